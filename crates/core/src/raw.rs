@@ -1,0 +1,122 @@
+//! The bits behind positions, moves and games, for Damier's own crates.
+
+use crate::{Color, Game, Move, Position, Variant, draw::Counters, rules::Spec};
+
+/// A position as sets of squares in the [`layout`](crate::layout).
+pub trait RawPosition {
+    /// The pieces of the side to move.
+    fn own(&self) -> u64;
+    /// The pieces of the side that waits.
+    fn other(&self) -> u64;
+    /// The pieces of one side.
+    fn pieces(&self, color: Color) -> u64;
+    /// The kings of both sides.
+    fn kings(&self) -> u64;
+    /// The position after a legal move.
+    fn child<S: Spec>(&self, mv: Move) -> Position;
+    /// A hash of all that decides the legal moves, the same on every machine.
+    fn key(&self) -> u64;
+}
+
+impl RawPosition for Position {
+    #[inline(always)]
+    fn own(&self) -> u64 {
+        self.own
+    }
+
+    #[inline(always)]
+    fn other(&self) -> u64 {
+        self.other
+    }
+
+    #[inline(always)]
+    fn pieces(&self, color: Color) -> u64 {
+        self.side(color)
+    }
+
+    #[inline(always)]
+    fn kings(&self) -> u64 {
+        self.kings
+    }
+
+    #[inline(always)]
+    fn child<S: Spec>(&self, mv: Move) -> Position {
+        self.after(S::RULES, mv)
+    }
+
+    #[inline(always)]
+    fn key(&self) -> u64 {
+        let pieces = fold(self.own ^ 0x9e37_79b9_7f4a_7c15, self.other ^ 0xd1b5_4a32_d192_ed03);
+        let ranks = fold(self.kings ^ 0x8cb9_2ba7_2f3d_8dd7, self.state.0 ^ 0xaef1_7502_108e_f2d9);
+        fold(pieces ^ 0xc2b2_ae3d_27d4_eb4f, ranks)
+    }
+}
+
+/// Multiplies to 128 bits and folds the halves. Three of these cost less than keeping a Zobrist
+/// key up to date through multiple captures.
+#[inline(always)]
+fn fold(a: u64, b: u64) -> u64 {
+    let product = u128::from(a) * u128::from(b);
+    product as u64 ^ (product >> 64) as u64
+}
+
+/// A move as bits of the [`layout`](crate::layout).
+pub trait RawMove {
+    /// The bit index of the origin.
+    fn origin_index(self) -> u8;
+    /// The bit index of the destination.
+    fn destination_index(self) -> u8;
+    /// The captured squares.
+    fn captured(self) -> u64;
+    /// The variant for which the move was generated.
+    fn made_for(self) -> Variant;
+}
+
+impl RawMove for Move {
+    #[inline(always)]
+    fn origin_index(self) -> u8 {
+        self.origin()
+    }
+
+    #[inline(always)]
+    fn destination_index(self) -> u8 {
+        self.destination()
+    }
+
+    #[inline(always)]
+    fn captured(self) -> u64 {
+        self.captured
+    }
+
+    #[inline]
+    fn made_for(self) -> Variant {
+        self.variant()
+    }
+}
+
+/// The draw state of a game.
+pub trait RawGame {
+    /// A game without history that goes on from a position and its counters.
+    fn resume(position: Position, counters: Counters) -> Game;
+    /// The draw counts.
+    fn counters(&self) -> Counters;
+    /// How often the present position has stood, this time included.
+    fn repetitions(&self) -> usize;
+}
+
+impl RawGame for Game {
+    #[inline]
+    fn resume(position: Position, counters: Counters) -> Game {
+        Game { position, counters, history: Vec::new() }
+    }
+
+    #[inline]
+    fn counters(&self) -> Counters {
+        self.counters
+    }
+
+    #[inline]
+    fn repetitions(&self) -> usize {
+        self.occurrences()
+    }
+}

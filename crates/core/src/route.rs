@@ -1,0 +1,121 @@
+//! The way that a piece takes through a capture.
+
+use std::collections::HashSet;
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::{
+    Move, Position, Square,
+    layout::{Bits, DIRECTIONS},
+    movegen::hop::Mover,
+    rules::{self, Rules},
+};
+
+/// A few squares in order.
+pub type Path = SmallVec<[Square; 16]>;
+
+/// One way to make a move.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Route {
+    /// The origin and each landing square.
+    pub squares: Path,
+    /// The captured squares, in the order jumped.
+    pub captures: Path,
+}
+
+/// The piece on a square, and the squares that are empty once it is lifted.
+pub(crate) fn lift(position: &Position, at: u8) -> (Mover, u64) {
+    let mover = Mover { color: position.turn(), king: position.kings >> at & 1 != 0, at };
+    (mover, position.empty(rules::of(position.variant())) | 1 << at)
+}
+
+/// Each single jump that a piece can make: its victim, and the piece after landing. Of the
+/// landings behind one victim the nearest comes first.
+pub(crate) fn hops(
+    rules: &'static Rules,
+    mover: Mover,
+    prey: u64,
+    empty: u64,
+) -> impl Iterator<Item = (u64, Mover)> {
+    (0..DIRECTIONS.len()).filter_map(move |d| mover.jump(rules, d, prey, empty)).flat_map(
+        move |(victim, landings)| {
+            let mut squares: SmallVec<[u8; 8]> = Bits(landings).collect();
+            if landings < victim {
+                squares.reverse();
+            }
+            squares.into_iter().map(move |to| (victim, mover.landed(rules, to)))
+        },
+    )
+}
+
+/// The route that PDN prescribes for a move: where the piece goes straight on, it lands right
+/// behind its victim. A move that does not fit the position gets its two ends.
+pub fn of(position: &Position, mv: Move) -> Route {
+    let mut route = Route { squares: smallvec![mv.from()], captures: Path::new() };
+    if mv.captured.count_ones() > 1 {
+        let (mover, empty) = lift(position, mv.origin());
+        let rules = rules::of(position.variant());
+        let mut finder = Finder { rules, mv, was_king: mover.king, empty, dead_ends: None };
+        if finder.extend(mover, mv.captured, &mut route) {
+            return route;
+        }
+    }
+    route.squares.push(mv.to());
+    route.captures.extend(mv.captures());
+    route
+}
+
+/// Captures of up to this many pieces are searched without remembering dead ends.
+const SHORT_CAPTURE: usize = 5;
+
+struct Finder {
+    rules: &'static Rules,
+    mv: Move,
+    was_king: bool,
+    empty: u64,
+    dead_ends: Option<HashSet<(Mover, u64)>>,
+}
+
+impl Finder {
+    fn extend(&mut self, mover: Mover, left: u64, route: &mut Route) -> bool {
+        if left == 0 {
+            let crowns = !self.was_king && mover.ends_as_king(self.rules);
+            return mover.at == self.mv.destination() && crowns == self.mv.crowns();
+        }
+        if route.captures.len() > SHORT_CAPTURE
+            && !self.dead_ends.get_or_insert_default().insert((mover, left))
+        {
+            return false;
+        }
+        let board = self.rules.board;
+        for (victim, next) in hops(self.rules, mover, left, self.empty) {
+            route.squares.push(board.square(next.at));
+            route.captures.extend(board.squares_of(victim));
+            if self.extend(next, left ^ victim, route) {
+                return true;
+            }
+            route.squares.pop();
+            route.captures.pop();
+        }
+        false
+    }
+}
+
+/// The capture that a piece of the side to move makes by jumping along exactly these squares,
+/// whether or not it may stop there.
+pub fn follow(position: &Position, squares: &[Square]) -> Option<Move> {
+    let rules = rules::of(position.variant());
+    let (&from, landings) = squares.split_first()?;
+    if position.own & rules.board.bit(from) == 0 || landings.is_empty() {
+        return None;
+    }
+    let (start, empty) = lift(position, rules.board.index(from));
+    let (mut mover, mut prey) = (start, position.other);
+    for &landing in landings {
+        let to = rules.board.index(landing);
+        let (victim, next) = hops(rules, mover, prey, empty).find(|(_, next)| next.at == to)?;
+        (mover, prey) = (next, prey ^ victim);
+    }
+    let crowns = !start.king && mover.ends_as_king(rules);
+    Some(Move::new(position.variant(), start.at, mover.at, position.other ^ prey, crowns))
+}

@@ -1,0 +1,70 @@
+//! Published perft counts and reference move lists, from the `shared` folder beside the checkout.
+//!
+//! These tests are ignored by a plain `cargo test`; `scripts/test` runs them where the folder is.
+
+mod support;
+
+use std::{fs, path::Path};
+
+use damier_core::perft::{perft, perft_making_every_move};
+use serde_json::Value;
+
+/// Counts above this many leaves belong to the deep test.
+const QUICK_LEAVES: u64 = 3_000_000;
+
+fn oracle(name: &str) -> String {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/oracles");
+    fs::read_to_string(folder.join(name)).unwrap()
+}
+
+fn position(entry: &Value) -> damier_core::Position {
+    support::position(entry["variant"].as_str().unwrap(), entry["fen"].as_str().unwrap())
+}
+
+fn check_perft(deep: bool) {
+    let mut checked = 0;
+    for entry in serde_json::from_str::<Vec<Value>>(&oracle("perft.json")).unwrap() {
+        let position = position(&entry);
+        for (depth, count) in (1..).zip(entry["counts"].as_array().unwrap()) {
+            let count = count.as_u64().unwrap();
+            if deep == (count > QUICK_LEAVES) {
+                assert_eq!(perft(&position, depth), count, "{position:?} at depth {depth}");
+                assert!(deep || perft_making_every_move(&position, depth) == count);
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 0);
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn shared_perft_counts() {
+    check_perft(false);
+}
+
+#[test]
+#[ignore = "needs ../shared and a few minutes: scripts/test deep"]
+fn deep_perft_counts() {
+    check_perft(true);
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn shared_move_lists() {
+    let text = oracle("moves.jsonl");
+    assert!(!text.is_empty());
+    for line in text.lines() {
+        let entry: Value = serde_json::from_str(line).unwrap();
+        let fields = |mv: &Value| {
+            Value::from_iter(["from", "to", "captures", "king"].map(|f| mv[f].clone()))
+        };
+        let moves = entry["moves"].as_array().unwrap().iter();
+        let mut expected: Vec<support::Plain> =
+            moves.map(|mv| serde_json::from_value(fields(mv)).unwrap()).collect();
+        expected.sort();
+        let position = position(&entry);
+        assert_eq!(support::legal(&position), expected, "{position:?}");
+        assert_eq!(position.fen(), entry["fen"]);
+    }
+}

@@ -1,0 +1,86 @@
+//! The generator, routes and notation against a naive generator, on seeded random boards.
+
+mod support;
+
+use damier_core::{Position, Variant, perft, route};
+use proptest::{
+    prelude::*,
+    sample::select,
+    test_runner::{Config, RngSeed},
+};
+use support::{legal, naive::Naive, plain};
+
+/// Boards from nearly empty to crowded, and from all men to all kings.
+fn boards() -> impl Strategy<Value = Naive> {
+    let shares = (select(&[8, 20, 35, 50, 70][..]), select(&[0, 0, 15, 60, 100][..]));
+    let dice = prop::collection::vec((0..100, 0..100, any::<bool>()), 50);
+    (select(Variant::ALL), shares, dice, any::<bool>()).prop_map(
+        |(variant, shares, dice, white)| {
+            let side = |white| if white { 1 } else { -1 };
+            let size = variant.size().into();
+            let mut board =
+                Naive { variant: variant.name(), size, cells: [[0; 10]; 10], side: side(white) };
+            for (number, (filled, crowned, white)) in (1..=variant.square_count()).zip(dice) {
+                let king =
+                    crowned < shares.1 || board.point(number).1 == board.crowning_row(side(white));
+                if filled < shares.0 && !(king && shares.1 == 0) {
+                    board.set(number, side(white) * (1 + i8::from(king)));
+                }
+            }
+            board
+        },
+    )
+}
+
+fn real(board: &Naive) -> Position {
+    support::position(board.variant, &board.fen())
+}
+
+proptest! {
+    #![proptest_config(Config {
+        cases: 6000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
+
+    #[test]
+    fn moves_and_their_results_match_the_naive_generator(board in boards()) {
+        let position = real(&board);
+        prop_assert_eq!(position.fen(), board.fen());
+        prop_assert_eq!(legal(&position), board.moves());
+        for &mv in &position.legal_moves() {
+            let mut next = position;
+            next.play(mv).unwrap();
+            prop_assert_eq!(next.fen(), board.after(&plain(&position, mv)).fen());
+        }
+    }
+
+    #[test]
+    fn counting_without_listing_matches_the_naive_generator(board in boards()) {
+        let expected: usize = board.moves().iter().map(|mv| board.after(mv).moves().len()).sum();
+        prop_assert_eq!(perft::perft(&real(&board), 2), expected as u64);
+        prop_assert_eq!(perft::perft_making_every_move(&real(&board), 2), expected as u64);
+    }
+
+    #[test]
+    fn every_move_reads_back_from_its_notation_and_its_route(board in boards()) {
+        let position = real(&board);
+        for &mv in &position.legal_moves() {
+            prop_assert_eq!(position.parse_move(&position.notation(mv)), Ok(mv));
+            if mv.is_capture() {
+                prop_assert_eq!(route::follow(&position, &position.route(mv)), Some(mv));
+            }
+        }
+    }
+
+    #[test]
+    fn a_move_from_another_position_is_played_only_if_legal(a in boards(), b in boards()) {
+        for &mv in &real(&b).legal_moves() {
+            let mut position = real(&a);
+            let allowed = position.legal_moves().contains(&mv);
+            prop_assert_eq!(position.play(mv).is_ok(), allowed);
+            prop_assert_eq!(position == real(&a), !allowed);
+        }
+    }
+}
