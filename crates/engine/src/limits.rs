@@ -1,0 +1,40 @@
+//! When a search stops.
+
+use std::time::Duration;
+
+/// The deepest search that can be asked for, in plies.
+pub const MAX_DEPTH: u32 = 64;
+/// The most threads that one search uses.
+pub const MAX_THREADS: usize = 256;
+
+/// The moves that a clock is assumed to last for.
+const MOVES_TO_COME: u32 = 25;
+/// Kept back on a clock for the delays of a busy machine.
+const RESERVE: Duration = Duration::from_millis(50);
+
+/// A search ends at the first limit that it meets. The default has none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Limits {
+    /// Plies, not counting forced moves and the captures at the end of a line.
+    pub depth: Option<u32>,
+    /// Positions visited.
+    pub nodes: Option<u64>,
+    /// Time.
+    pub time: Option<Duration>,
+    /// Whether a forced move is returned at once, with a shallow score.
+    pub hurry: bool,
+}
+
+impl Limits {
+    /// A search to a fixed depth.
+    pub fn depth(depth: u32) -> Limits {
+        Limits { depth: Some(depth), ..Limits::default() }
+    }
+
+    /// The time to spend on one move, given what is left on the clock and what a move earns.
+    pub fn share_of_clock(left: Duration, increment: Duration, moves: Option<u32>) -> Duration {
+        let usable = left.saturating_sub(RESERVE);
+        let moves = moves.map_or(MOVES_TO_COME, |moves| moves.clamp(1, MOVES_TO_COME));
+        (usable / moves).saturating_add(increment / 4 * 3).min(usable / 2)
+    }
+}

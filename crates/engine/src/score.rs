@@ -1,0 +1,25 @@
+//! Scores: hundredths of a man for the side to move, with wins at the top of the range.
+
+/// The score of a won position; a win in n plies is `WIN - n`.
+pub const WIN: i32 = 30_000;
+/// No evaluation is larger than this.
+pub const MAX_EVALUATION: i32 = WIN - 1_000;
+
+/// The plies until the game ends, if the score is a forced win or loss.
+pub fn plies_to_end(score: i32) -> Option<u32> {
+    (score.abs() > MAX_EVALUATION).then(|| (WIN - score.abs()).unsigned_abs())
+}
+
+/// A score for people: `+0.35`, `win in 7` or `loss in 4`, counting plies.
+pub fn describe(score: i32) -> String {
+    match plies_to_end(score) {
+        Some(plies) => format!("{} in {plies}", if score > 0 { "win" } else { "loss" }),
+        None => format!("{:+.2}", f64::from(score) / 100.0),
+    }
+}
+
+/// Moves a win or loss `plies` nearer; other scores stay. The table holds distances from a node,
+/// the search from the root.
+pub(crate) fn nearer(score: i32, plies: i32) -> i32 {
+    if score.abs() > MAX_EVALUATION { score + score.signum() * plies } else { score }
+}

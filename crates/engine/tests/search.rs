@@ -1,0 +1,101 @@
+//! The search against a plain minimax, and its limits.
+
+use std::time::Duration;
+
+use damier_core::{Color, Game, Position, Variant};
+use damier_engine::{Analysis, Engine, Limits, Observer, evaluate, score};
+
+fn analyse(variant: Variant, fen: &str, limits: Limits) -> Option<Analysis> {
+    Engine::new(1).search(&Position::from_fen(variant, fen).unwrap().into(), limits, &mut ())
+}
+
+/// The value of a game by the rules alone: exact for a win within `depth` plies, else 0.
+fn minimax(game: &mut Game, depth: u32, ply: i32) -> i32 {
+    if let Some(outcome) = game.outcome() {
+        let sign = |winner: Color| if winner == game.position().turn() { 1 } else { -1 };
+        return outcome.winner().map_or(0, |winner| sign(winner) * (score::WIN - ply));
+    }
+    let moves = if depth == 0 { Default::default() } else { game.legal_moves() };
+    let values = moves.iter().map(|&mv| {
+        game.play_unchecked(mv);
+        let value = -minimax(game, depth - 1, ply + 1);
+        game.undo();
+        value
+    });
+    values.max().unwrap_or(0)
+}
+
+#[test]
+fn short_wins_and_losses_are_found_at_their_true_distance() {
+    let mut dice = fastrand::Rng::with_seed(3);
+    for &variant in Variant::ALL {
+        let mut found = 0;
+        while found < 10 {
+            let mut game = Game::new(variant);
+            while let Some(&mv) = dice.choice(game.legal_moves().iter()) {
+                game.play_unchecked(mv);
+            }
+            (0..dice.u32(1..=4)).for_each(|_| _ = game.undo());
+            let mut game = Game::from(*game.position());
+            let expected = minimax(&mut game, 4, 0);
+            if expected != 0 {
+                let analysis = Engine::new(1).search(&game, Limits::depth(4), &mut ()).unwrap();
+                assert_eq!(analysis.score, expected, "{:?}", game.position());
+                analysis.line.iter().for_each(|&mv| game.play(mv).unwrap());
+                found += 1;
+            }
+        }
+    }
+}
+
+#[test]
+fn captures_are_searched_past_the_depth() {
+    // 28-23 walks into 19x28, which a search of one ply sees only by following the capture.
+    let analysis = analyse(Variant::International, "W:W28:B19,1", Limits::depth(1)).unwrap();
+    assert_eq!(analysis.best().to_string(), "28-22");
+}
+
+#[test]
+fn a_finished_position_has_no_analysis() {
+    assert!(analyse(Variant::English, "B:W19:B", Limits::depth(3)).is_none());
+}
+
+#[test]
+fn the_evaluation_is_the_same_for_both_colours_and_rewards_advancing() {
+    let value = |fen| evaluate(&Position::from_fen(Variant::International, fen).unwrap());
+    assert_eq!(value("W:W32,K40,46:B7,19"), value("B:W44,32:B19,K11,5"));
+    assert!(value("W:W43:B5") < value("W:W28:B5") && value("W:W28:B5") < value("W:W8:B5"));
+}
+
+#[test]
+fn every_limit_ends_a_search_with_a_legal_move() {
+    struct Impatient;
+    impl Observer for Impatient {
+        fn interrupts(&mut self) -> bool {
+            true
+        }
+    }
+    let game = Game::new(Variant::International);
+    let nodes = Limits { nodes: Some(5_000), ..Limits::default() };
+    let time = Limits { time: Some(Duration::ZERO), ..Limits::default() };
+    let searches = [
+        Engine::new(1).search(&game, nodes, &mut ()),
+        Engine::new(2).search(&game, time, &mut ()),
+        Engine::new(2).search(&game, Limits::default(), &mut Impatient),
+    ];
+    for analysis in searches.map(Option::unwrap) {
+        assert!(game.legal_moves().contains(&analysis.best()) && analysis.depth < 10);
+    }
+}
+
+#[test]
+fn a_new_game_forgets_earlier_searches() {
+    let game = Game::new(Variant::English);
+    let mut engine = Engine::new(1);
+    let mut run = || {
+        engine.new_game(7);
+        let analysis = engine.search(&game, Limits::depth(9), &mut ()).unwrap();
+        (analysis.line, analysis.score, analysis.nodes)
+    };
+    assert_eq!(run(), run());
+}
