@@ -1,0 +1,58 @@
+//! All that can sit at the board.
+
+mod engine;
+mod simple;
+mod spec;
+
+use damier_core::{Color, Reason};
+
+pub use self::{
+    engine::EngineOptions,
+    spec::{Kind, PlayerSpec, SpecError},
+};
+use crate::{Action, Referee};
+
+/// A player's place in one game.
+#[derive(Clone, Copy, Debug)]
+pub struct Seat<'a> {
+    /// Its side.
+    pub color: Color,
+    /// The source of all its chance in this game.
+    pub seed: u64,
+    /// The names of White and Black.
+    pub names: [&'a str; 2],
+    /// The game's number in its match, from 1.
+    pub game: u64,
+}
+
+/// A failure that loses the game.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// The reason that goes into the result.
+    pub reason: Reason,
+    /// What happened, for the player's author.
+    pub detail: String,
+}
+
+impl Fault {
+    /// A fault with its explanation.
+    pub fn new(reason: Reason, detail: impl ToString) -> Fault {
+        Fault { reason, detail: detail.to_string() }
+    }
+
+    fn no_move() -> Fault {
+        Fault::new(Reason::IllegalMove, "asked to move in a finished game")
+    }
+}
+
+/// Whatever picks moves. One value plays one game at a time, and many in a row.
+pub trait Player: Send {
+    /// Gets ready for a game, off the clock.
+    fn begin(&mut self, seat: &Seat, referee: &Referee) -> Result<(), Fault>;
+
+    /// Acts on its turn. It must return by [`Referee::time_to_flag`], with a fault if need be.
+    fn act(&mut self, referee: &Referee) -> Result<Action, Fault>;
+
+    /// Learns the result. It is called even if `begin` was not, or failed.
+    fn end(&mut self, _referee: &Referee) {}
+}

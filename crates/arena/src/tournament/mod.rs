@@ -1,0 +1,193 @@
+//! Many games between two or more players, on several threads.
+
+mod journal;
+mod openings;
+mod results;
+mod schedule;
+
+use std::{
+    io,
+    sync::{Mutex, MutexGuard, PoisonError},
+    thread,
+};
+
+use damier_core::{Color, Outcome, Position};
+
+pub use self::{
+    journal::Journal,
+    openings::{MAX_RANDOM_PLIES, Openings},
+    results::{Record, Results, Standing},
+    schedule::{Fixture, Schedule},
+};
+use crate::{
+    Duel, Forfeit, Referee,
+    clock::TimeControl,
+    players::{Player, Seat},
+};
+
+/// All that decides the games of a match.
+#[derive(Clone, Debug)]
+pub struct Tournament {
+    /// The players' names; two or more.
+    pub names: Vec<String>,
+    /// The position that openings start from.
+    pub start: Position,
+    /// The openings.
+    pub openings: Openings,
+    /// The games that every two players play.
+    pub games: u64,
+    /// The time control.
+    pub time: TimeControl,
+    /// The limit on a game's length, in place of the variant's default.
+    pub max_plies: Option<u32>,
+    /// The source of all chance.
+    pub seed: u64,
+}
+
+/// A game that has just ended.
+#[derive(Debug)]
+pub struct Finished<'a> {
+    /// Its place in the schedule.
+    pub index: u64,
+    /// The names of White and Black.
+    pub names: [&'a str; 2],
+    /// Its result.
+    pub outcome: Outcome,
+    /// The fault that decided it, if one did.
+    pub forfeit: Option<Forfeit>,
+}
+
+/// What a running match needs from its caller.
+pub trait Host: Sync {
+    /// Makes the player with this index. Each thread makes its own.
+    fn player(&self, index: usize) -> Box<dyn Player>;
+
+    /// Learns of a finished game; calls do not overlap.
+    fn finished(&self, _game: &Finished) {}
+}
+
+/// What the threads share.
+struct Desk {
+    results: Results,
+    journal: Option<Journal>,
+    next: u64,
+    failure: Option<io::Error>,
+}
+
+/// Derives an unrelated seed from a seed and a number.
+fn mix(seed: u64, number: u64) -> u64 {
+    fastrand::Rng::with_seed(fastrand::Rng::with_seed(seed).u64(..) ^ number).u64(..)
+}
+
+fn lock(desk: &Mutex<Desk>) -> MutexGuard<'_, Desk> {
+    desk.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Tournament {
+    /// Plays the games, `jobs` at a time. It fails only if the journal cannot be written.
+    pub fn run(
+        &self,
+        host: &dyn Host,
+        jobs: usize,
+        journal: Option<Journal>,
+    ) -> io::Result<Results> {
+        let results = Results::new(self.names.len(), self.games);
+        let schedule = results.schedule().clone();
+        let keeps_games = journal.is_some();
+        let desk = Mutex::new(Desk { results, journal, next: 0, failure: None });
+        let work = || self.work(host, &schedule, &desk, keeps_games);
+        thread::scope(|scope| {
+            for _ in 1..schedule.games().min(jobs as u64) {
+                // With fewer threads than asked for, the same games are played.
+                let _ = thread::Builder::new().spawn_scoped(scope, work);
+            }
+            work();
+        });
+        let desk = desk.into_inner().unwrap_or_else(PoisonError::into_inner);
+        desk.failure.map_or(Ok(()), Err)?;
+        desk.journal.map_or(Ok(()), Journal::finish)?;
+        Ok(desk.results)
+    }
+
+    fn work(&self, host: &dyn Host, schedule: &Schedule, desk: &Mutex<Desk>, keeps_games: bool) {
+        let mut players: Vec<Option<Box<dyn Player>>> = self.names.iter().map(|_| None).collect();
+        let mut pdn = String::new();
+        let mut next = lock(desk).take_game();
+        while let Some(index) = next {
+            let fixture = schedule.fixture(index);
+            let mut seated =
+                fixture.players.map(|at| players[at].take().unwrap_or_else(|| host.player(at)));
+            pdn.clear();
+            let (game, record) =
+                self.play(index, &fixture, &mut seated, keeps_games.then_some(&mut pdn));
+            for (at, player) in fixture.players.into_iter().zip(seated) {
+                players[at] = Some(player);
+            }
+            let mut desk = lock(desk);
+            desk.enter(index, record, &pdn);
+            host.finished(&game);
+            next = desk.take_game();
+        }
+    }
+
+    fn play(
+        &self,
+        index: u64,
+        fixture: &Fixture,
+        [first, second]: &mut [Box<dyn Player>; 2],
+        pdn: Option<&mut String>,
+    ) -> (Finished<'_>, Record) {
+        let opening = self.openings.pick(&self.start, self.seed, fixture.round);
+        let first_color = opening.start().turn();
+        let (mut names, mut players) =
+            (fixture.players.map(|at| self.names[at].as_str()), [first, second]);
+        if first_color == Color::Black {
+            names.reverse();
+            players.reverse();
+        }
+        let seat = |color| Seat {
+            color,
+            seed: mix(!self.seed, 2 * index + color as u64),
+            names,
+            game: index + 1,
+        };
+        let [white, black] = players;
+        let mut duel = Duel {
+            referee: Referee::new(opening, self.time, self.max_plies),
+            sides: [(white.as_mut(), seat(Color::White)), (black.as_mut(), seat(Color::Black))],
+        };
+        let (outcome, forfeit) = duel.play(|_| {});
+        let game = duel.referee.game();
+        if let Some(pdn) = pdn {
+            let (round, seed) = ((index + 1).to_string(), self.seed.to_string());
+            let tags = [
+                ("Event", "Damier match"),
+                ("Round", &round),
+                ("White", names[0]),
+                ("Black", names[1]),
+                ("Seed", &seed),
+            ];
+            damier_pdn::write_game(pdn, &tags, game, Some(outcome));
+        }
+        let half_points =
+            outcome.winner().map_or(1, |winner| if winner == first_color { 2 } else { 0 });
+        let record =
+            Record { half_points, reason: outcome.reason(), plies: game.history().len() as u32 };
+        (Finished { index, names, outcome, forfeit }, record)
+    }
+}
+
+impl Desk {
+    fn take_game(&mut self) -> Option<u64> {
+        let index = self.next;
+        self.next += 1;
+        (index < self.results.schedule().games() && self.failure.is_none()).then_some(index)
+    }
+
+    fn enter(&mut self, index: u64, record: Record, pdn: &str) {
+        self.results.set(index, record);
+        if let Some(Err(error)) = self.journal.as_mut().map(|journal| journal.append(index, pdn)) {
+            self.failure.get_or_insert(error);
+        }
+    }
+}

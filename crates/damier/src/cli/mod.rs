@@ -1,0 +1,87 @@
+//! The command line. It is public for the binary and the Python wheel alone.
+
+mod analyse;
+mod args;
+mod matches;
+mod moves;
+mod output;
+mod perft;
+mod play;
+mod report;
+mod terminal;
+
+use std::{
+    ffi::OsString,
+    io::{self, Write},
+};
+
+use clap::{Parser, Subcommand, error::ErrorKind};
+
+/// Write, train and pit draughts and checkers AIs, and play them.
+#[derive(Parser)]
+#[command(name = "damier", bin_name = "damier", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "Examples:
+  damier play
+  damier match engine random --games 20";
+
+#[derive(Subcommand)]
+enum Command {
+    Play(play::Args),
+    Match(matches::Args),
+    Moves(moves::Args),
+    Perft(perft::Args),
+    Analyse(analyse::Args),
+}
+
+/// A mistake in the arguments that shows only once they are taken together.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct UsageError(String);
+
+fn usage(message: impl ToString) -> anyhow::Error {
+    UsageError(message.to_string()).into()
+}
+
+/// Runs a command line and gives its exit status: 2 for bad arguments, 1 for other failures.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let result = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli.command.run(),
+        Err(error) if error.kind() == ErrorKind::ValueValidation => Err(usage(bad_value(&error))),
+        Err(error) => {
+            let _ = error.print();
+            return error.exit_code() as u8;
+        }
+    };
+    let Err(error) = result.and_then(|()| Ok(io::stdout().flush()?)) else { return 0 };
+    if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) {
+        return 0;
+    }
+    output::complain("error", format_args!("{error:#}"));
+    if error.is::<UsageError>() { 2 } else { 1 }
+}
+
+/// One line for a value that could not be read: the argument, and what its parser said.
+fn bad_value(error: &clap::Error) -> String {
+    let argument = error.get(clap::error::ContextKind::InvalidArg).map(ToString::to_string);
+    let argument =
+        argument.as_deref().and_then(|usage| usage.split(' ').next()).unwrap_or_default();
+    let cause = std::error::Error::source(error).map(ToString::to_string).unwrap_or_default();
+    if argument.starts_with("--") { format!("{argument}: {cause}") } else { cause }
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<()> {
+        match self {
+            Command::Play(args) => play::run(args),
+            Command::Match(args) => matches::run(args),
+            Command::Moves(args) => moves::run(args),
+            Command::Perft(args) => perft::run(args),
+            Command::Analyse(args) => analyse::run(args),
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Draws a board as text.
+
+use std::fmt::Write;
+
+use anstyle::{Ansi256Color, Style};
+use damier_core::{Color, Move, Piece, Position, Square, notation, rules};
+
+const LIGHT_SQUARE: u8 = 223;
+const DARK_SQUARE: u8 = 137;
+const LAST_MOVE: u8 = 143;
+const CHOSEN: u8 = 67;
+const TARGET: u8 = 71;
+const VICTIM: u8 = 167;
+const WHITE_PIECE: u8 = 231;
+const BLACK_PIECE: u8 = 16;
+const SQUARE_NAME: u8 = 94;
+const FAINT: Style = Style::new().dimmed();
+
+/// What is marked on the board.
+#[derive(Default)]
+pub(super) struct Marks<'a> {
+    pub(super) last: Option<Move>,
+    /// The moves of the piece that has been picked up.
+    pub(super) options: &'a [Move],
+}
+
+impl Marks<'_> {
+    /// A square's background, and the two characters around it where there is no colour.
+    fn of(&self, square: Square) -> (u8, [char; 2]) {
+        if self.options.iter().any(|mv| mv.from() == square) {
+            (CHOSEN, ['<', '>'])
+        } else if self.options.iter().any(|mv| mv.to() == square) {
+            (TARGET, ['[', ']'])
+        } else if self.options.iter().any(|mv| mv.captures().any(|taken| taken == square)) {
+            (VICTIM, ['x', 'x'])
+        } else if self.last.is_some_and(|mv| mv.from() == square || mv.to() == square) {
+            (LAST_MOVE, ['(', ')'])
+        } else {
+            (DARK_SQUARE, [' ', ' '])
+        }
+    }
+}
+
+fn paint(foreground: u8, background: u8) -> Style {
+    Ansi256Color(foreground).on(Ansi256Color(background))
+}
+
+fn cell(
+    piece: Option<Piece>,
+    name: &str,
+    (background, [left, right]): (u8, [char; 2]),
+    colour: bool,
+) -> String {
+    if !colour {
+        let letter = match piece {
+            None if left == '[' => '*',
+            None => '.',
+            Some(Piece { color: Color::White, king }) => {
+                if king {
+                    'W'
+                } else {
+                    'w'
+                }
+            }
+            Some(Piece { color: Color::Black, king }) => {
+                if king {
+                    'B'
+                } else {
+                    'b'
+                }
+            }
+        };
+        return format!("{left}{letter}{right}");
+    }
+    let (style, text) = match piece {
+        None if background == TARGET => (paint(BLACK_PIECE, background), format!("{name:>2} ")),
+        None => (paint(SQUARE_NAME, background), "   ".into()),
+        Some(Piece { color, king }) => {
+            let ink = if color == Color::White { WHITE_PIECE } else { BLACK_PIECE };
+            (paint(ink, background).bold(), if king { " ♛ " } else { " ● " }.into())
+        }
+    };
+    format!("{style}{text}{style:#}")
+}
+
+/// The board with White at the bottom: `x` above it and `y` to its left, files and ranks on 8x8
+/// boards, and beside it the number of each square where the variant is played by numbers.
+pub(super) fn draw(position: &Position, marks: &Marks, colour: bool) -> String {
+    let variant = position.variant();
+    let (size, style) = (variant.size(), notation::Style::usual(variant));
+    let axis =
+        |label: fn(u8) -> char| (0..size).map(|x| format!(" {} ", label(x))).collect::<String>();
+    let mut text = format!("\n{FAINT}  x{}{FAINT:#}\n", axis(|x| char::from(b'0' + x)).trim_end());
+    for y in 0..size {
+        let _ = write!(text, "{FAINT}{}{y} {FAINT:#}", if y == 0 { 'y' } else { ' ' });
+        let mut numbers = String::new();
+        for x in 0..size {
+            let Some(square) = variant.square_at(x, y) else {
+                let light = if colour { paint(BLACK_PIECE, LIGHT_SQUARE) } else { Style::new() };
+                let _ = write!(text, "{light}   {light:#}");
+                numbers.push_str("   ");
+                continue;
+            };
+            let name = style.path(variant, &[square], false);
+            text += &cell(position.piece_at(square), &name, marks.of(square), colour);
+            let _ = write!(numbers, "{square:>3}");
+        }
+        let rank = if size == 8 { format!(" {}", size - y) } else { String::new() };
+        let numbers = if rules::of(variant).algebraic {
+            String::new()
+        } else {
+            format!("    {}", numbers.trim_end())
+        };
+        let _ = writeln!(text, "{FAINT}{rank}{numbers}{FAINT:#}");
+    }
+    if size == 8 {
+        let _ = writeln!(text, "{FAINT}   {}{FAINT:#}", axis(|x| char::from(b'a' + x)).trim_end());
+    }
+    text
+}

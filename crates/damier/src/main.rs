@@ -1,0 +1,5 @@
+//! The `damier` command.
+
+fn main() -> std::process::ExitCode {
+    damier::cli::run(std::env::args_os()).into()
+}
