@@ -1,11 +1,16 @@
 //! A position with its history, and the rules that end a game.
 
+use smallvec::SmallVec;
+
 use crate::{
     Color, Illegality, Move, MoveError, MoveList, Outcome, Position, Reason, Variant,
     draw::{self, Counters},
     movegen, notation,
     rules::{self, Goal, Spec},
 };
+
+/// The plies that a history makes room for once it outgrows its inline space.
+const FIRST_ALLOCATION: usize = 15;
 
 /// A move, and what stood before it.
 #[derive(Clone, Copy, Debug)]
@@ -20,7 +25,8 @@ pub(crate) struct Ply {
 pub struct Game {
     pub(crate) position: Position,
     pub(crate) counters: Counters,
-    pub(crate) history: Vec<Ply>,
+    /// One ply fits inline, so trying a move on a fresh copy allocates nothing.
+    pub(crate) history: SmallVec<[Ply; 1]>,
 }
 
 impl Game {
@@ -75,6 +81,9 @@ impl Game {
     pub fn play_unchecked(&mut self, mv: Move) {
         let (position, counters) = (self.position, self.counters);
         let rules = rules::of(position.variant());
+        if self.history.len() == self.history.inline_size() {
+            self.history.reserve(FIRST_ALLOCATION);
+        }
         self.history.push(Ply { position, counters, mv });
         self.position = position.after(rules, mv);
         self.counters = counters.after(rules, &position, mv, &self.position);
@@ -127,7 +136,7 @@ impl From<Position> for Game {
     #[inline]
     fn from(position: Position) -> Game {
         let counters = Counters::new(rules::of(position.variant()), &position);
-        Game { position, counters, history: Vec::new() }
+        Game { position, counters, history: SmallVec::new() }
     }
 }
 

@@ -67,7 +67,7 @@ impl State {
     }
 
     #[inline(always)]
-    fn with_king_runs(self, [mover, waiting]: [KingRun; 2]) -> State {
+    pub(crate) fn with_king_runs(self, [mover, waiting]: [KingRun; 2]) -> State {
         State(self.0 & 0xffff | u64::from(mover.0) << 16 | u64::from(waiting.0) << 24)
     }
 }

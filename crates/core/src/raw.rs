@@ -1,6 +1,9 @@
 //! The bits behind positions, moves and games, for Damier's own crates.
 
-use crate::{Color, Game, Move, Position, Variant, draw::Counters, rules::Spec};
+use crate::{
+    Color, Game, Move, MoveError, Position, Variant, draw::Counters, notation, position::KingRun,
+    rules::Spec,
+};
 
 /// A position as sets of squares in the [`layout`](crate::layout).
 pub trait RawPosition {
@@ -16,6 +19,10 @@ pub trait RawPosition {
     fn child<S: Spec>(&self, mv: Move) -> Position;
     /// A hash of all that decides the legal moves, the same on every machine.
     fn key(&self) -> u64;
+    /// The Frisian king-move counts, which a FEN does not carry, as a number for storing.
+    fn king_run_bits(&self) -> u16;
+    /// The same pieces with counts from [`RawPosition::king_run_bits`].
+    fn with_king_run_bits(&self, bits: u16) -> Position;
 }
 
 impl RawPosition for Position {
@@ -42,6 +49,14 @@ impl RawPosition for Position {
     #[inline(always)]
     fn child<S: Spec>(&self, mv: Move) -> Position {
         self.after(S::RULES, mv)
+    }
+
+    fn king_run_bits(&self) -> u16 {
+        u16::from_le_bytes(self.state.king_runs().map(|run| run.0))
+    }
+
+    fn with_king_run_bits(&self, bits: u16) -> Position {
+        Position { state: self.state.with_king_runs(bits.to_le_bytes().map(KingRun)), ..*self }
     }
 
     #[inline(always)]
@@ -98,6 +113,10 @@ impl RawMove for Move {
 pub trait RawGame {
     /// A game without history that goes on from a position and its counters.
     fn resume(position: Position, counters: Counters) -> Game;
+    /// Plays a move if the position allows it, whether or not the game has been drawn.
+    fn play_past_draw(&mut self, mv: Move) -> Result<(), MoveError>;
+    /// Replaces the present position and its counters, and keeps the history.
+    fn set_state(&mut self, position: Position, counters: Counters);
     /// The draw counts.
     fn counters(&self) -> Counters;
     /// How often the present position has stood, this time included.
@@ -107,7 +126,18 @@ pub trait RawGame {
 impl RawGame for Game {
     #[inline]
     fn resume(position: Position, counters: Counters) -> Game {
-        Game { position, counters, history: Vec::new() }
+        Game { position, counters, history: Default::default() }
+    }
+
+    #[inline]
+    fn play_past_draw(&mut self, mv: Move) -> Result<(), MoveError> {
+        notation::check(&self.position, mv)?;
+        self.play_unchecked(mv);
+        Ok(())
+    }
+
+    fn set_state(&mut self, position: Position, counters: Counters) {
+        (self.position, self.counters) = (position, counters);
     }
 
     #[inline]

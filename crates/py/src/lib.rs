@@ -1,0 +1,33 @@
+//! `draughts._native`, the module behind the Python package.
+//!
+//! This crate is internal to Damier. `python/draughts/_native.pyi` describes what it exports.
+
+mod board;
+mod convert;
+mod free;
+mod matches;
+mod moves;
+mod search;
+
+use std::ffi::OsString;
+
+use pyo3::prelude::*;
+
+/// Runs the `damier` command and gives its exit status.
+#[pyfunction]
+fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| damier::cli::run(arguments))
+}
+
+#[pymodule(gil_used = true)]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_function(wrap_pyfunction!(run_command, module)?)?;
+    module.add_class::<moves::PyMove>()?;
+    module.add_class::<free::PyFreeBoard>()?;
+    board::register(module)?;
+    matches::register(module)?;
+    search::register(module)?;
+    // Nothing here is for `import *`.
+    module.delattr("__all__")
+}

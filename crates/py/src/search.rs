@@ -1,0 +1,104 @@
+//! The engine, for `draughts.engines`.
+
+use std::{
+    cell::Cell,
+    time::{Duration, Instant},
+};
+
+use damier_core::{Game, Position};
+use damier_engine::{Engine, Limits, Observer};
+use pyo3::prelude::*;
+
+use crate::{
+    board::Board,
+    convert::{Object, value_error},
+    moves,
+};
+
+/// How often a search takes the GIL to look for Ctrl-C.
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(20);
+
+thread_local! {
+    /// Kept between searches for its memory alone: each search starts afresh, so that its result
+    /// depends on its arguments only.
+    static SPARE: Cell<Option<Engine>> = const { Cell::new(None) };
+}
+
+/// Python's say in a search.
+struct Caller {
+    /// A board of the class to evaluate on, and the function to call with it.
+    evaluation: Option<(Py<PyAny>, Py<PyAny>)>,
+    last_look: Instant,
+    error: Option<PyErr>,
+}
+
+impl Observer for Caller {
+    fn interrupts(&mut self) -> bool {
+        if self.error.is_none() && self.last_look.elapsed() >= SIGNAL_INTERVAL {
+            self.error = Python::attach(|py| py.check_signals()).err();
+            self.last_look = Instant::now();
+        }
+        self.error.is_some()
+    }
+
+    fn evaluates(&self) -> bool {
+        self.evaluation.is_some()
+    }
+
+    fn evaluate(&mut self, position: &Position) -> i32 {
+        let Some((pattern, function)) = &self.evaluation else { return 0 };
+        let men = Python::attach(|py| {
+            let board = pattern.extract::<Board>(py)?.sibling(Game::from(*position))?;
+            let men: f64 = function.call1(py, (board,))?.extract(py)?;
+            if men.is_nan() {
+                Err(value_error(format!("evaluate gave NaN for {position}")))
+            } else {
+                Ok(men)
+            }
+        });
+        men.map(|men| (men * 100.0).round() as i32).unwrap_or_else(|error| {
+            self.error.get_or_insert(error);
+            0
+        })
+    }
+}
+
+/// Searches a board: the best move, its score in hundredths of a man, the nodes and the depth.
+#[pyfunction]
+fn search<'py>(
+    board: Board<'py>,
+    depth: Option<u32>,
+    seconds: Option<f64>,
+    evaluate: Option<Object<'py>>,
+) -> PyResult<(Object<'py>, i32, u64, u32)> {
+    let (py, game) = (board.py(), board.game()?.clone());
+    let time = seconds.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
+    let limits = Limits { depth, time, hurry: time.is_some(), ..Limits::default() };
+    let evaluation = evaluate.map(|function| (board.as_any().clone().unbind(), function.unbind()));
+    let mut caller = Caller { evaluation, last_look: Instant::now(), error: None };
+    let mut engine = SPARE.take().unwrap_or_else(|| Engine::new(1));
+    engine.new_game(0);
+    let analysis = match caller.evaluates() {
+        true => engine.search(&game, limits, &mut caller),
+        false => py.detach(|| engine.search(&game, limits, &mut caller)),
+    };
+    SPARE.set(Some(engine));
+    caller.error.map_or(Ok(()), Err)?;
+    let found = analysis
+        .ok_or_else(|| value_error(format!("there is no legal move in {}", game.position())))?;
+    Ok((moves::object(py, game.position(), found.best())?, found.score, found.nodes, found.depth))
+}
+
+/// The engine's static value of a board, in hundredths of a man for the side to move.
+#[pyfunction]
+fn evaluate(board: Board<'_>) -> PyResult<i32> {
+    Ok(damier_engine::evaluate(board.game()?.position()))
+}
+
+pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("WIN", damier_engine::score::WIN)?;
+    module.add("MAX_EVALUATION", damier_engine::score::MAX_EVALUATION)?;
+    module.add("MAX_DEPTH", damier_engine::MAX_DEPTH)?;
+    module.add_function(wrap_pyfunction!(search, module)?)?;
+    module.add_function(wrap_pyfunction!(evaluate, module)?)
+}

@@ -1,0 +1,99 @@
+"""Damier: draughts and checkers for Python, with the interface of py-draughts.
+
+>>> board = Board()
+>>> board.push_uci("32-28")
+>>> len(board.legal_moves)
+9
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from draughts._native import __version__
+from draughts.boards import (
+    AmericanBoard,
+    AntidraughtsBoard,
+    BaseBoard,
+    BrazilianBoard,
+    BreakthroughBoard,
+    CheckersBoard,
+    EnglishBoard,
+    FrisianBoard,
+    FryskBoard,
+    RussianBoard,
+    StandardBoard,
+)
+from draughts.boards.base import BoardFeatures, Outcome
+from draughts.boards.free import FreeBoard
+from draughts.engines import (
+    Agent,
+    AgentEngine,
+    AlphaBetaEngine,
+    BaseAgent,
+    Engine,
+    SimpleEngine,
+    TurboEngine,
+)
+from draughts.models import Color, Figure
+from draughts.move import Move
+
+if TYPE_CHECKING:
+    from draughts import svg
+    from draughts.benchmark import STANDARD_OPENINGS, Benchmark, BenchmarkStats, GameResult
+
+Board = StandardBoard
+
+__all__ = [
+    "STANDARD_OPENINGS",
+    "Agent",
+    "AgentEngine",
+    "AlphaBetaEngine",
+    "AmericanBoard",
+    "AntidraughtsBoard",
+    "BaseAgent",
+    "BaseBoard",
+    "Benchmark",
+    "BenchmarkStats",
+    "Board",
+    "BoardFeatures",
+    "BrazilianBoard",
+    "BreakthroughBoard",
+    "CheckersBoard",
+    "Color",
+    "Engine",
+    "EnglishBoard",
+    "Figure",
+    "FreeBoard",
+    "FrisianBoard",
+    "FryskBoard",
+    "GameResult",
+    "Move",
+    "Outcome",
+    "RussianBoard",
+    "SimpleEngine",
+    "StandardBoard",
+    "TurboEngine",
+    "__version__",
+    "svg",
+]
+
+# These are imported on first use, so that `import draughts` stays quick.
+_LAZY_MODULES = ("benchmark", "svg")
+_LAZY_NAMES = {
+    "STANDARD_OPENINGS": "benchmark",
+    "Benchmark": "benchmark",
+    "BenchmarkStats": "benchmark",
+    "GameResult": "benchmark",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name in _LAZY_MODULES:
+            return import_module(f"draughts.{name}")
+        if name in _LAZY_NAMES:
+            return getattr(import_module(f"draughts.{_LAZY_NAMES[name]}"), name)
+        raise AttributeError(f"module 'draughts' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_LAZY_MODULES, *_LAZY_NAMES})

@@ -1,0 +1,95 @@
+"""One game of a benchmark."""
+
+from __future__ import annotations
+
+import ctypes
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from dataclasses import dataclass
+from functools import partial
+
+from draughts import _native
+from draughts.benchmark._seeds import seed_game
+from draughts.benchmark._stats import GameResult
+from draughts.boards import BaseBoard
+from draughts.engines import Engine
+from draughts.models import Color
+
+
+class _Late(BaseException):
+    """Raised inside a move that has run out of time; `except Exception` does not catch it."""
+
+
+def _within(seconds: float, think: Callable[[], object]) -> object:
+    """Call `think` on a thread of its own, and give up on it after `seconds`."""
+    future: Future[object] = Future()
+
+    def work() -> None:
+        try:
+            future.set_result(think())
+        except BaseException as error:
+            if not future.done():
+                future.set_exception(error)
+
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    try:
+        if wait([future], min(seconds, threading.TIMEOUT_MAX)).done:
+            return future.result()
+    finally:
+        if not future.done():
+            target = ctypes.c_ulong(thread.ident or 0)
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(target, ctypes.py_object(_Late))
+    raise TimeoutError(f"no move within {seconds} s")
+
+
+@dataclass(frozen=True)
+class Table:
+    """What all games of a benchmark share."""
+
+    engines: tuple[Engine, Engine]
+    board_class: type[BaseBoard]
+    max_moves: int
+    move_time: float | None
+    seed: int
+    salts: Sequence[int]
+
+    def play(self, number: int, opening: tuple[str, str], e1_color: Color) -> GameResult:
+        """Play one game. The engines see copies, so that nothing they do can reach the board."""
+        seed_game(self.engines, self.seed, self.salts, number)
+        board = self.board_class.from_fen(opening[1])
+        game = GameResult(number, e1_color=e1_color, starting_color=board.turn, opening=opening[0])
+        while not board.game_over and game.moves < self.max_moves and game.error is None:
+            self._take_turn(board, game)
+        game.final_fen = board.fen
+        if game.error is not None:
+            game.winner, game.termination = Color(-board.turn.value), "error"
+        elif outcome := board.outcome:
+            game.winner, game.reason = outcome.winner, outcome.reason
+            game.termination = "checkmate" if outcome.winner else "draw"
+        else:
+            game.termination, game.reason = "max_moves", "max-plies"
+        return game
+
+    def _take_turn(self, board: BaseBoard, game: GameResult) -> None:
+        first = board.turn == game.e1_color
+        engine = self.engines[not first]
+        think = partial(engine.get_best_move, _native.copy_with_history(board))
+        started, reason = time.perf_counter(), "crash"
+        try:
+            move = think() if self.move_time is None else _within(self.move_time, think)
+            seconds = time.perf_counter() - started
+            nodes = int(getattr(engine, "nodes", 0) or getattr(engine, "inspected_nodes", 0))
+            reason = "illegal-move"
+            board.push(move[0] if isinstance(move, tuple) else move)  # type: ignore[arg-type]
+        except (Exception, SystemExit) as error:
+            game.error = f"{type(error).__name__}: {error}"
+            game.reason = "time" if isinstance(error, TimeoutError) else reason
+            return
+        game.moves += 1
+        if first:
+            game.e1_time, game.e1_nodes = game.e1_time + seconds, game.e1_nodes + nodes
+        else:
+            game.e2_time, game.e2_nodes = game.e2_time + seconds, game.e2_nodes + nodes

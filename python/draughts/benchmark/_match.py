@@ -1,0 +1,151 @@
+"""Runs a benchmark."""
+
+from __future__ import annotations
+
+import operator
+import pickle
+import random
+import time
+import warnings
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import cycle, islice
+from typing import SupportsIndex
+
+from draughts import _native
+from draughts.benchmark._game import Table
+from draughts.benchmark._openings import default_openings
+from draughts.benchmark._seeds import draw_salts, global_generators_kept
+from draughts.benchmark._stats import BenchmarkStats, GameResult
+from draughts.boards import BaseBoard, StandardBoard
+from draughts.engines import Agent, AgentEngine, Engine
+from draughts.models import Color
+
+_Fixture = tuple[int, tuple[str, str], Color]
+
+_worker_table: Table
+
+
+def _start_worker(pickled: bytes) -> None:
+    global _worker_table
+    _worker_table = pickle.loads(pickled)
+
+
+def _play_in_worker(fixture: _Fixture) -> GameResult:
+    return _worker_table.play(*fixture)
+
+
+def _as_engine(player: Engine | Agent) -> Engine:
+    if hasattr(player, "get_best_move") and not isinstance(player, type):
+        return player  # type: ignore[return-value]
+    return AgentEngine(player)  # type: ignore[arg-type]
+
+
+def _at_least(least: int, name: str, value: SupportsIndex) -> int:
+    if operator.index(value) < least:
+        raise ValueError(f"{name} is at least {least}, not {value}")
+    return operator.index(value)
+
+
+def _distinct_names(engines: tuple[Engine, Engine]) -> list[str]:
+    names = [str(getattr(engine, "name", None) or type(engine).__name__) for engine in engines]
+    if names[0] == names[1]:
+        for index, engine in enumerate(engines):
+            depth, seconds = (getattr(engine, x, None) for x in ("depth_limit", "time_limit"))
+            limits = [f"d={depth}"] * (depth is not None) + [f"t={seconds}s"] * bool(seconds)
+            names[index] += f" ({', '.join(limits)})" if limits else ""
+    return names if names[0] != names[1] else [f"{names[0]} #1", f"{names[1]} #2"]
+
+
+class Benchmark:
+    """A match between two engines or agents.
+
+    Each opening is played twice, with the colours swapped. `openings` is a list of FENs; by
+    default every pair of games has a new, balanced one. A game is drawn after `max_moves` plies.
+    An engine that raises, returns no legal move or takes over `move_time` seconds loses that game.
+    `seed` fixes the openings and the chance in every game, for any number of `workers` processes.
+    """
+
+    def __init__(
+        self,
+        engine1: Engine | Agent,
+        engine2: Engine | Agent,
+        board_class: type[BaseBoard] = StandardBoard,
+        games: SupportsIndex = 10,
+        openings: Iterable[str | tuple[str, str]] | None = None,
+        swap_colors: bool = True,
+        max_moves: SupportsIndex = 200,
+        workers: SupportsIndex = 1,
+        *,
+        seed: SupportsIndex | None = None,
+        move_time: float | None = None,
+        verbose: bool = True,
+    ) -> None:
+        if not (isinstance(board_class, type) and issubclass(board_class, BaseBoard)):
+            raise TypeError(f"board_class is a class such as StandardBoard, not {board_class!r}")
+        if move_time is not None and not move_time > 0:
+            raise ValueError(f"move_time is a positive number of seconds, not {move_time}")
+        if isinstance(openings, str):
+            raise TypeError("openings is a list of FENs, not one FEN")
+        self.e1, self.e2 = _as_engine(engine1), _as_engine(engine2)
+        self.e1_name, self.e2_name = _distinct_names((self.e1, self.e2))
+        self.board_class, self.swap = board_class, swap_colors
+        self.n_games = _at_least(0, "games", games)
+        self.max_moves = _at_least(1, "max_moves", max_moves)
+        self.workers = _at_least(1, "workers", workers)
+        self.seed = None if seed is None else operator.index(seed)
+        self.move_time, self.verbose = move_time, verbose
+        self.openings = [
+            (f"Custom {number}", opening) if isinstance(opening, str) else opening
+            for number, opening in enumerate(() if openings is None else openings, 1)
+        ]
+        for name, fen in self.openings:
+            try:
+                board_class.from_fen(fen)
+            except ValueError as error:
+                raise ValueError(f"opening {name}: {error}") from None
+
+    def run(self) -> BenchmarkStats:
+        """Play the games, printing a line for each."""
+        started, engines = time.perf_counter(), (self.e1, self.e2)
+        seed = random.getrandbits(32) if self.seed is None else self.seed
+        salts = draw_salts(engines) if self.seed is None else []
+        table = Table(engines, self.board_class, self.max_moves, self.move_time, seed, salts)
+        stats = BenchmarkStats(self.e1_name, self.e2_name, seed=seed)
+        bar = _native.Progress(self.n_games) if self.verbose else None
+        try:
+            with global_generators_kept():
+                for game in self._play(table, islice(self._fixtures(seed), self.n_games)):
+                    stats.results.append(game)
+                    line = f"Game {game.game_number}/{self.n_games}: {stats._describe(game)}"
+                    if bar:
+                        bar.advance(partial(print, line, flush=True))
+        finally:
+            if bar:
+                bar.close()
+        stats.total_time = time.perf_counter() - started
+        return stats
+
+    def _fixtures(self, seed: int) -> Iterator[_Fixture]:
+        source = cycle(self.openings) if self.openings else default_openings(self.board_class, seed)
+        colors = [Color.WHITE, Color.BLACK] if self.swap else [Color.WHITE]
+        games = ((opening, color) for opening in source for color in colors)
+        return ((number, *game) for number, game in enumerate(games, 1))
+
+    def _play(self, table: Table, fixtures: Iterator[_Fixture]) -> Iterator[GameResult]:
+        pickled = None
+        if self.workers > 1:
+            try:
+                pickled = pickle.dumps(table)
+            except Exception as error:
+                message = f"playing in one process, as an engine cannot be pickled: {error}"
+                warnings.warn(message, RuntimeWarning, stacklevel=3)
+        if pickled is None:
+            yield from (table.play(*fixture) for fixture in fixtures)
+            return
+        pool = ProcessPoolExecutor(self.workers, initializer=_start_worker, initargs=(pickled,))
+        try:
+            yield from pool.map(_play_in_worker, fixtures)
+        finally:
+            pool.shutdown(cancel_futures=True)

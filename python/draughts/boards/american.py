@@ -1,0 +1,14 @@
+"""English draughts with White to start."""
+
+from draughts.boards.base import BaseBoard, _variant
+
+
+@_variant("english")
+class AmericanBoard(BaseBoard):
+    """English draughts, but with White (21-32) to start, as in py-draughts."""
+
+    VARIANT_NAME = "American checkers"
+    GAME_TYPE = 21
+
+
+Board = AmericanBoard

@@ -1,0 +1,15 @@
+"""Brazilian draughts."""
+
+from draughts.boards.base import _variant
+from draughts.boards.russian import RussianBoard
+
+
+@_variant("brazilian")
+class BrazilianBoard(RussianBoard):
+    """International moves on 8x8."""
+
+    VARIANT_NAME = "Brazilian draughts"
+    GAME_TYPE = 26
+
+
+Board = BrazilianBoard

@@ -1,0 +1,17 @@
+"""Engines and agents."""
+
+from draughts.engines.agent import Agent, AgentEngine, BaseAgent
+from draughts.engines.alpha_beta import AlphaBetaEngine
+from draughts.engines.engine import Engine
+from draughts.engines.simple import SimpleEngine
+from draughts.engines.turbo import TurboEngine
+
+__all__ = [
+    "Agent",
+    "AgentEngine",
+    "AlphaBetaEngine",
+    "BaseAgent",
+    "Engine",
+    "SimpleEngine",
+    "TurboEngine",
+]

@@ -1,0 +1,5 @@
+"""Moves."""
+
+from draughts._native import Move
+
+__all__ = ["Move"]
