@@ -27,8 +27,8 @@ pub struct Duel<'a> {
 }
 
 impl Duel<'_> {
-    /// Plays the game to its end. `watch` sees the referee before the first action and after each.
-    pub fn play(&mut self, mut watch: impl FnMut(&Referee)) -> (Outcome, Option<Forfeit>) {
+    /// Plays the game to its end.
+    pub fn play(&mut self) -> (Outcome, Option<Forfeit>) {
         let mut forfeit = None;
         let first = self.referee.position().turn();
         for color in [first, !first] {
@@ -39,16 +39,19 @@ impl Duel<'_> {
                 forfeit = Some(self.blame(color, fault));
             }
         }
-        let outcome = loop {
-            watch(&self.referee);
+        let mut outcome = loop {
             if let Some(outcome) = self.referee.outcome() {
                 break outcome;
             }
             let turn = self.referee.position().turn();
             forfeit = self.take_turn(turn).err().map(|fault| self.blame(turn, fault));
         };
-        for (player, _) in &mut self.sides {
-            player.end(&self.referee);
+        for (player, seat) in &mut self.sides {
+            if let (Err(fault), None) = (player.end(&self.referee, forfeit.as_ref()), &forfeit) {
+                outcome = Outcome::loss(seat.color, fault.reason);
+                forfeit = Some(Forfeit { color: seat.color, detail: fault.detail });
+                self.referee.overrule(outcome);
+            }
         }
         (outcome, forfeit)
     }
@@ -65,7 +68,9 @@ impl Duel<'_> {
                 return Err(Fault::new(Reason::Time, detail));
             }
         }
-        self.referee.act(turn, action?).map_err(|refusal| Fault::new(Reason::IllegalMove, refusal))
+        let action = action?;
+        self.sides[turn as usize].0.settle()?;
+        self.referee.act(turn, action).map_err(|refusal| Fault::new(Reason::IllegalMove, refusal))
     }
 
     fn blame(&mut self, color: Color, fault: Fault) -> Forfeit {

@@ -4,7 +4,10 @@
 
 pub mod clock;
 mod duel;
+pub mod hub_client;
 pub mod players;
+pub mod process;
+pub mod protocol;
 mod referee;
 pub mod stats;
 pub mod tournament;

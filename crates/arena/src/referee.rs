@@ -150,6 +150,11 @@ impl Referee {
         self.outcome.get_or_insert(Outcome::loss(loser, reason));
     }
 
+    /// Sets the result, whatever it was.
+    pub fn overrule(&mut self, outcome: Outcome) {
+        self.outcome = Some(outcome);
+    }
+
     fn judge(&mut self) {
         let too_long = self.max_plies.is_some_and(|max| self.game.history().len() >= max as usize);
         self.outcome = self.game.outcome().or(too_long.then(|| Outcome::draw(Reason::MaxPlies)));

@@ -5,6 +5,7 @@
 mod board;
 mod convert;
 mod free;
+mod hub;
 mod matches;
 mod moves;
 mod search;
@@ -15,8 +16,8 @@ use pyo3::prelude::*;
 
 /// Runs the `damier` command and gives its exit status.
 #[pyfunction]
-fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-    py.detach(|| damier::cli::run(arguments))
+fn run_command(py: Python<'_>, arguments: Vec<OsString>, python: &str) -> u8 {
+    py.detach(|| damier::cli::run(arguments, python))
 }
 
 #[pymodule(gil_used = true)]
@@ -25,6 +26,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(run_command, module)?)?;
     module.add_class::<moves::PyMove>()?;
     module.add_class::<free::PyFreeBoard>()?;
+    module.add_class::<hub::Hub>()?;
     board::register(module)?;
     matches::register(module)?;
     search::register(module)?;

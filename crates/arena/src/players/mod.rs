@@ -1,6 +1,11 @@
 //! All that can sit at the board.
 
+mod course;
 mod engine;
+mod hub;
+mod json;
+mod options;
+mod outside;
 mod simple;
 mod spec;
 
@@ -8,9 +13,11 @@ use damier_core::{Color, Reason};
 
 pub use self::{
     engine::EngineOptions,
+    hub::HubOptions,
+    outside::{DEFAULT_TIMEOUT, Venue},
     spec::{Kind, PlayerSpec, SpecError},
 };
-use crate::{Action, Referee};
+use crate::{Action, Forfeit, Referee};
 
 /// A player's place in one game.
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +30,8 @@ pub struct Seat<'a> {
     pub names: [&'a str; 2],
     /// The game's number in its match, from 1.
     pub game: u64,
+    /// The game's id, where an arena has given it one.
+    pub match_id: Option<&'a str>,
 }
 
 /// A failure that loses the game.
@@ -53,6 +62,14 @@ pub trait Player: Send {
     /// Acts on its turn. It must return by [`Referee::time_to_flag`], with a fault if need be.
     fn act(&mut self, referee: &Referee) -> Result<Action, Fault>;
 
-    /// Learns the result. It is called even if `begin` was not, or failed.
-    fn end(&mut self, _referee: &Referee) {}
+    /// Finishes a turn, off the clock, before its action is applied.
+    fn settle(&mut self) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// Learns the result. It is called even if `begin` was not, or failed. A fault here loses a
+    /// game that no other fault has decided.
+    fn end(&mut self, _referee: &Referee, _forfeit: Option<&Forfeit>) -> Result<(), Fault> {
+        Ok(())
+    }
 }

@@ -1,17 +1,28 @@
-//! Players as they are named on the command line: `engine:depth=8,name=deep`.
+//! Players as they are named on the command line: `engine:depth=8`, `json,name=ann:./bot`.
 
-use std::{fmt::Display, ops::RangeInclusive, str::FromStr};
+use std::{path::PathBuf, str::FromStr};
 
-use damier_core::text::excerpt;
+use damier_core::{Game, Variant, text::excerpt};
 use damier_engine::{MAX_DEPTH, MAX_THREADS};
 
 use super::{
     Player,
+    course::CoursePlayer,
     engine::{EngineOptions, EnginePlayer},
+    hub::{HubOptions, HubPlayer},
+    json::{self, JsonPlayer},
+    options::Options,
+    outside::{self, Venue},
     simple::Picker,
 };
+use crate::{
+    Referee,
+    clock::{TimeControl, parse_duration},
+    process::Program,
+    protocol::course::Dialect,
+};
 
-const KINDS: &str = "random, greedy, human or engine[:depth=N]";
+const KINDS: &str = "random, greedy, human, engine[:depth=N], json:COMMAND, course:COMMAND, hub:COMMAND or python:module:Class";
 
 /// What sort of player it is, with its options.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,12 +35,22 @@ pub enum Kind {
     Human,
     /// Our engine.
     Engine(EngineOptions),
+    /// A program that speaks JSON.
+    Json(Program),
+    /// A program for the course protocol.
+    Course(Program, Dialect),
+    /// An engine that speaks Hub.
+    Hub(Program, HubOptions),
+    /// A Python agent; the program lacks its first word, the interpreter.
+    Python(Program),
 }
 
 /// A player that is not yet running.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PlayerSpec {
-    /// Its name in tables and files: the `name` option, or else the text that it was read from.
+    /// The text that it was read from.
+    pub text: String,
+    /// Its name in tables and files: the `name` option, or else the text.
     pub name: String,
     /// What it is.
     pub kind: Kind,
@@ -40,99 +61,148 @@ pub struct PlayerSpec {
 #[error("{0}")]
 pub struct SpecError(String);
 
-/// A player's `key=value` options, which are taken out one by one as they are understood.
-struct Options {
-    given: Vec<(String, String)>,
-    known: Vec<&'static str>,
-}
-
-impl Options {
-    fn parse<'a>(items: impl Iterator<Item = &'a str>) -> Result<Options, SpecError> {
-        let mut given: Vec<(String, String)> = Vec::new();
-        for item in items.filter(|item| !item.trim().is_empty()) {
-            let Some((key, value)) = item.split_once('=').map(|(k, v)| (k.trim(), v.trim())) else {
-                return Err(SpecError(format!(
-                    "write the option '{}' as name=value",
-                    excerpt(item)
-                )));
-            };
-            if given.iter().any(|(seen, _)| seen.eq_ignore_ascii_case(key)) {
-                return Err(SpecError(format!("the option '{}' is given twice", excerpt(key))));
-            }
-            given.push((key.into(), value.into()));
-        }
-        Ok(Options { given, known: Vec::new() })
-    }
-
-    fn text(&mut self, key: &'static str) -> Option<String> {
-        self.known.push(key);
-        let index = self.given.iter().position(|(given, _)| given.eq_ignore_ascii_case(key))?;
-        Some(self.given.remove(index).1)
-    }
-
-    fn number<T>(
-        &mut self,
-        key: &'static str,
-        range: RangeInclusive<T>,
-    ) -> Result<Option<T>, SpecError>
-    where
-        T: FromStr + PartialOrd + Display,
-    {
-        let Some(text) = self.text(key) else { return Ok(None) };
-        let (low, high) = (range.start(), range.end());
-        match text.parse().ok().filter(|number| range.contains(number)) {
-            None => Err(SpecError(format!(
-                "{key} is a number from {low} to {high}, not '{}'",
-                excerpt(&text)
-            ))),
-            number => Ok(number),
-        }
-    }
-
-    fn finish(self, kind: &str) -> Result<(), SpecError> {
-        self.given.first().map_or(Ok(()), |(key, _)| {
-            let known = self.known.join(", ");
-            Err(SpecError(format!("{kind} has no option '{}': it takes {known}", excerpt(key))))
-        })
-    }
-}
-
 impl FromStr for PlayerSpec {
     type Err = SpecError;
 
     fn from_str(text: &str) -> Result<PlayerSpec, SpecError> {
-        let text = text.trim();
-        let (head, tail) = text.split_once(':').unwrap_or((text, ""));
-        let mut head = head.split(',');
-        let word = head.next().unwrap_or_default().trim().to_ascii_lowercase();
-        if !matches!(word.as_str(), "random" | "greedy" | "human" | "engine") {
-            return Err(SpecError(format!("unknown player '{}': use {KINDS}", excerpt(text))));
+        parse(text.trim()).map_err(SpecError)
+    }
+}
+
+fn parse(text: &str) -> Result<PlayerSpec, String> {
+    let (head, tail) = text.split_once(':').unwrap_or((text, ""));
+    let mut head = head.split(',');
+    let word = head.next().unwrap_or_default().trim().to_ascii_lowercase();
+    let is_program = matches!(word.as_str(), "json" | "course" | "hub" | "python");
+    if !is_program && !matches!(word.as_str(), "random" | "greedy" | "human" | "engine") {
+        return Err(format!("unknown player '{}': use {KINDS}", excerpt(text)));
+    }
+    let mut options = Options::parse(head.chain(tail.split(',').filter(|_| !is_program)))?;
+    let name = options.text("name").filter(|name| !name.is_empty()).unwrap_or(text.into());
+    let kind = match word.as_str() {
+        "random" => Kind::Random,
+        "greedy" => Kind::Greedy,
+        "human" => Kind::Human,
+        "engine" => Kind::Engine(EngineOptions {
+            depth: options.number("depth", 1..=MAX_DEPTH)?,
+            threads: options.number("threads", 1..=MAX_THREADS)?.unwrap_or(1),
+            leisure: None,
+        }),
+        "json" => Kind::Json(program(&word, tail, &mut options)?),
+        "course" => Kind::Course(program(&word, tail, &mut options)?, dialect(&mut options)?),
+        "hub" => Kind::Hub(
+            program(&word, tail, &mut options)?,
+            HubOptions {
+                depth: options.number("depth", 1..=1000)?,
+                move_time: options.value("move-time", "a duration like 100ms", |text| {
+                    parse_duration(text).ok()
+                })?,
+                params: options.rest(),
+            },
+        ),
+        _ => Kind::Python(python(tail, &mut options)?),
+    };
+    options.finish(&word)?;
+    Ok(PlayerSpec { text: text.into(), name: name.replace(char::is_control, " "), kind })
+}
+
+fn program(kind: &str, command: &str, options: &mut Options) -> Result<Program, String> {
+    match shlex::split(command) {
+        None => Err(format!("the command '{}' has a quote that is not closed", excerpt(command))),
+        Some(words) if words.is_empty() => {
+            Err(format!("{kind} needs a command, like '{kind}:python3 bot.py'"))
         }
-        let mut options = Options::parse(head.chain(tail.split(',')))?;
-        let name = options.text("name").filter(|name| !name.is_empty()).unwrap_or(text.into());
-        let kind = match word.as_str() {
-            "random" => Kind::Random,
-            "greedy" => Kind::Greedy,
-            "human" => Kind::Human,
-            _ => Kind::Engine(EngineOptions {
-                depth: options.number("depth", 1..=MAX_DEPTH)?,
-                threads: options.number("threads", 1..=MAX_THREADS)?.unwrap_or(1),
-                leisure: None,
-            }),
+        Some(words) => Ok(Program { words, dir: options.text("dir").map(PathBuf::from) }),
+    }
+}
+
+fn dialect(options: &mut Options) -> Result<Dialect, String> {
+    let flip =
+        options.value("flip", "yes or no", |text| match text.to_ascii_lowercase().as_str() {
+            "yes" | "true" => Some(true),
+            "no" | "false" => Some(false),
+            _ => None,
+        })?;
+    let kings = options.value("kings", "two symbols like pk/ok", |text| {
+        let symbols = <[&str; 2]>::from(text.split_once('/')?);
+        let is_symbol = |symbol: &&str| {
+            !symbol.is_empty() && symbol.chars().all(|c| c.is_alphanumeric() || "-_*".contains(c))
         };
-        options.finish(&word)?;
-        Ok(PlayerSpec { name: name.replace(char::is_control, " "), kind })
+        symbols.iter().all(is_symbol).then(|| symbols.map(String::from))
+    })?;
+    let default = Dialect::default();
+    Ok(Dialect { flip: flip.unwrap_or(default.flip), kings: kings.unwrap_or(default.kings) })
+}
+
+fn python(target: &str, options: &mut Options) -> Result<Program, String> {
+    let named =
+        target.rsplit_once(':').filter(|(module, class)| !module.is_empty() && !class.is_empty());
+    let (module, class) = named.ok_or_else(|| {
+        format!(
+            "write a Python player like python:my_module:MyAgent, not python:{}",
+            excerpt(target)
+        )
+    })?;
+    let dir = options.text("dir").map(PathBuf::from);
+    let keywords = options.rest().into_iter().map(|(key, value)| format!("{key}={value}"));
+    let words = ["-m", "draughts._player", module.trim(), class.trim()].map(String::from);
+    Ok(Program { words: words.into_iter().chain(keywords).collect(), dir })
+}
+
+fn with_interpreter(program: &Program, venue: &Venue) -> Program {
+    Program {
+        words: [std::slice::from_ref(&venue.python), &program.words].concat(),
+        dir: program.dir.clone(),
     }
 }
 
 impl PlayerSpec {
     /// Makes the player; `None` for a person, as only the caller knows how to reach one.
-    pub fn build(&self) -> Option<Box<dyn Player>> {
-        Some(match &self.kind {
+    pub fn build(&self, venue: &Venue) -> Option<Box<dyn Player>> {
+        let venue = venue.clone();
+        Some(match self.kind.clone() {
             Kind::Random => Box::new(Picker::random()),
             Kind::Greedy => Box::new(Picker::greedy()),
             Kind::Human => return None,
-            Kind::Engine(options) => Box::new(EnginePlayer::new(options)),
+            Kind::Engine(options) => Box::new(EnginePlayer::new(&options)),
+            Kind::Json(program) => Box::new(JsonPlayer::new(program, venue, false)),
+            Kind::Course(program, dialect) => Box::new(CoursePlayer::new(program, dialect, venue)),
+            Kind::Hub(program, options) => Box::new(HubPlayer::new(program, options, venue)),
+            Kind::Python(program) => {
+                Box::new(JsonPlayer::new(with_interpreter(&program, &venue), venue, true))
+            }
         })
+    }
+
+    /// Tries to start a program, and says why it could play no game of the variant at all.
+    pub fn check(&self, variant: Variant, venue: &Venue) -> Result<(), String> {
+        let referee = Referee::new(Game::new(variant), TimeControl::Unlimited, None);
+        match self.kind.clone() {
+            Kind::Json(program) => {
+                outside::start(&program, None).map(drop).map_err(|fault| fault.detail)
+            }
+            Kind::Course(..) if variant.size() != 8 => {
+                Err(format!("the course protocol is for 8x8 boards, not {variant}"))
+            }
+            Kind::Course(program, dialect) => CoursePlayer::new(program, dialect, venue.clone())
+                .run(&referee)
+                .map(drop)
+                .map_err(|fault| fault.detail),
+            Kind::Hub(program, options) => {
+                HubPlayer::new(program, options, venue.clone()).check(variant)
+            }
+            Kind::Python(program) => outside::start(&with_interpreter(&program, venue), None)
+                .and_then(|mut process| {
+                    json::greet_python(&mut process, &referee, 0, venue.timeout)
+                })
+                .map_err(|fault| match fault.detail.contains("draughts._player") {
+                    true => format!(
+                        "{} lacks Damier's Python package: pip install it there",
+                        venue.python
+                    ),
+                    false => fault.detail,
+                }),
+            Kind::Random | Kind::Greedy | Kind::Human | Kind::Engine(_) => Ok(()),
+        }
     }
 }

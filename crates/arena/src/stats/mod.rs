@@ -5,8 +5,10 @@
 //! wrong.
 
 mod rating;
+mod sprt;
 
 pub use rating::{Rating, lead, ratings};
+pub use sprt::{Sprt, Verdict};
 
 /// Elo points for each unit of the logit of the expected score.
 const ELO_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;

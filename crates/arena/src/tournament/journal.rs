@@ -1,11 +1,13 @@
 //! The PDN file of a match: each game is appended as it ends.
 
 use std::{
-    fs::{File, OpenOptions},
-    io::{self, BufWriter, Read, Seek, SeekFrom, Write},
+    fs::{File, OpenOptions, TryLockError},
+    io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write},
     ops::Range,
     path::{Path, PathBuf},
 };
+
+use super::{Record, Tournament, resume};
 
 /// A PDN file that is being added to.
 #[derive(Debug)]
@@ -17,24 +19,73 @@ pub struct Journal {
     length: u64,
     /// The index of each game of this match, and where it lies in the file.
     entries: Vec<(u64, Range<u64>)>,
+    finished: Vec<(u64, Record)>,
 }
 
 impl Journal {
     /// Opens a file for appending; games that it holds already are kept.
     pub fn open(path: &Path) -> io::Result<Journal> {
-        let mut file = OpenOptions::new().create(true).append(true).open(path)?;
+        let file = OpenOptions::new().create(true).append(true).open(path)?;
         let metadata = file.metadata()?;
-        let (plain, mut length) = (metadata.is_file(), metadata.len());
-        if plain && length > 0 {
-            let (mut reader, mut last) = (File::open(path)?, [0]);
+        if metadata.is_file() && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+            return Err(io::Error::other("another match is writing to it"));
+        }
+        let (plain, length) = (metadata.is_file(), metadata.len());
+        Ok(Journal {
+            file,
+            path: path.into(),
+            plain,
+            length,
+            entries: Vec::new(),
+            finished: Vec::new(),
+        })
+    }
+
+    /// Takes over the games of this match that the file holds, and drops a last one that was cut
+    /// off. The match gets the seed that they were played with, unless it was given its own.
+    pub fn resume(&mut self, tournament: &mut Tournament, own_seed: bool) -> io::Result<()> {
+        if !self.plain {
+            return Err(io::Error::other("only a plain file can be resumed"));
+        }
+        let (file, seed) =
+            (BufReader::new(File::open(&self.path)?), own_seed.then_some(tournament.seed));
+        let saved = resume::scan(file, tournament.start.variant(), &tournament.key(), seed)?;
+        if saved.games.is_empty() && saved.has_others {
+            return Err(io::Error::other(
+                "its games were played with other players, settings or seed; repeat the first \
+                 command, or leave out --resume to add a new match",
+            ));
+        }
+        if let Some(start) = saved.torn {
+            self.file.set_len(start)?;
+            self.length = start;
+        }
+        tournament.seed = saved.seed.unwrap_or(tournament.seed);
+        for (index, (record, range)) in saved.games {
+            self.finished.push((index, record));
+            self.entries.push((index, range));
+        }
+        self.entries.sort_unstable_by_key(|(_, range)| range.start);
+        Ok(())
+    }
+
+    /// The games that were taken over, by index.
+    pub fn finished(&self) -> &[(u64, Record)] {
+        &self.finished
+    }
+
+    /// Makes sure that what comes next starts on a line of its own.
+    pub(super) fn end_line(&mut self) -> io::Result<()> {
+        if self.plain && self.length > 0 {
+            let (mut reader, mut last) = (File::open(&self.path)?, [0]);
             reader.seek(SeekFrom::End(-1))?;
             reader.read_exact(&mut last)?;
             if last != *b"\n" {
-                file.write_all(b"\n\n")?;
-                length += 2;
+                self.file.write_all(b"\n\n")?;
+                self.length += 2;
             }
         }
-        Ok(Journal { file, path: path.into(), plain, length, entries: Vec::new() })
+        Ok(())
     }
 
     /// Appends a game in one write.

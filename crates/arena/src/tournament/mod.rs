@@ -1,8 +1,10 @@
 //! Many games between two or more players, on several threads.
 
 mod journal;
+mod opening_file;
 mod openings;
 mod results;
+mod resume;
 mod schedule;
 
 use std::{
@@ -23,6 +25,7 @@ use crate::{
     Duel, Forfeit, Referee,
     clock::TimeControl,
     players::{Player, Seat},
+    stats::Sprt,
 };
 
 /// All that decides the games of a match.
@@ -30,6 +33,8 @@ use crate::{
 pub struct Tournament {
     /// The players' names; two or more.
     pub names: Vec<String>,
+    /// The players as they were given, to tell this match from another when it is resumed.
+    pub specs: Vec<String>,
     /// The position that openings start from.
     pub start: Position,
     /// The openings.
@@ -42,6 +47,8 @@ pub struct Tournament {
     pub max_plies: Option<u32>,
     /// The source of all chance.
     pub seed: u64,
+    /// A test that ends a match of two early.
+    pub sprt: Option<Sprt>,
 }
 
 /// A game that has just ended.
@@ -63,7 +70,7 @@ pub trait Host: Sync {
     fn player(&self, index: usize) -> Box<dyn Player>;
 
     /// Learns of a finished game; calls do not overlap.
-    fn finished(&self, _game: &Finished) {}
+    fn finished(&self, _game: &Finished, _results: &Results) {}
 }
 
 /// What the threads share.
@@ -89,13 +96,18 @@ impl Tournament {
         &self,
         host: &dyn Host,
         jobs: usize,
-        journal: Option<Journal>,
+        mut journal: Option<Journal>,
     ) -> io::Result<Results> {
-        let results = Results::new(self.names.len(), self.games);
+        let mut results = Results::new(self.names.len(), self.games, self.sprt);
         let schedule = results.schedule().clone();
-        let keeps_games = journal.is_some();
+        if let Some(journal) = &mut journal {
+            journal.end_line()?;
+            let finished = journal.finished().iter().filter(|(index, _)| *index < schedule.games());
+            finished.for_each(|&(index, record)| results.set(index, record));
+        }
+        let key = journal.is_some().then(|| self.key());
         let desk = Mutex::new(Desk { results, journal, next: 0, failure: None });
-        let work = || self.work(host, &schedule, &desk, keeps_games);
+        let work = || self.work(host, &schedule, &desk, key.as_deref());
         thread::scope(|scope| {
             for _ in 1..schedule.games().min(jobs as u64) {
                 // With fewer threads than asked for, the same games are played.
@@ -109,7 +121,28 @@ impl Tournament {
         Ok(desk.results)
     }
 
-    fn work(&self, host: &dyn Host, schedule: &Schedule, desk: &Mutex<Desk>, keeps_games: bool) {
+    /// Names all settings but the seed that decide the games. Its first number is the version of
+    /// this recipe, of the schedule and of the tags that a match writes.
+    fn key(&self) -> String {
+        // More games continue the same schedule, unless it ended in a round of single games.
+        let last_round = if self.names.len() > 2 && self.games % 2 == 1 { self.games } else { 0 };
+        let time = match self.time {
+            TimeControl::Unlimited => String::new(),
+            TimeControl::MoveTime(time) => time.as_micros().to_string(),
+            TimeControl::Clock { base, increment } => {
+                format!("{}+{}", base.as_micros(), increment.as_micros())
+            }
+        };
+        let (variant, max_plies) = (self.start.variant(), self.max_plies.unwrap_or(0));
+        let (players, openings) = (self.specs.join("\n"), self.openings.identity());
+        let settings = format!(
+            "{players}\n{variant} {} {time} {max_plies} {last_round}\n{openings}",
+            self.start
+        );
+        format!("1-{:08x}", crc32fast::hash(settings.as_bytes()))
+    }
+
+    fn work(&self, host: &dyn Host, schedule: &Schedule, desk: &Mutex<Desk>, key: Option<&str>) {
         let mut players: Vec<Option<Box<dyn Player>>> = self.names.iter().map(|_| None).collect();
         let mut pdn = String::new();
         let mut next = lock(desk).take_game();
@@ -119,13 +152,13 @@ impl Tournament {
                 fixture.players.map(|at| players[at].take().unwrap_or_else(|| host.player(at)));
             pdn.clear();
             let (game, record) =
-                self.play(index, &fixture, &mut seated, keeps_games.then_some(&mut pdn));
+                self.play(index, &fixture, &mut seated, key.map(|key| (key, &mut pdn)));
             for (at, player) in fixture.players.into_iter().zip(seated) {
                 players[at] = Some(player);
             }
             let mut desk = lock(desk);
             desk.enter(index, record, &pdn);
-            host.finished(&game);
+            host.finished(&game, &desk.results);
             next = desk.take_game();
         }
     }
@@ -135,7 +168,7 @@ impl Tournament {
         index: u64,
         fixture: &Fixture,
         [first, second]: &mut [Box<dyn Player>; 2],
-        pdn: Option<&mut String>,
+        pdn: Option<(&str, &mut String)>,
     ) -> (Finished<'_>, Record) {
         let opening = self.openings.pick(&self.start, self.seed, fixture.round);
         let first_color = opening.start().turn();
@@ -150,15 +183,16 @@ impl Tournament {
             seed: mix(!self.seed, 2 * index + color as u64),
             names,
             game: index + 1,
+            match_id: None,
         };
         let [white, black] = players;
         let mut duel = Duel {
             referee: Referee::new(opening, self.time, self.max_plies),
             sides: [(white.as_mut(), seat(Color::White)), (black.as_mut(), seat(Color::Black))],
         };
-        let (outcome, forfeit) = duel.play(|_| {});
+        let (outcome, forfeit) = duel.play();
         let game = duel.referee.game();
-        if let Some(pdn) = pdn {
+        if let Some((key, pdn)) = pdn {
             let (round, seed) = ((index + 1).to_string(), self.seed.to_string());
             let tags = [
                 ("Event", "Damier match"),
@@ -166,6 +200,7 @@ impl Tournament {
                 ("White", names[0]),
                 ("Black", names[1]),
                 ("Seed", &seed),
+                ("MatchKey", key),
             ];
             damier_pdn::write_game(pdn, &tags, game, Some(outcome));
         }
@@ -179,9 +214,11 @@ impl Tournament {
 
 impl Desk {
     fn take_game(&mut self) -> Option<u64> {
-        let index = self.next;
-        self.next += 1;
-        (index < self.results.schedule().games() && self.failure.is_none()).then_some(index)
+        let decided = self.results.sprt().is_some_and(|(_, _, verdict)| verdict.is_some());
+        let index = (self.next..self.results.schedule().games())
+            .find(|&index| self.results.get(index).is_none());
+        self.next = index.map_or(u64::MAX, |index| index + 1);
+        index.filter(|_| !decided && self.failure.is_none())
     }
 
     fn enter(&mut self, index: u64, record: Record, pdn: &str) {

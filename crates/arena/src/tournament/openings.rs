@@ -19,16 +19,48 @@ pub enum Openings {
     None,
     /// This many random plies from the start position, leaving neither side clearly ahead.
     Random(u32),
+    /// The three-move ballots of English draughts, in an order that the seed decides.
+    Ballots,
+    /// These, in turn; there is at least one.
+    Listed(Vec<Game>),
 }
 
 impl Openings {
     /// The opening of a round.
     pub fn pick(&self, start: &Position, seed: u64, round: u64) -> Game {
-        match *self {
+        match self {
             Openings::None => Game::from(*start),
-            Openings::Random(plies) => balanced(start, plies, super::mix(seed, round)),
+            Openings::Random(plies) => balanced(start, *plies, super::mix(seed, round)),
+            Openings::Ballots => ballot(start, seed, round),
+            Openings::Listed(games) => games[(round % games.len() as u64) as usize].clone(),
         }
     }
+
+    /// Text that differs for different openings.
+    pub(super) fn identity(&self) -> String {
+        match self {
+            Openings::None => String::new(),
+            Openings::Random(plies) => format!("random:{plies}"),
+            Openings::Ballots => "ballots".into(),
+            Openings::Listed(games) => {
+                games.iter().map(|game| game.position().fen() + " ").collect()
+            }
+        }
+    }
+}
+
+fn ballot(start: &Position, seed: u64, round: u64) -> Game {
+    let mut deck: Vec<_> = include_str!("../../data/ballots.txt")
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .collect();
+    fastrand::Rng::with_seed(seed).shuffle(&mut deck);
+    let mut game = Game::from(*start);
+    for text in deck[(round % deck.len() as u64) as usize].split_whitespace() {
+        let Ok(mv) = game.parse_move(text) else { break };
+        game.play_unchecked(mv);
+    }
+    game
 }
 
 fn balanced(start: &Position, plies: u32, seed: u64) -> Game {

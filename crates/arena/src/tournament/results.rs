@@ -3,7 +3,7 @@
 use damier_core::Reason;
 
 use super::schedule::{Fixture, Schedule};
-use crate::stats::{self, Rating, Tally};
+use crate::stats::{self, Rating, Sprt, Tally, Verdict};
 
 /// The result of one game, in eight bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,15 +47,18 @@ pub struct Results {
     players: usize,
     schedule: Schedule,
     records: Vec<Option<Record>>,
+    /// A test, and the pairs that it has seen.
+    test: Option<(Sprt, Tally)>,
 }
 
 impl Results {
     /// A round robin in which nothing has been played.
-    pub fn new(players: usize, games_per_pairing: u64) -> Results {
+    pub fn new(players: usize, games_per_pairing: u64, sprt: Option<Sprt>) -> Results {
         Results {
             players,
             schedule: Schedule::new(players, games_per_pairing),
             records: Vec::new(),
+            test: sprt.map(|sprt| (sprt, Tally::default())),
         }
     }
 
@@ -76,6 +79,21 @@ impl Results {
             self.records.resize(index + 1, None);
         }
         self.records[index] = Some(record);
+        // Pairs enter the test in the order scheduled: short games end first, and are not typical.
+        while let Some((_, tally)) =
+            self.test.as_mut().filter(|(sprt, tally)| sprt.verdict(tally).is_none())
+        {
+            let Some(&[Some(first), Some(second), ..]) = self.records.get(tally.games() as usize..)
+            else {
+                break;
+            };
+            tally.add(Some(first.half_points), Some(2 - second.half_points));
+        }
+    }
+
+    /// The test with its log-likelihood ratio and its verdict, if the match is one.
+    pub fn sprt(&self) -> Option<(Sprt, f64, Option<Verdict>)> {
+        self.test.map(|(sprt, tally)| (sprt, sprt.llr(&tally), sprt.verdict(&tally)))
     }
 
     /// The games played, in the order scheduled.

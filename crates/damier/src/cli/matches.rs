@@ -1,34 +1,41 @@
 //! `damier match`.
 
-use std::{path::PathBuf, time::Duration};
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use damier_arena::{
-    clock::{TimeControl, parse_duration},
-    players::{Kind, Player, PlayerSpec},
-    tournament::{Finished, Host, Journal, MAX_RANDOM_PLIES, Openings, Schedule, Tournament},
+    players::{Kind, Player, PlayerSpec, Venue},
+    stats::Sprt,
+    tournament::{
+        Finished, Host, Journal, MAX_RANDOM_PLIES, Openings, Results, Schedule, Tournament,
+    },
 };
-use damier_core::{Game, text::excerpt};
+use damier_core::{Game, Variant, text::excerpt};
 use indicatif::ProgressBar;
 
 use super::{
-    args::{Start, number},
+    args::{Programs, Start, Time, number},
     output::{complain, progress_bar},
     report,
     terminal::Human,
     usage,
 };
 
+/// The most games of a sequential test, unless another number is given.
+const SPRT_GAMES: u64 = 100_000;
 const MAX_PLAYERS: usize = 500;
 const MAX_GAMES: u64 = 1_000_000_000;
 const MAX_JOBS: usize = 1024;
 
 const EXAMPLES: &str = "Players:
-  random, greedy, human, engine[:depth=N,threads=N]; each also takes name=NAME
+  random, greedy, human, engine[:depth=N,threads=N]
+  json:COMMAND, course:COMMAND, hub:COMMAND, python:module:Class
+  Each takes name=NAME; a program's options stand before the colon: json,name=ann:./bot
 
 Examples:
   damier match engine random --games 20
-  damier match engine:depth=8 engine:depth=4 --variant russian --openings random:4 --pdn games.pdn";
+  damier match 'json:python3 ann.py' 'course:java Bob' greedy --clock 5m --log logs
+  damier match hub:./new hub:./old --variant international --openings random:4 --sprt 0,10";
 
 /// Play refereed games between two or more players and print the results
 #[derive(clap::Args)]
@@ -41,17 +48,21 @@ pub(super) struct Args {
     #[command(flatten)]
     start: Start,
 
-    /// Games for every two players, colours alternating
-    #[arg(long, value_name = "N", default_value_t = 2, value_parser = number("it", 1, MAX_GAMES), allow_negative_numbers = true)]
-    games: u64,
+    /// Games for every two players, colours alternating [default: 2; with --sprt, up to 100000]
+    #[arg(long, value_name = "N", value_parser = number("it", 1, MAX_GAMES), allow_negative_numbers = true)]
+    games: Option<u64>,
 
-    /// Time for each move, like 100ms; a move more than a second late loses
-    #[arg(long, value_name = "T", value_parser = parse_duration)]
-    move_time: Option<Duration>,
+    #[command(flatten)]
+    time: Time,
 
-    /// random:N for N random plies that leave the game balanced; each is played with both colours
-    #[arg(long, value_parser = parse_openings)]
-    openings: Option<Openings>,
+    /// A file of FENs, ballots (English three-move openings), or random:N for N balanced random
+    /// plies; each opening is played with both colours
+    #[arg(long, value_name = "FILE|ballots|random:N")]
+    openings: Option<String>,
+
+    /// Stop once the first of two players is shown to lead by E0 Elo or less, or by E1 or more
+    #[arg(long, value_name = "E0,E1", value_parser = parse_sprt, allow_hyphen_values = true)]
+    sprt: Option<Sprt>,
 
     /// Games to play at the same time
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = number("it", 1, MAX_JOBS))]
@@ -65,6 +76,13 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE")]
     pdn: Option<PathBuf>,
 
+    /// Go on with the match whose games are in the PDN file
+    #[arg(long, requires = "pdn")]
+    resume: bool,
+
+    #[command(flatten)]
+    programs: Programs,
+
     /// Draw a game after this many plies [default: 1000 in frisian and frysk, else none]
     #[arg(long, value_name = "N", value_parser = number("it", 1, 1_000_000u32))]
     max_plies: Option<u32>,
@@ -74,10 +92,32 @@ pub(super) struct Args {
     json: bool,
 }
 
-fn parse_openings(text: &str) -> Result<Openings, String> {
-    match text.trim().to_ascii_lowercase().strip_prefix("random:") {
+fn parse_sprt(text: &str) -> Result<Sprt, String> {
+    let lead = |text: &str| text.trim().parse().ok().filter(|elo: &f64| elo.abs() <= 1000.0);
+    let leads = text.split_once(',').and_then(|(low, high)| lead(low).zip(lead(high)));
+    let sprt = leads.filter(|(low, high)| low < high).map(|(elo0, elo1)| Sprt { elo0, elo1 });
+    sprt.ok_or_else(|| {
+        format!(
+            "write two leads in Elo, the smaller first and within 1000, like 0,10; not '{}'",
+            excerpt(text)
+        )
+    })
+}
+
+fn openings(text: &str, start: &Start) -> Result<Openings, String> {
+    let word = text.trim().to_ascii_lowercase();
+    let english = matches!(start.variant, Variant::Checkers | Variant::English);
+    match word.strip_prefix("random:") {
         Some(plies) => number("N in random:N", 0, MAX_RANDOM_PLIES)(plies).map(Openings::Random),
-        None => Err(format!("unknown openings '{}': use random:N", excerpt(text))),
+        None if start.fen.is_some() => {
+            Err("--fen goes with random:N only: other openings bring their own positions".into())
+        }
+        None if word != "ballots" => Openings::read(Path::new(text), start.variant),
+        None if english => Ok(Openings::Ballots),
+        None => Err(format!(
+            "the ballots are for checkers and english, not {}: use random:N",
+            start.variant
+        )),
     }
 }
 
@@ -96,16 +136,20 @@ fn distinct_names(players: &[PlayerSpec]) -> Vec<String> {
 
 struct Organiser<'a> {
     players: &'a [PlayerSpec],
+    venue: Venue,
     bar: ProgressBar,
 }
 
 impl Host for Organiser<'_> {
     fn player(&self, index: usize) -> Box<dyn Player> {
-        self.players[index].build().unwrap_or_else(|| Box::new(Human::in_match()))
+        self.players[index].build(&self.venue).unwrap_or_else(|| Box::new(Human::in_match()))
     }
 
-    fn finished(&self, game: &Finished) {
+    fn finished(&self, game: &Finished, results: &Results) {
         self.bar.inc(1);
+        if let Some((_, llr, _)) = results.sprt() {
+            self.bar.set_message(format!("at most; LLR {llr:+.2} of ±{:.2}", Sprt::bound()));
+        }
         if let Some(forfeit) = &game.forfeit {
             let (loser, reason) = (game.names[forfeit.color as usize], game.outcome.reason());
             let message = format!("{loser} loses ({reason}): {}", forfeit.detail);
@@ -114,7 +158,7 @@ impl Host for Organiser<'_> {
     }
 }
 
-pub(super) fn run(args: Args) -> anyhow::Result<()> {
+pub(super) fn run(args: Args, python: &str) -> anyhow::Result<()> {
     if !(2..=MAX_PLAYERS).contains(&args.players.len()) {
         return Err(usage(format!(
             "a match needs from 2 to {MAX_PLAYERS} players, like: match engine random"
@@ -124,24 +168,40 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     if with_person && args.jobs > 1 {
         return Err(usage("a person plays one game at a time: leave out --jobs"));
     }
-    let tournament = Tournament {
+    if args.sprt.is_some() && args.players.len() > 2 {
+        return Err(usage("--sprt compares two players"));
+    }
+    let openings = args.openings.as_deref().map(|text| openings(text, &args.start));
+    let mut tournament = Tournament {
         names: distinct_names(&args.players),
+        specs: args.players.iter().map(|player| player.text.clone()).collect(),
         start: args.start.position()?,
-        openings: args.openings.unwrap_or_default(),
-        games: args.games,
-        time: args.move_time.map_or(TimeControl::Unlimited, TimeControl::MoveTime),
+        openings: openings.transpose().map_err(usage)?.unwrap_or_default(),
+        games: args.games.unwrap_or(if args.sprt.is_some() { SPRT_GAMES } else { 2 }),
+        time: args.time.control(),
         max_plies: args.max_plies,
         seed: args.seed.unwrap_or_else(|| fastrand::u32(..).into()),
+        sprt: args.sprt,
     };
     if let Some(outcome) = Game::from(tournament.start).outcome() {
         complain("note", format!("the game is over before it starts ({outcome})"));
     }
-    let cannot_write =
-        || format!("cannot write {}", args.pdn.clone().unwrap_or_default().display());
-    let journal = args.pdn.as_deref().map(Journal::open).transpose().with_context(cannot_write)?;
-    let games = Schedule::new(args.players.len(), args.games).games();
+    let venue = args.programs.prepare(&args.players, args.start.variant, python)?;
+    let pdn = args.pdn.as_deref().unwrap_or(Path::new("")).display();
+    let cannot_write = || format!("cannot write {pdn}");
+    let mut journal =
+        args.pdn.as_deref().map(Journal::open).transpose().with_context(cannot_write)?;
+    if let Some(journal) = journal.as_mut().filter(|_| args.resume) {
+        journal
+            .resume(&mut tournament, args.seed.is_some())
+            .with_context(|| format!("cannot resume from {pdn}"))?;
+    }
+    let games = Schedule::new(args.players.len(), tournament.games).games();
     let bar = if with_person { ProgressBar::hidden() } else { progress_bar(games, "games") };
-    let organiser = Organiser { players: &args.players, bar };
+    let bar =
+        bar.with_position(journal.as_ref().map_or(0, |journal| journal.finished().len() as u64));
+    bar.reset_eta();
+    let organiser = Organiser { players: &args.players, venue, bar };
     let results = tournament.run(&organiser, args.jobs, journal);
     organiser.bar.finish_and_clear();
     let results = results.with_context(cannot_write)?;

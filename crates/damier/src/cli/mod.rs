@@ -2,6 +2,7 @@
 
 mod analyse;
 mod args;
+mod hub;
 mod matches;
 mod moves;
 mod output;
@@ -36,6 +37,7 @@ enum Command {
     Moves(moves::Args),
     Perft(perft::Args),
     Analyse(analyse::Args),
+    Hub(hub::Args),
 }
 
 /// A mistake in the arguments that shows only once they are taken together.
@@ -48,9 +50,11 @@ fn usage(message: impl ToString) -> anyhow::Error {
 }
 
 /// Runs a command line and gives its exit status: 2 for bad arguments, 1 for other failures.
-pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+///
+/// `python` is the interpreter for `python:` players.
+pub fn run(arguments: impl IntoIterator<Item = OsString>, python: &str) -> u8 {
     let result = match Cli::try_parse_from(arguments) {
-        Ok(cli) => cli.command.run(),
+        Ok(cli) => cli.command.run(python),
         Err(error) if error.kind() == ErrorKind::ValueValidation => Err(usage(bad_value(&error))),
         Err(error) => {
             let _ = error.print();
@@ -75,13 +79,14 @@ fn bad_value(error: &clap::Error) -> String {
 }
 
 impl Command {
-    fn run(self) -> anyhow::Result<()> {
+    fn run(self, python: &str) -> anyhow::Result<()> {
         match self {
-            Command::Play(args) => play::run(args),
-            Command::Match(args) => matches::run(args),
+            Command::Play(args) => play::run(args, python),
+            Command::Match(args) => matches::run(args, python),
             Command::Moves(args) => moves::run(args),
             Command::Perft(args) => perft::run(args),
             Command::Analyse(args) => analyse::run(args),
+            Command::Hub(args) => hub::run(args),
         }
     }
 }

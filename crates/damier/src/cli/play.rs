@@ -4,13 +4,12 @@ use std::time::Duration;
 
 use damier_arena::{
     Duel, Referee,
-    clock::TimeControl,
     players::{Kind, Player, PlayerSpec, Seat},
 };
 use damier_core::{Color, Reason};
 
 use super::{
-    args::{Start, number},
+    args::{Programs, Start, Time, number},
     output::complain,
     terminal::{self, Human, Screen},
 };
@@ -21,7 +20,7 @@ const ENGINE_TIME: Duration = Duration::from_millis(500);
 const EXAMPLES: &str = "Examples:
   damier play
   damier play engine:depth=4 --variant international --side black
-  damier play human
+  damier play human --clock 5m
   damier play --free --fen B:W18,26:B15";
 
 /// Play a game in the terminal
@@ -39,12 +38,18 @@ pub(super) struct Args {
     #[arg(long, default_value = "first", value_parser = parse_side)]
     side: Side,
 
+    #[command(flatten)]
+    time: Time,
+
+    #[command(flatten)]
+    programs: Programs,
+
     /// The source of your opponent's chance [default: a new one]
     #[arg(long, value_name = "N", value_parser = number("it", 0, u64::MAX))]
     seed: Option<u64>,
 
     /// Study on a free board: no turns, no duty to capture, pieces can be put on and taken off
-    #[arg(long, conflicts_with_all = ["opponent", "side"])]
+    #[arg(long, conflicts_with_all = ["opponent", "side", "clock", "move_time"])]
     free: bool,
 }
 
@@ -68,7 +73,7 @@ fn parse_side(text: &str) -> Result<Side, String> {
     }
 }
 
-pub(super) fn run(mut args: Args) -> anyhow::Result<()> {
+pub(super) fn run(mut args: Args, python: &str) -> anyhow::Result<()> {
     let position = args.start.position()?;
     if args.free {
         return Ok(terminal::study(position)?);
@@ -83,9 +88,12 @@ pub(super) fn run(mut args: Args) -> anyhow::Result<()> {
     if let Kind::Engine(options) = &mut args.opponent.kind {
         options.leisure = Some(ENGINE_TIME);
     }
+    let venue =
+        args.programs.prepare(std::slice::from_ref(&args.opponent), position.variant(), python)?;
     let two_people = args.opponent.kind == Kind::Human;
     let mut person = Human::at_screen(two_people);
-    let mut opponent = args.opponent.build().unwrap_or_else(|| Box::new(Human::at_screen(true)));
+    let mut opponent =
+        args.opponent.build(&venue).unwrap_or_else(|| Box::new(Human::at_screen(true)));
     let mut players: [&mut dyn Player; 2] = [&mut person, opponent.as_mut()];
     let mut names = [if two_people { "human" } else { "you" }, args.opponent.name.as_str()];
     if side == Color::Black {
@@ -97,13 +105,13 @@ pub(super) fn run(mut args: Args) -> anyhow::Result<()> {
     let [white, black] = names;
     screen
         .line(format_args!("A game of {}. White: {white}. Black: {black}.", position.variant()))?;
-    let mut seat = |color| Seat { color, seed: dice.u64(..), names, game: 1 };
+    let mut seat = |color| Seat { color, seed: dice.u64(..), names, game: 1, match_id: None };
     let [white, black] = players;
     let mut duel = Duel {
-        referee: Referee::new(position.into(), TimeControl::Unlimited, None).friendly(),
+        referee: Referee::new(position.into(), args.time.control(), None).friendly(),
         sides: [(white, seat(Color::White)), (black, seat(Color::Black))],
     };
-    let (outcome, forfeit) = duel.play(|_| {});
+    let (outcome, forfeit) = duel.play();
     if outcome.reason() == Reason::Abandoned {
         return Ok(screen.line(format_args!("Game left at {}", duel.referee.position()))?);
     }

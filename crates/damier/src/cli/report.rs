@@ -2,7 +2,10 @@
 
 use std::io;
 
-use damier_arena::tournament::{Results, Standing, Tournament};
+use damier_arena::{
+    stats::{Sprt, Verdict},
+    tournament::{Results, Standing, Tournament},
+};
 use damier_core::Reason;
 use serde::{Serialize, Serializer};
 
@@ -14,6 +17,17 @@ struct Report<'a> {
     #[serde(serialize_with = "stream_games")]
     games: &'a Results,
     seed: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sprt: Option<SprtEntry>,
+}
+
+#[derive(Serialize)]
+struct SprtEntry {
+    elo0: f64,
+    elo1: f64,
+    llr: f64,
+    bound: f64,
+    accepted: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -57,7 +71,11 @@ pub(super) fn print_as_json(tournament: &Tournament, results: &Results) -> io::R
         let (elo, elo_error) = (rounded(rating.elo, 100.0), rounded(rating.error, 100.0));
         PlayerEntry { name, wins, draws, losses, elo, elo_error }
     });
-    print_json(&Report { players: players.collect(), games: results, seed: tournament.seed })
+    let sprt = results.sprt().map(|(Sprt { elo0, elo1 }, llr, verdict)| {
+        let accepted = verdict.map(|verdict| if verdict == Verdict::H0 { "H0" } else { "H1" });
+        SprtEntry { elo0, elo1, llr, bound: Sprt::bound(), accepted }
+    });
+    print_json(&Report { players: players.collect(), games: results, seed: tournament.seed, sprt })
 }
 
 pub(super) fn print_as_table(tournament: &Tournament, results: &Results) -> io::Result<()> {
@@ -84,6 +102,26 @@ pub(super) fn print_as_table(tournament: &Tournament, results: &Results) -> io::
         ]);
     }
     print_table(&rows)?;
+    if ranking.len() > 2 {
+        print_cross_table(
+            tournament,
+            results,
+            &ranking.iter().map(|&(player, _)| player).collect::<Vec<_>>(),
+        )?;
+    }
+    if let Some((Sprt { elo0, elo1 }, llr, verdict)) = results.sprt() {
+        let name = &tournament.names[0];
+        let finding = match verdict {
+            Some(Verdict::H1) => {
+                format!("H1 accepted, the lead of {name} is {elo1} Elo rather than {elo0}")
+            }
+            Some(Verdict::H0) => {
+                format!("H0 accepted, the lead of {name} is {elo0} Elo rather than {elo1}")
+            }
+            None => "no verdict within these games".into(),
+        };
+        say!("\nSPRT: {finding} (LLR {llr:+.2}, bounds ±{:.2}).", Sprt::bound())?;
+    }
 
     let endings = Reason::ALL.iter().filter_map(|&reason| {
         let count = results.games().filter(|(_, record)| record.reason == reason).count();
@@ -95,4 +133,27 @@ pub(super) fn print_as_table(tournament: &Tournament, results: &Results) -> io::
         "\nEndings: {}. Average length: {average:.0} plies.",
         endings.collect::<Vec<_>>().join(", ")
     )
+}
+
+/// The points of each row's player against each column's, the best first.
+fn print_cross_table(
+    tournament: &Tournament,
+    results: &Results,
+    ranking: &[usize],
+) -> io::Result<()> {
+    let mut points = vec![vec!["-".to_owned(); ranking.len()]; ranking.len()];
+    for (a, b, tally) in results.tallies() {
+        points[a][b] = tally.points().to_string();
+        points[b][a] = (tally.games() - tally.points()).to_string();
+    }
+    let ranks = (1..=ranking.len()).map(|rank| rank.to_string());
+    let mut rows = vec![["Points against".to_owned()].into_iter().chain(ranks).collect::<Vec<_>>()];
+    for (rank, &player) in (1..).zip(ranking) {
+        let cells = ranking.iter().map(|&other| points[player][other].clone());
+        rows.push(
+            [format!("{rank:>2} {}", tournament.names[player])].into_iter().chain(cells).collect(),
+        );
+    }
+    say!("")?;
+    print_table(&rows)
 }

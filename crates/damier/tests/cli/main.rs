@@ -4,6 +4,7 @@ mod bad_input;
 mod matches;
 mod queries;
 mod terminal;
+mod tournaments;
 
 use std::{
     io::Write,

@@ -1,6 +1,12 @@
 //! A board as input for learning: arrays, move indices and features.
 
-use damier_core::{Color, Move, Position, layout::Bits, notation, raw::RawPosition, rules};
+use damier_core::{
+    Color, Move, MoveList, Position,
+    layout::Bits,
+    movegen, notation,
+    raw::{RawMove, RawPosition},
+    rules,
+};
 use numpy::{
     Element, PyArray, PyArray1, PyArrayMethods, PyUntypedArrayMethods, ndarray::IntoDimension,
 };
@@ -79,7 +85,13 @@ pub(super) fn mask<'py>(board: &Board<'py>) -> PyResult<Object<'py>> {
     let position = board.position()?;
     let squares = squares(&position);
     Ok(array(board.py(), squares * squares, |cells: &mut [bool]| {
-        position.legal_moves().iter().for_each(|&mv| cells[action(mv, squares)] = true);
+        let (geometry, mut moves) = (rules::of(position.variant()).board, MoveList::default());
+        movegen::generate_any(&position, &mut moves);
+        for mv in &moves {
+            let [from, to] = [mv.origin_index(), mv.destination_index()]
+                .map(|bit| index_of(geometry.square(bit)));
+            cells[from * squares + to] = true;
+        }
     }))
 }
 

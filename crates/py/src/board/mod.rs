@@ -21,3 +21,10 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     edit::register(module)?;
     query::register(module)
 }
+
+/// Whether a game's moves lead from its start to its position, as they do unless the board was
+/// edited on the way.
+pub(crate) fn is_connected(game: &damier_core::Game) -> bool {
+    let mut position = *game.start();
+    game.history().all(|(_, mv)| position.play(mv).is_ok()) && position == *game.position()
+}

@@ -6,7 +6,7 @@ use std::{
 };
 
 use damier_arena::{
-    Action, Referee,
+    Action, Forfeit, Referee,
     players::{Fault, Player, Seat},
 };
 use damier_core::{
@@ -113,10 +113,11 @@ impl Player for Human {
         self.converse(referee).unwrap_or_else(|error| Err(Fault::new(Reason::Abandoned, error)))
     }
 
-    fn end(&mut self, referee: &Referee) {
+    fn end(&mut self, referee: &Referee, _: Option<&Forfeit>) -> Result<(), Fault> {
         if self.screen == Screen::Stderr {
             let _ = show_end(self.screen, referee);
         }
+        Ok(())
     }
 }
 

@@ -1,0 +1,73 @@
+//! A player's `key=value` options, which are taken out one by one as they are understood.
+
+use std::{fmt::Display, ops::RangeInclusive, str::FromStr};
+
+use damier_core::text::excerpt;
+
+pub(super) struct Options {
+    given: Vec<(String, String)>,
+    known: Vec<&'static str>,
+}
+
+impl Options {
+    pub(super) fn parse<'a>(items: impl Iterator<Item = &'a str>) -> Result<Options, String> {
+        let mut given: Vec<(String, String)> = Vec::new();
+        for item in items.filter(|item| !item.trim().is_empty()) {
+            let Some((key, value)) = item.split_once('=').map(|(k, v)| (k.trim(), v.trim())) else {
+                return Err(format!("write the option '{}' as name=value", excerpt(item)));
+            };
+            if given.iter().any(|(seen, _)| seen.eq_ignore_ascii_case(key)) {
+                return Err(format!("the option '{}' is given twice", excerpt(key)));
+            }
+            given.push((key.into(), value.into()));
+        }
+        Ok(Options { given, known: Vec::new() })
+    }
+
+    pub(super) fn text(&mut self, key: &'static str) -> Option<String> {
+        self.known.push(key);
+        let index = self.given.iter().position(|(given, _)| given.eq_ignore_ascii_case(key))?;
+        Some(self.given.remove(index).1)
+    }
+
+    /// An option that `read` understands; `allowed` says which those are.
+    pub(super) fn value<T>(
+        &mut self,
+        key: &'static str,
+        allowed: &str,
+        read: impl Fn(&str) -> Option<T>,
+    ) -> Result<Option<T>, String> {
+        let read = |text: String| {
+            read(&text).ok_or_else(|| format!("{key} is {allowed}, not '{}'", excerpt(&text)))
+        };
+        self.text(key).map(read).transpose()
+    }
+
+    pub(super) fn number<T>(
+        &mut self,
+        key: &'static str,
+        range: RangeInclusive<T>,
+    ) -> Result<Option<T>, String>
+    where
+        T: FromStr + PartialOrd + Display,
+    {
+        let allowed = format!("a number from {} to {}", range.start(), range.end());
+        self.value(key, &allowed, |text| text.parse().ok().filter(|number| range.contains(number)))
+    }
+
+    /// Takes all that are left.
+    pub(super) fn rest(&mut self) -> Vec<(String, String)> {
+        std::mem::take(&mut self.given)
+    }
+
+    /// Refuses any that are left.
+    pub(super) fn finish(self, kind: &str) -> Result<(), String> {
+        self.given.first().map_or(Ok(()), |(key, _)| {
+            Err(format!(
+                "{kind} has no option '{}': it takes {}",
+                excerpt(key),
+                self.known.join(", ")
+            ))
+        })
+    }
+}

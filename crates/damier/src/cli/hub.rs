@@ -1,0 +1,249 @@
+//! `damier hub`: our engine for other people's GUIs and bots.
+
+use std::{
+    io::{self, BufRead, Read, Write},
+    sync::{Mutex, PoisonError},
+    thread::{self, ScopedJoinHandle},
+    time::{Duration, Instant},
+};
+
+use damier_arena::protocol::hub::{self, Message};
+use damier_core::{Game, Position, Variant, text::excerpt};
+use damier_engine::{Analysis, Engine, Limits, MAX_THREADS, Observer, score};
+
+const MAX_LINE: u64 = 1 << 20;
+/// The time for a move when no `level` was given.
+const DEFAULT_TIME: Duration = Duration::from_secs(1);
+const VARIANTS: &str = "normal bt losing frisian international breakthrough antidraughts frysk russian brazilian english checkers";
+
+/// Be an engine that speaks the Hub protocol on stdin and stdout
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  damier match 'hub:damier hub' random --variant international")]
+pub(super) struct Args {
+    /// The variant until the GUI sets another
+    #[arg(long, default_value_t = Variant::International)]
+    variant: Variant,
+}
+
+fn send(line: impl std::fmt::Display) -> io::Result<()> {
+    writeln!(io::stdout(), "{line}")
+}
+
+/// What the GUI can change while a search runs.
+#[derive(Default)]
+struct Control {
+    /// When the search must end.
+    deadline: Option<Instant>,
+    /// The time that it gets once pondering turns into thinking.
+    after_hit: Option<Duration>,
+    /// Whether it is for the GUI alone to end the search.
+    open_ended: bool,
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+struct Reporter<'a>(&'a Mutex<Control>);
+
+impl Observer for Reporter<'_> {
+    fn deepened(&mut self, found: &Analysis) {
+        let men = match score::plies_to_end(found.score) {
+            Some(plies) => (100.0 - f64::from(plies) / 100.0).copysign(found.score.into()),
+            None => f64::from(found.score) / 100.0,
+        };
+        let (depth, nodes, time) = (found.depth, found.nodes, found.elapsed.as_secs_f64());
+        let (nps, pv) =
+            (nodes as f64 / time.max(1e-6) / 1e6, hub::write_moves(found.line.iter().copied()));
+        let _ = send(format_args!(
+            "info depth={depth} score={men:.2} nodes={nodes} time={time:.3} nps={nps:.1} pv=\"{pv}\""
+        ));
+    }
+
+    fn interrupts(&mut self) -> bool {
+        locked(self.0).deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+}
+
+fn think(engine: &Mutex<Engine>, control: &Mutex<Control>, game: &Game, limits: Limits) {
+    let found = locked(engine).search(game, limits, &mut Reporter(control));
+    let moves = found.iter().flat_map(|found| ["move", "ponder"].into_iter().zip(&found.line));
+    let arguments: String =
+        moves.map(|(name, &mv)| format!(" {name}={}", hub::write_move(mv))).collect();
+    let _ = send(format_args!("done{arguments}"));
+}
+
+/// What the GUI has set up between searches.
+struct Session {
+    variant: Variant,
+    /// `None` after a position that could not be read.
+    game: Option<Game>,
+    limits: Limits,
+    infinite: bool,
+}
+
+impl Session {
+    fn introduce(&self) -> io::Result<()> {
+        send(format_args!(
+            "id name=Damier version={} author=\"The Damier authors\"",
+            env!("CARGO_PKG_VERSION")
+        ))?;
+        send(format_args!(
+            "param name=variant value={} type=enum values=\"{VARIANTS}\"",
+            hub::variant_name(self.variant)
+        ))?;
+        send(format_args!("param name=threads value=1 type=int min=1 max={MAX_THREADS}"))?;
+        send("wait")
+    }
+
+    fn set_param(&mut self, message: &Message, engine: &Mutex<Engine>) -> Result<(), String> {
+        let value = message.get("value").unwrap_or_default();
+        match message.get("name") {
+            Some("variant") => {
+                self.variant = hub::read_variant(value)
+                    .ok_or(format!("unknown variant {}: use one of {VARIANTS}", excerpt(value)))?;
+                self.game = Some(Game::new(self.variant));
+            }
+            Some("threads") => {
+                *locked(engine) = Engine::new(value.parse().map_err(|_| "threads is a number")?)
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn set_position(&mut self, message: &Message) -> Result<(), String> {
+        (self.limits, self.infinite) = Default::default();
+        let start = message.get("pos").map_or(Some(Position::new(self.variant)), |text| {
+            hub::read_position(self.variant, text)
+        });
+        self.game = start.map(Game::from);
+        let game = self.game.as_mut().ok_or("bad position")?;
+        for text in message.get("moves").unwrap_or_default().split_whitespace() {
+            game.play_unchecked(
+                hub::read_move(game.position(), text)
+                    .map_err(|why| format!("illegal move: {why}"))?,
+            );
+        }
+        Ok(())
+    }
+
+    fn add_level(&mut self, message: &Message) -> Result<(), String> {
+        let number = |name: &str| {
+            let read = |text: &str| text.parse().ok().filter(|number: &f64| number.is_finite());
+            message
+                .get(name)
+                .map(|text| read(text).ok_or(format!("{name} is a number, not {}", excerpt(text))))
+                .transpose()
+        };
+        let seconds = |seconds: f64| Duration::from_secs_f64(seconds.clamp(0.0, 1e8));
+        let limits = &mut self.limits;
+        limits.depth = number("depth")?.map(|depth| depth as u32).or(limits.depth);
+        limits.nodes = number("nodes")?.map(|nodes| nodes as u64).or(limits.nodes);
+        limits.time = number("move-time")?.map(seconds).or(limits.time);
+        if let Some(time) = number("time")? {
+            let (increment, moves) =
+                (number("inc")?.unwrap_or(0.0), number("moves")?.map(|moves| moves as u32));
+            let moves = moves.filter(|&moves| moves > 0);
+            limits.time =
+                Some(Limits::share_of_clock(seconds(time + increment), seconds(increment), moves));
+        }
+        self.infinite |= message.get("infinite").is_some();
+        Ok(())
+    }
+
+    /// The limits of the search that `go` starts, and the control that goes with them.
+    fn take_level(&mut self, message: &Message) -> (Limits, Control) {
+        let (mut limits, infinite) =
+            (std::mem::take(&mut self.limits), std::mem::take(&mut self.infinite));
+        let unlimited = limits == Limits::default();
+        let open_ended = infinite || unlimited && message.get("analyze").is_some();
+        if unlimited && !open_ended {
+            limits.time = Some(DEFAULT_TIME);
+        }
+        limits.hurry = message.get("analyze").is_none() && limits.time.is_some();
+        let ponders = message.get("ponder").is_some();
+        let after_hit = limits.time.take_if(|_| ponders);
+        (limits, Control { deadline: None, after_hit, open_ended: open_ended || ponders })
+    }
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<()> {
+    let mut session = Session {
+        variant: args.variant,
+        game: Some(Game::new(args.variant)),
+        limits: Limits::default(),
+        infinite: false,
+    };
+    let (engine, control) = (Mutex::new(Engine::new(1)), Mutex::new(Control::default()));
+    let stop = || locked(&control).deadline = Some(Instant::now());
+    thread::scope(|scope| {
+        let mut search: Option<ScopedJoinHandle<()>> = None;
+        let mut obey = |message: &Message| -> io::Result<()> {
+            let outcome = match message.command {
+                "ping" => return send("pong"),
+                "stop" => {
+                    stop();
+                    Ok(())
+                }
+                "ponder-hit" => {
+                    let mut control = locked(&control);
+                    let allowed = control.after_hit.take().map(|time| Instant::now() + time);
+                    (control.deadline, control.open_ended) = (control.deadline.or(allowed), false);
+                    Ok(())
+                }
+                command => {
+                    // A script may send on without waiting for `done`.
+                    if locked(&control).open_ended {
+                        stop();
+                    }
+                    search.take().map(ScopedJoinHandle::join);
+                    match command {
+                        "hub" => return session.introduce(),
+                        "init" => return send("ready"),
+                        "set-param" => session.set_param(message, &engine),
+                        "pos" => session.set_position(message),
+                        "level" => session.add_level(message),
+                        "new-game" => {
+                            locked(&engine).new_game(fastrand::u64(..));
+                            Ok(())
+                        }
+                        "go" => {
+                            let Some(game) = session.game.clone() else { return send("done") };
+                            let (limits, engine, control) =
+                                (session.take_level(message), &engine, &control);
+                            *locked(control) = limits.1;
+                            search =
+                                Some(scope.spawn(move || think(engine, control, &game, limits.0)));
+                            Ok(())
+                        }
+                        _ => Ok(()),
+                    }
+                }
+            };
+            outcome.or_else(|why| send(format_args!("error message={}", hub::value(&why))))
+        };
+        let result = each_line(|line| {
+            let message = Message::parse(line);
+            if message.command == "quit" { Ok(false) } else { obey(&message).map(|()| true) }
+        });
+        stop();
+        Ok(result?)
+    })
+}
+
+/// Hands over the lines of stdin until they end or `handle` says that it has had enough.
+fn each_line(mut handle: impl FnMut(&str) -> io::Result<bool>) -> io::Result<()> {
+    let (mut input, mut line) = (io::stdin().lock(), Vec::new());
+    while input.by_ref().take(MAX_LINE).read_until(b'\n', &mut line)? > 0 {
+        let text = String::from_utf8_lossy(&line);
+        if line.len() as u64 == MAX_LINE {
+            input.skip_until(b'\n')?;
+            send("error message=\"a line is at most 1 MiB\"")?;
+        } else if !text.trim().is_empty() && !handle(text.trim_start_matches('\u{feff}'))? {
+            break;
+        }
+        line.clear();
+    }
+    Ok(())
+}

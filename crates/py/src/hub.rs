@@ -1,0 +1,117 @@
+//! The Hub client, for `draughts.HubEngine`.
+
+use std::{
+    cell::Cell,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use damier_arena::{
+    clock::MAX_DURATION,
+    hub_client::{HubClient, Level},
+    players::Fault,
+    process::{Process, Program},
+    protocol::hub,
+};
+use damier_core::Reason;
+use pyo3::{
+    exceptions::{PyRuntimeError, PyTimeoutError},
+    prelude::*,
+};
+
+use crate::{
+    board::Board,
+    convert::{Object, value_error},
+    moves,
+};
+
+thread_local! {
+    /// What a signal handler raised during a wait.
+    static RAISED: Cell<Option<PyErr>> = const { Cell::new(None) };
+}
+
+fn interrupts() -> bool {
+    Python::attach(|py| py.check_signals()).map_err(|error| RAISED.set(Some(error))).is_err()
+}
+
+fn exception(fault: Fault) -> PyErr {
+    let message = format!("the engine {}", fault.detail);
+    RAISED.take().unwrap_or_else(|| match fault.reason {
+        Reason::Time => PyTimeoutError::new_err(message),
+        _ => PyRuntimeError::new_err(message),
+    })
+}
+
+fn duration(seconds: f64) -> Duration {
+    Duration::try_from_secs_f64(seconds.max(0.0)).unwrap_or(MAX_DURATION).min(MAX_DURATION)
+}
+
+fn after(seconds: f64) -> Instant {
+    Instant::now() + duration(seconds)
+}
+
+/// A running engine that is ready for one variant.
+#[pyclass(module = "draughts._native")]
+pub(crate) struct Hub(HubClient);
+
+#[pymethods]
+impl Hub {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        words: Vec<String>,
+        dir: Option<PathBuf>,
+        variant: &str,
+        timeout: f64,
+    ) -> PyResult<Hub> {
+        let variant = hub::read_variant(variant)
+            .ok_or_else(|| value_error(format!("unknown variant '{variant}'")))?;
+        if words.is_empty() {
+            return Err(value_error("the command is empty"));
+        }
+        let mut client = HubClient::new(Process::spawn(&Program { words, dir }, None)?);
+        client.process.interrupts = Some(interrupts);
+        let deadline = after(timeout);
+        py.detach(|| client.greet(deadline)).map_err(exception)?;
+        let settings = client.settings(variant, &[]).map_err(value_error)?;
+        py.detach(|| client.init(&settings, deadline)).map_err(exception)?;
+        Ok(Hub(client))
+    }
+
+    fn new_game(&mut self, py: Python<'_>, timeout: f64) -> PyResult<()> {
+        py.detach(|| self.0.new_game(after(timeout))).map_err(exception)
+    }
+
+    fn ping(&mut self, py: Python<'_>, timeout: f64) -> PyResult<()> {
+        py.detach(|| self.0.ping(after(timeout))).map_err(exception)
+    }
+
+    /// Searches to a depth or else for a time: the move, its score in men, and the nodes.
+    fn think<'py>(
+        &mut self,
+        board: Board<'py>,
+        depth: Option<u32>,
+        seconds: f64,
+        timeout: f64,
+    ) -> PyResult<(Object<'py>, f64, u64)> {
+        let mut game = board.game()?.clone();
+        if !crate::board::is_connected(&game) {
+            game = (*game.position()).into();
+        }
+        let level = depth.map_or(Level::MoveTime(duration(seconds)), Level::Depth);
+        let answer = board
+            .py()
+            .detach(|| self.0.think(&game, &[level], after(timeout)))
+            .map_err(exception)?;
+        Ok((
+            moves::object(board.py(), game.position(), answer.best)?,
+            answer.score.unwrap_or(0.0),
+            answer.nodes.unwrap_or(0),
+        ))
+    }
+
+    fn quit(&mut self, py: Python<'_>) -> PyResult<()> {
+        let _ = py.detach(|| self.0.quit());
+        RAISED.take().map_or(Ok(()), Err)
+    }
+}
