@@ -31,6 +31,7 @@ from draughts.engines import (
     AlphaBetaEngine,
     BaseAgent,
     Engine,
+    HubEngine,
     SimpleEngine,
     TurboEngine,
 )
@@ -67,6 +68,7 @@ __all__ = [
     "FrisianBoard",
     "FryskBoard",
     "GameResult",
+    "HubEngine",
     "Move",
     "Outcome",
     "RussianBoard",

@@ -10,7 +10,7 @@ def main() -> int:
     """Run the command line and return its exit status."""
     # Python's handler would only set a flag that the command never looks at.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    return run_command(["damier", *sys.argv[1:]])
+    return run_command(["damier", *sys.argv[1:]], sys.executable)
 
 
 if __name__ == "__main__":

@@ -1,3 +1,5 @@
+import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -18,3 +20,37 @@ def python():
         return done.stdout
 
     return run
+
+
+class Damier:
+    """The plain binary, run in a folder of its own with this environment's Python on the path."""
+
+    def __init__(self, binary, folder):
+        self.binary, self.folder = binary, folder
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        self.options = {"cwd": folder, "text": True, "env": os.environ | {"PATH": path}}
+
+    def start(self, *arguments, **options):
+        return subprocess.Popen([self.binary, *map(str, arguments)], **self.options | options)
+
+    def run(self, *arguments):
+        command = [self.binary, *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, timeout=240, **self.options)
+
+    def match(self, *arguments):
+        """The games of a match that must succeed, and what it said on stderr."""
+        done = self.run("match", *arguments, "--json")
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)["games"], done.stderr
+
+
+@pytest.fixture(scope="session")
+def binary():
+    command = ["cargo", "build", "--quiet", "--message-format=json"]
+    built = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True)
+    return next(filter(None, (json.loads(m).get("executable") for m in built.stdout.splitlines())))
+
+
+@pytest.fixture
+def damier(binary, tmp_path):
+    return Damier(binary, tmp_path)

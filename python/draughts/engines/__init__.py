@@ -3,6 +3,7 @@
 from draughts.engines.agent import Agent, AgentEngine, BaseAgent
 from draughts.engines.alpha_beta import AlphaBetaEngine
 from draughts.engines.engine import Engine
+from draughts.engines.hub import HubEngine
 from draughts.engines.simple import SimpleEngine
 from draughts.engines.turbo import TurboEngine
 
@@ -12,6 +13,7 @@ __all__ = [
     "AlphaBetaEngine",
     "BaseAgent",
     "Engine",
+    "HubEngine",
     "SimpleEngine",
     "TurboEngine",
 ]

@@ -1,0 +1,63 @@
+"""Between JSON views and actions on one side, and boards and moves on the other."""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+from collections.abc import Iterable
+from typing import Any
+
+from draughts import boards
+from draughts.boards import BaseBoard
+from draughts.engines import Engine
+from draughts.move import Move
+
+_CLASSES: dict[str, type[BaseBoard]] = {
+    getattr(boards, name).VARIANT: getattr(boards, name)
+    for name in boards.__all__
+    if name not in ("BaseBoard", "AmericanBoard")
+}
+
+
+class Follower:
+    """Keeps a board, history and all, in step with the views of one game."""
+
+    def __init__(self, variant: str, start: str, moves: Iterable[str] = ()) -> None:
+        self._board = _CLASSES[variant].from_fen(start)
+        for move in moves:
+            self._board.push(move)
+        self._answer: dict[str, Any] | None = None
+
+    def remember(self, action: dict[str, Any]) -> None:
+        """Note the action that was sent."""
+        self._answer = action
+
+    def board_for(self, view: dict[str, Any]) -> BaseBoard:
+        """A board of its own for the position of a view."""
+        shown = type(self._board).from_fen(view["fen"])
+        if self._board.fen != shown.fen:
+            with contextlib.suppress(ValueError):
+                for move in filter(None, (self._answer, view["lastMove"])):
+                    squares = [move["from"] - 1, move["to"] - 1]
+                    self._board.push(Move(squares, [square - 1 for square in move["captures"]]))
+        if self._board.fen != shown.fen:
+            self._board = shown
+        self._answer = None
+        return copy.deepcopy(self._board)
+
+
+def action_for(engine: Engine, board: BaseBoard) -> dict[str, Any]:
+    """Ask an engine or an agent for its move. Whether that is legal is for the referee to say."""
+    before = board.copy()
+    answer = engine.get_best_move(board)
+    move = answer[0] if isinstance(answer, tuple) else answer
+    if not isinstance(move, Move | str):
+        raise TypeError(f"{engine.name} returned {move!r}, not a Move")
+    try:
+        before.push(move)
+        move = before.pop()
+    except ValueError:
+        if isinstance(move, str):
+            raise
+    squares, captures = move.square_list, [square + 1 for square in move.captured_list]
+    return {"type": "move", "from": squares[0] + 1, "to": squares[-1] + 1, "captures": captures}
