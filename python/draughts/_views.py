@@ -7,23 +7,16 @@ import copy
 from collections.abc import Iterable
 from typing import Any
 
-from draughts import boards
-from draughts.boards import BaseBoard
+from draughts.boards import BaseBoard, _by_variant
 from draughts.engines import Engine
 from draughts.move import Move
-
-_CLASSES: dict[str, type[BaseBoard]] = {
-    getattr(boards, name).VARIANT: getattr(boards, name)
-    for name in boards.__all__
-    if name not in ("BaseBoard", "AmericanBoard")
-}
 
 
 class Follower:
     """Keeps a board, history and all, in step with the views of one game."""
 
     def __init__(self, variant: str, start: str, moves: Iterable[str] = ()) -> None:
-        self._board = _CLASSES[variant].from_fen(start)
+        self._board = _by_variant[variant].from_fen(start)
         for move in moves:
             self._board.push(move)
         self._answer: dict[str, Any] | None = None

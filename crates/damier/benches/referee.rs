@@ -1,7 +1,8 @@
 //! What the referee adds to a move of a `json:` or a `hub:` program.
 //!
 //! The program is this benchmark again, answering at once, so the time for a move is an upper
-//! bound: it holds the program's own reading and writing, and the start of its process.
+//! bound: it holds the program's own reading and writing. Games of two plies give the cost of
+//! starting and ending the processes, which is taken off.
 
 use std::{
     env,
@@ -42,18 +43,26 @@ fn hub_program() {
     }
 }
 
-fn measure(kind: &str, variant: &str) {
+const GAMES: f64 = 300.0;
+
+/// The seconds and the plies of a match.
+fn play(kind: &str, variant: &str, max_plies: &str) -> (f64, f64) {
     let player = format!("{kind}:'{}' {kind}", env::current_exe().unwrap().display());
     let mut command = Command::new(env!("CARGO_BIN_EXE_damier"));
-    command.args(["match", &player, &player, "--variant", variant]);
-    command.args(["--games", "300", "--clock", "1m", "--json"]);
+    command.args(["match", &player, &player, "--variant", variant, "--max-plies", max_plies]);
+    command.args(["--games", &GAMES.to_string(), "--clock", "1m", "--json"]);
     let started = Instant::now();
     let report: Value = serde_json::from_slice(&command.output().unwrap().stdout).unwrap();
-    let plies: f64 =
-        report["games"].as_array().unwrap().iter().filter_map(|game| game["plies"].as_f64()).sum();
+    let plies =
+        report["games"].as_array().unwrap().iter().filter_map(|game| game["plies"].as_f64());
+    (started.elapsed().as_secs_f64(), plies.sum())
+}
+
+fn measure(kind: &str, variant: &str) {
+    let (short, long) = (play(kind, variant, "2"), play(kind, variant, "1000"));
+    let (a_move, a_game) = (1e6 * (long.0 - short.0) / (long.1 - short.1), 1e3 * short.0 / GAMES);
     println!(
-        "{kind}, {variant}: {:.1} µs a move over {plies} moves",
-        started.elapsed().as_secs_f64() * 1e6 / plies
+        "{kind}, {variant}: {a_move:.0} µs a move, and {a_game:.1} ms a game for two processes"
     );
 }
 

@@ -1,8 +1,24 @@
 //! Game files in Portable Draughts Notation, version 3.0.
 //!
+//! A file is decoded ([`Decoded`]), cut into games and parsed without any rules, and each game is
+//! then replayed. The reader is lenient and says so: all that a strict one would reject gets a
+//! warning or an error with its line.
+//!
 //! This crate is internal to Damier and may change in any release.
 
+mod decode;
+mod lex;
+mod parse;
+mod reader;
+mod record;
+mod replay;
+mod setup;
 pub mod tags;
 mod write;
 
-pub use write::write_game;
+pub use self::{
+    decode::{Decoded, Encoding, parse_encoding},
+    reader::{Options, Reader},
+    record::{Item, Note, Record, Written},
+    write::{write_game, write_moves, write_record, write_tag},
+};

@@ -8,6 +8,7 @@ mod free;
 mod hub;
 mod matches;
 mod moves;
+mod pdn;
 mod search;
 
 use std::ffi::OsString;
@@ -29,6 +30,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<hub::Hub>()?;
     board::register(module)?;
     matches::register(module)?;
+    pdn::register(module)?;
     search::register(module)?;
     // Nothing here is for `import *`.
     module.delattr("__all__")

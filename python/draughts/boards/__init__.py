@@ -25,3 +25,9 @@ __all__ = [
     "RussianBoard",
     "StandardBoard",
 ]
+
+_by_variant: dict[str, type[BaseBoard]] = {
+    globals()[name].VARIANT: globals()[name]
+    for name in __all__
+    if name not in ("BaseBoard", "AmericanBoard")
+}

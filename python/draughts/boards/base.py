@@ -156,6 +156,31 @@ class BaseBoard(_native.Board):
         """Whether this position has stood three times. Not every variant draws that."""
         return _native.repetitions(self) >= 3
 
+    @property
+    def pdn(self) -> str:
+        """The game as PDN. In English draughts, "1-0" there is a win for Black."""
+        result = "*" if self.result == "-" else self.result
+        if self.PDN_INTERNATIONAL_RESULT:
+            result = {"1-0": "2-0", "0-1": "0-2", "1/2-1/2": "1-1"}.get(result, result)
+        elif self.GAME_TYPE == 21:
+            result = {"1-0": "0-1", "0-1": "1-0"}.get(result, result)
+        tags = {"GameType": str(self.GAME_TYPE), "Variant": self.VARIANT_NAME, "Result": result}
+        return _native.write_pdn(self, list(tags.items()), result)
+
+    @classmethod
+    def from_pdn(cls: type[_B], pdn: str) -> _B:
+        """The first game of a PDN text, with its history, whatever its GameType says."""
+        record = _native.PdnReader(None, pdn, cls.VARIANT, "utf-8").next_record()
+        if record is None:
+            raise ValueError("the text holds no game")
+        _, _, tags, _, _, error = record.facts()
+        if error:
+            raise ValueError(f"line {error[0]}: {error[1]}")
+        board = cls()
+        if record.moves() or "FEN" in dict(tags):
+            record.load(board)
+        return board
+
     def _ran_out(self, count: str) -> bool:
         return count in _native.exhausted_counts(self)
 

@@ -2,54 +2,100 @@
 
 use std::{fs::File, io::Read, path::Path};
 
-use damier_core::{Game, Position, Variant};
+use damier_core::{Game, Position, Variant, rules};
+use damier_pdn::{Decoded, Options, Reader};
 
 use super::Openings;
 
 /// The largest file of openings, in bytes.
-const MAX_FILE: u64 = 64 << 20;
+const MAX_FILE: usize = 16 << 20;
 
-/// Whether a line is meant as a FEN, good or bad, and is no title.
+/// Whether a line is meant as a bare FEN, good or bad.
 fn looks_like_fen(line: &str) -> bool {
-    let mut fields = line.trim_start_matches(['"', ' ']).split(':');
-    fields.next().is_some_and(|side| side.trim().len() == 1) && fields.next().is_some()
-        || line.to_ascii_uppercase().starts_with("[FEN")
+    let side = line.trim_start_matches(['"', ' ']).split_once(':').map(|(side, _)| side.trim());
+    matches!(side, Some("W" | "B" | "w" | "b" | "?"))
+}
+
+/// Each opening with its line, or a line and what is wrong there.
+type Found = Result<(u64, Game), (u64, String)>;
+
+fn fens(lines: &[&str], variant: Variant) -> Vec<Found> {
+    let is_tag = |line: &str| line.to_ascii_uppercase().starts_with("[FEN");
+    let numbered = (1..).zip(lines).skip_while(|(_, line)| !looks_like_fen(line) && !is_tag(line));
+    let read = |(number, line): (u64, &&str)| match Position::from_fen(variant, line) {
+        Ok(position) => Ok((number, position.into())),
+        Err(error) => Err((number, error.to_string())),
+    };
+    numbered.filter(|(_, line)| !line.is_empty()).map(read).collect()
+}
+
+fn games(text: &str, variant: Variant) -> Vec<Found> {
+    let options = Options { variant: Some(variant), ..Options::default() };
+    let read = |record: damier_pdn::Record| {
+        if let Some(note) = record.error {
+            return Err((note.line, format!("game {}: {}", record.number, note.message)));
+        }
+        // `checkers` and `english` have the same moves and the same GameType.
+        let fitting = record
+            .start
+            .filter(|start| rules::of(start.variant()).game_type == rules::of(variant).game_type);
+        let other = || {
+            (
+                record.line,
+                format!(
+                    "game {} is of {}, not {variant}: see --variant",
+                    record.number,
+                    record.variant.unwrap_or(variant)
+                ),
+            )
+        };
+        let mut game = Game::from(
+            Position::from_fen(variant, &fitting.ok_or_else(other)?.fen()).map_err(|_| other())?,
+        );
+        for (position, mv) in record.main_line() {
+            let mv = game
+                .parse_move(&position.notation(mv))
+                .map_err(|error| (record.line, error.to_string()))?;
+            game.play_unchecked(mv);
+        }
+        Ok((record.line, game))
+    };
+    Reader::new(text.as_bytes(), options).map_while(Result::ok).map(read).collect()
 }
 
 impl Openings {
-    /// Reads one FEN a line. Blank lines, `#` comments and a title above the first are skipped.
+    /// Reads a PDN file, whose every game is an opening, or else one FEN a line, with blank lines,
+    /// `#` comments and a title above the first skipped.
     pub fn read(path: &Path, variant: Variant) -> Result<Openings, String> {
         let name = path.display();
+        let unreadable = |error| {
+            format!("cannot read the openings {name}: {error}; use a file, ballots or random:N")
+        };
+        let mut source =
+            Decoded::new(File::open(path).map_err(unreadable)?.take(2 * MAX_FILE as u64 + 4), None);
         let mut bytes = Vec::new();
-        File::open(path).and_then(|file| file.take(MAX_FILE + 1).read_to_end(&mut bytes)).map_err(
-            |error| {
-                format!("cannot read the openings {name}: {error}; use a file, ballots or random:N")
-            },
-        )?;
-        if bytes.len() as u64 > MAX_FILE {
-            return Err(format!("{name} is larger than 64 MiB, the limit for openings"));
+        while source.append_to(&mut bytes).map_err(unreadable)? {}
+        if bytes.len() > MAX_FILE {
+            return Err(format!("{name} is larger than 16 MiB, the limit for openings"));
         }
-        let text = encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n");
-        let lines = (1..).zip(
-            text.split(['\n', '\r']).map(|line| line.split('#').next().unwrap_or_default().trim()),
-        );
-        let games = lines
-            .skip_while(|(_, line)| !looks_like_fen(line))
-            .filter(|(_, line)| !line.is_empty())
-            .map(|(number, line)| {
-                let game = Game::from(
-                    Position::from_fen(variant, line)
-                        .map_err(|error| format!("{name}:{number}: {error}"))?,
-                );
-                game.outcome().map_or(Ok(game), |outcome| {
-                    Err(format!("{name}:{number}: the game is over ({outcome})"))
-                })
-            });
-        match games.collect::<Result<Vec<_>, _>>()? {
-            games if games.is_empty() => {
-                Err(format!("{name} holds no opening: write one FEN a line"))
+        let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
+        let lines: Vec<_> = text
+            .split(['\n', '\r'])
+            .map(|line| line.split('#').next().unwrap_or_default().trim())
+            .collect();
+        let is_list = lines.iter().any(|line| looks_like_fen(line));
+        let found = if is_list { fens(&lines, variant) } else { games(&text, variant) };
+        let playable = |found: Found| {
+            let (line, game) = found?;
+            game.outcome()
+                .map_or(Ok(game), |outcome| Err((line, format!("the game is over ({outcome})"))))
+        };
+        match found.into_iter().map(playable).collect::<Result<Vec<_>, _>>() {
+            Err((line, message)) => Err(format!("{name}:{line}: {message}")),
+            Ok(games) if games.is_empty() => {
+                Err(format!("{name} holds no opening: write one FEN a line, or PDN"))
             }
-            games => Ok(Openings::Listed(games)),
+            Ok(games) => Ok(Openings::Listed(games)),
         }
     }
 }

@@ -3,12 +3,12 @@
 use std::{io, time::Duration};
 
 use damier_arena::clock::parse_duration;
-use damier_core::{Game, Move, Position};
+use damier_core::{Move, Position};
 use damier_engine::{Analysis, Engine, Limits, MAX_DEPTH, MAX_THREADS, Observer, score};
 use serde_json::json;
 
 use super::{
-    args::{Start, number},
+    args::{StartOrGame, number},
     output::{BOLD, move_json, print_json, say},
 };
 
@@ -22,7 +22,7 @@ const DEFAULT_TIME: Duration = Duration::from_secs(1);
 )]
 pub(super) struct Args {
     #[command(flatten)]
-    start: Start,
+    start: StartOrGame,
 
     /// Search this many plies deep
     #[arg(long, value_name = "N", value_parser = number("the depth", 1, MAX_DEPTH), allow_negative_numbers = true)]
@@ -70,8 +70,8 @@ fn written(mut position: Position, line: &[Move]) -> String {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let position = args.start.position()?;
-    let game = Game::from(position);
+    let game = args.start.game()?;
+    let position = *game.position();
     let time = args.move_time.or(args.depth.is_none().then_some(DEFAULT_TIME));
     let limits = Limits { depth: args.depth, time, ..Limits::default() };
     let mut printer = Printer { position, status: Ok(()) };

@@ -8,17 +8,18 @@ use damier_arena::{
     players::{DEFAULT_TIMEOUT, PlayerSpec, Venue},
 };
 
-use damier_core::{Position, Variant, text::excerpt};
+use damier_core::{Game, Position, Variant, text::excerpt};
+use damier_pdn::{Encoding, Options, parse_encoding};
 
-use super::usage;
+use super::{output::complain, pdn, usage};
 
 /// The variant and the position.
 #[derive(clap::Args)]
 pub(super) struct Start {
     /// checkers, english (or american), international, russian, brazilian, frisian, frysk,
-    /// antidraughts or breakthrough
-    #[arg(long, default_value_t)]
-    pub(super) variant: Variant,
+    /// antidraughts or breakthrough [default: checkers]
+    #[arg(long)]
+    variant: Option<Variant>,
 
     /// The position, like W:W21-31,K32:B1-12 [default: the variant's start]
     #[arg(long)]
@@ -26,11 +27,68 @@ pub(super) struct Start {
 }
 
 impl Start {
+    pub(super) fn variant(&self) -> Variant {
+        self.variant.unwrap_or_default()
+    }
+
     pub(super) fn position(&self) -> anyhow::Result<Position> {
         match &self.fen {
-            Some(fen) => Position::from_fen(self.variant, fen).map_err(usage),
-            None => Ok(Position::new(self.variant)),
+            Some(fen) => Position::from_fen(self.variant(), fen).map_err(usage),
+            None => Ok(Position::new(self.variant())),
         }
+    }
+}
+
+/// A position, or a game that leads to one.
+#[derive(clap::Args)]
+pub(super) struct StartOrGame {
+    #[command(flatten)]
+    start: Start,
+
+    /// Start from a game in this PDN file
+    #[arg(long, value_name = "FILE", conflicts_with = "fen")]
+    pdn: Option<PathBuf>,
+
+    /// Which game of the file [default: the first]
+    #[arg(long, value_name = "N", requires = "pdn", value_parser = number("it", 1, u32::MAX))]
+    game: Option<u32>,
+
+    /// After how many of its plies [default: all]
+    #[arg(long, value_name = "N", requires = "pdn", value_parser = number("it", 0, u32::MAX))]
+    ply: Option<u32>,
+
+    /// The file's encoding, like windows-1251 [default: detected]
+    #[arg(long, requires = "pdn", value_parser = parse_encoding)]
+    encoding: Option<&'static Encoding>,
+}
+
+impl StartOrGame {
+    pub(super) fn game(&self) -> anyhow::Result<Game> {
+        let Some(path) = &self.pdn else { return Ok(self.start.position()?.into()) };
+        let options =
+            Options { variant: self.start.variant, encoding: self.encoding, force_variant: false };
+        let (wanted, mut count) = (self.game.unwrap_or(1), 0);
+        let mut games = pdn::games(path, options)?.inspect(|_| count += 1);
+        let record = games.find(|record| {
+            record.as_ref().map_or(true, |record| record.number == u64::from(wanted))
+        });
+        drop(games);
+        let record = record.ok_or_else(|| {
+            usage(format!("{} has no game {wanted}: it holds {count}", path.display()))
+        })??;
+        let (plies, wanted) = (record.main_line().count(), self.ply.map(|ply| ply as usize));
+        if let Some(note) = record
+            .error
+            .as_ref()
+            .filter(|_| wanted.is_none_or(|ply| ply > plies) || record.start.is_none())
+        {
+            anyhow::bail!(pdn::locate(path, record.number, note));
+        }
+        for note in &record.warnings {
+            complain("warning", pdn::locate(path, record.number, note));
+        }
+        let game = record.game(wanted.unwrap_or(plies)).filter(|_| wanted <= Some(plies));
+        game.ok_or_else(|| usage(format!("--ply is from 0 to {plies} in this game")))
     }
 }
 

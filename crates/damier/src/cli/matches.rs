@@ -55,7 +55,7 @@ pub(super) struct Args {
     #[command(flatten)]
     time: Time,
 
-    /// A file of FENs, ballots (English three-move openings), or random:N for N balanced random
+    /// A file of FENs or games, ballots (English three-move openings), or random:N for N balanced random
     /// plies; each opening is played with both colours
     #[arg(long, value_name = "FILE|ballots|random:N")]
     openings: Option<String>,
@@ -106,17 +106,17 @@ fn parse_sprt(text: &str) -> Result<Sprt, String> {
 
 fn openings(text: &str, start: &Start) -> Result<Openings, String> {
     let word = text.trim().to_ascii_lowercase();
-    let english = matches!(start.variant, Variant::Checkers | Variant::English);
+    let english = matches!(start.variant(), Variant::Checkers | Variant::English);
     match word.strip_prefix("random:") {
         Some(plies) => number("N in random:N", 0, MAX_RANDOM_PLIES)(plies).map(Openings::Random),
         None if start.fen.is_some() => {
             Err("--fen goes with random:N only: other openings bring their own positions".into())
         }
-        None if word != "ballots" => Openings::read(Path::new(text), start.variant),
+        None if word != "ballots" => Openings::read(Path::new(text), start.variant()),
         None if english => Ok(Openings::Ballots),
         None => Err(format!(
             "the ballots are for checkers and english, not {}: use random:N",
-            start.variant
+            start.variant()
         )),
     }
 }
@@ -186,7 +186,7 @@ pub(super) fn run(args: Args, python: &str) -> anyhow::Result<()> {
     if let Some(outcome) = Game::from(tournament.start).outcome() {
         complain("note", format!("the game is over before it starts ({outcome})"));
     }
-    let venue = args.programs.prepare(&args.players, args.start.variant, python)?;
+    let venue = args.programs.prepare(&args.players, args.start.variant(), python)?;
     let pdn = args.pdn.as_deref().unwrap_or(Path::new("")).display();
     let cannot_write = || format!("cannot write {pdn}");
     let mut journal =

@@ -6,6 +6,7 @@ mod hub;
 mod matches;
 mod moves;
 mod output;
+mod pdn;
 mod perft;
 mod play;
 mod report;
@@ -37,6 +38,7 @@ enum Command {
     Moves(moves::Args),
     Perft(perft::Args),
     Analyse(analyse::Args),
+    Pdn(pdn::Args),
     Hub(hub::Args),
 }
 
@@ -86,6 +88,7 @@ impl Command {
             Command::Moves(args) => moves::run(args),
             Command::Perft(args) => perft::run(args),
             Command::Analyse(args) => analyse::run(args),
+            Command::Pdn(args) => pdn::run(args),
             Command::Hub(args) => hub::run(args),
         }
     }

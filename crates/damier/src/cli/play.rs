@@ -9,7 +9,7 @@ use damier_arena::{
 use damier_core::{Color, Reason};
 
 use super::{
-    args::{Programs, Start, Time, number},
+    args::{Programs, StartOrGame, Time, number},
     output::complain,
     terminal::{self, Human, Screen},
 };
@@ -32,7 +32,7 @@ pub(super) struct Args {
     opponent: PlayerSpec,
 
     #[command(flatten)]
-    start: Start,
+    start: StartOrGame,
 
     /// Your side: white (light), black (dark, red), first, second or random
     #[arg(long, default_value = "first", value_parser = parse_side)]
@@ -74,7 +74,8 @@ fn parse_side(text: &str) -> Result<Side, String> {
 }
 
 pub(super) fn run(mut args: Args, python: &str) -> anyhow::Result<()> {
-    let position = args.start.position()?;
+    let game = args.start.game()?;
+    let position = *game.position();
     if args.free {
         return Ok(terminal::study(position)?);
     }
@@ -108,7 +109,7 @@ pub(super) fn run(mut args: Args, python: &str) -> anyhow::Result<()> {
     let mut seat = |color| Seat { color, seed: dice.u64(..), names, game: 1, match_id: None };
     let [white, black] = players;
     let mut duel = Duel {
-        referee: Referee::new(position.into(), args.time.control(), None).friendly(),
+        referee: Referee::new(game, args.time.control(), None).friendly(),
         sides: [(white, seat(Color::White)), (black, seat(Color::Black))],
     };
     let (outcome, forfeit) = duel.play();

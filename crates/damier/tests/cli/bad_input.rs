@@ -62,7 +62,7 @@ fn a_closed_pipe_is_no_panic() {
 
 #[test]
 fn every_command_has_help_with_an_example() {
-    for name in ["play", "match", "moves", "perft", "analyse", "hub"] {
+    for name in ["play", "match", "moves", "perft", "analyse", "hub", "pdn check", "pdn convert"] {
         assert_in_order(
             &typed(&format!("{name} --help"), ""),
             &["Example", &format!("damier {name}")],

@@ -84,7 +84,7 @@ fn each_opening_is_played_with_both_colours_and_the_file_is_added_to() {
     assert!(openings[0] == openings[1] && openings[2] == openings[3] && openings[0] != openings[2]);
     let tags = [
         "1. 11-15 *\n\n[Event",
-        r#"[Black "a\"\\]"]"#,
+        r#"[Black "a\"\]"]"#,
         "[GameType \"21\"]\n[Variant \"checkers\"]",
         "[Black \"b\"]",
     ];

@@ -1,0 +1,240 @@
+//! The reader on small texts: untidy ones, bad ones, and seeded noise.
+
+use damier_core::{Game, Position, Variant};
+use damier_pdn::{Item, Options, Reader, Record, write_game, write_record};
+
+fn read(bytes: impl AsRef<[u8]>) -> Vec<Record> {
+    Reader::new(bytes.as_ref(), Options::default()).map(Result::unwrap).collect()
+}
+
+fn moves(game: &Record) -> String {
+    game.main_line().map(|(position, mv)| position.notation(mv)).collect::<Vec<_>>().join(" ")
+}
+
+fn clean(game: &Record) -> String {
+    let mut text = String::new();
+    write_record(&mut text, game);
+    text
+}
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    let text = "[White \"Сергей Фадеев из Москвы\"]\n[GameType \"20\"]\n\n1. 32-28 19-23 {два\nхода} 2. 28x19 14x23 1-1\n\n".repeat(2);
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
+    };
+    let spellings: [Vec<u8>; 11] = [
+        text.replace('\n', "\r\n").into(),
+        text.replace('\n', "\r").into(),
+        format!("\u{feff}{text}\u{1a}").into(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+        encoding_rs::WINDOWS_1251.encode(&text).0.into(),
+        text.replace("\n\n", "\n").into(),
+        text.replace(". ", ".")
+            .replace("32-28", "32 - 28")
+            .replace("28x19", "28 X 19")
+            .replace("14x23", "14:23")
+            .into(),
+        text.replace("White", "WHITE").replace("GameType ", "gametype\t").into(),
+        text.replace("1-1", "1 : 1").replace("19-23", "19–23\u{a0}").into(),
+        text.replace("1. ", "").replace("2. ", "02. ").into(),
+    ];
+    let expected: Vec<_> = read(&text).iter().map(clean).collect();
+    assert_eq!((expected.len(), moves(&read(&text)[1])), (2, "32-28 19-23 28x19 14x23".into()));
+    for bytes in spellings {
+        assert_eq!(
+            read(&bytes).iter().map(clean).collect::<Vec<_>>(),
+            expected,
+            "{}",
+            bytes.escape_ascii()
+        );
+    }
+}
+
+#[test]
+fn the_encoding_is_found_however_late_it_shows() {
+    let mut bytes = "[Event \"a\"]\n1. 32-28 *\n".repeat(20_000).into_bytes();
+    bytes.extend(b"[White \"Ren\xe9 d'H\xe9rouville\"]\n1. 32-28 *");
+    let games = read(bytes);
+    assert_eq!(
+        (games[20_000].tag("White"), games[20_000].line),
+        (Some("René d'Hérouville"), 40_001)
+    );
+}
+
+#[test]
+fn quirks_are_taken_with_a_warning() {
+    let table = [
+        ("Club games, 1996-97\n[GameType \"20\"]\n32-28 *", "32-28", "above the game"),
+        ("10-12 May 1996\n[GameType \"20\"]\n32-28 *", "32-28", "above the game"),
+        ("[GameType \"25\"] 1. ed4 dc5 *", "e3-d4 d6-c5", "file alone"),
+        (
+            "[GameType \"21\"] [FEN \"B:W18,26,32:B15\"] 1. 15x22 22x31 2. 32-27 *",
+            "15x31 32-27",
+            "hop by hop",
+        ),
+        (
+            "[GameType \"21\"] [FEN \"B:W6,7,14,15:B2\"] 1. 2x18 6-1 *",
+            "2x11x18 6-1",
+            "later moves fit",
+        ),
+        ("[GameType \"21\"] [FEN \"W:W2:B20.\"] 2-6 *", "2-6", "crowning row"),
+        ("[Variant \"American/English\"] 1. c3-d4 b6-c5 *", "11-15 24-19", "Black at the bottom"),
+        ("[GameType \"21\"] 11-15 (better than 9-13, 1-0) 22-18 *", "11-15 22-18", "hold words"),
+        ("[GameType \"21\"] 11-15Resigned. 0-1", "11-15", "no move"),
+        ("[GameType \"20\"]\n[Round \"1]\n32-28 *", "32-28", "closing quote"),
+        ("[GameType \"20\"] [Result \"2-0\"] 32-28 0-2", "32-28", "Result tag says"),
+        ("[GameType \"20\"] 1 32-28 { a { b } c } 19-23 *", "32-28 19-23", "do not nest"),
+        ("[GameType \"20\"] 32-28 (32-21) *", "32-28", "kept as written"),
+        ("1. c3-d4 *", "c3-d4", "taken as russian, though it also fits brazilian"),
+    ];
+    for (text, line, words) in table {
+        let [game] = &read(text)[..] else { panic!("{text}") };
+        assert_eq!((moves(game).as_str(), &game.error), (line, &None), "{text}");
+        assert!(
+            game.warnings.iter().any(|note| note.message.contains(words)),
+            "{text}: {:?}",
+            game.warnings
+        );
+    }
+}
+
+#[test]
+fn games_are_told_apart_without_results() {
+    for text in [
+        "[Event \"a\"]\n32-28\n[Event \"b\"]\n31-27",
+        "1. 32-28 19-23 2. 28x19\n1. 31-27",
+        "[FEN \"W:W31:B1\"]\n[FEN \"W:W32:B1\"]",
+    ] {
+        let games = read(text);
+        assert!(games.len() == 2 && games.iter().all(|game| game.error.is_none()), "{text}");
+    }
+}
+
+#[test]
+fn a_bad_game_is_reported_at_its_line_and_the_next_is_read() {
+    let table = [
+        (
+            "32-28\n32-28 *",
+            3,
+            "ply 2, Black to move: 32-28 is not legal: there is no piece on that square; legal moves: 16-21",
+        ),
+        ("[FEN \"W:WK4:B13,20,32,37\"]\n4x15 *", 3, "4x15 is ambiguous"),
+        ("[FEN \"W:W51:B1\"] *", 2, "'51'"),
+        ("32-28 {never closed\n19-23 *", 2, "'{' is never closed"),
+        ("32-28 (31-27\n19-23 *", 2, "'(' is never closed"),
+        ("32-28 (some words\n19-23 *", 2, "'(' is never closed"),
+        ("32-28\n19-233 *", 3, "cannot read '19-233'"),
+        (&format!("32-28 {}", "(".repeat(1_000_000)), 2, "more than 100 deep"),
+        (&format!("32-28 {{{}}} *", "a".repeat(3 << 20)), 2, "1 MiB"),
+        (&format!("[Site \"{}\"]\n[Date \"\"]\n32-28 *", "a".repeat(3 << 20)), 2, "1 MiB"),
+        (&"$1 ".repeat(200_000), 2, "more than 100000"),
+        (&" ".repeat(5 << 20), 1, "4 MiB"),
+    ];
+    for (body, line, words) in table {
+        let [bad, good] =
+            &read(format!("[GameType \"20\"]\n{body}\n[GameType \"21\"]\n11-15 *"))[..]
+        else {
+            panic!("{words}")
+        };
+        let error = bad.error.as_ref().unwrap();
+        assert!(error.line == line && error.message.contains(words), "{error:?}");
+        assert_eq!(
+            (good.number, good.line, moves(good)),
+            (2, 3 + body.matches('\n').count() as u64, "11-15".into())
+        );
+    }
+}
+
+#[test]
+fn a_variant_that_damier_lacks_is_parsed_and_named() {
+    let [game] = &read("[GameType \"22,W,8,8,N2,1\"]\n1.21-17 {x} 12-15 1-0")[..] else { panic!() };
+    assert!(game.unsupported && game.error.as_ref().unwrap().message.contains("Italian"));
+    assert_eq!(
+        clean(game),
+        "[GameType \"22,W,8,8,N2,1\"]\n[Result \"1-0\"]\n\n1. 21-17 {x} 12-15 *\n\n"
+    );
+}
+
+#[test]
+fn annotations_are_written_back() {
+    let text = "% top\n[GameType \"20\"]\n32-28!? $3 {[%clk 1:55:21]} 19-23(?) (18-23 38-32 (37-32)) /FEN \"W:W28:B23\"/ 28-19 2-0 {end}";
+    let expected = "[GameType \"20\"]\n[Result \"2-0\"]\n\n{top} 1. 32-28!? $3 {[%clk 1:55:21]} 19-23(?) (1... 18-23 2. 38-32\n(2. 37-32)) /FEN \"W:W28:B23\"/ 2. 28x19 {end} *\n\n";
+    assert_eq!(clean(&read(text)[0]), expected);
+    assert_eq!(read(text)[0].game(usize::MAX).unwrap().position().fen(), "B:W19:B");
+}
+
+#[test]
+fn a_recorded_game_goes_on_past_a_draw() {
+    let text =
+        format!("[GameType \"20\"] [FEN \"W:WK47:BK1\"] {} *", "47-41 1-6 41-47 6-1 ".repeat(5));
+    assert_eq!(read(text)[0].main_line().count(), 20);
+}
+
+#[test]
+fn random_games_with_awkward_names_read_back() {
+    let mut dice = fastrand::Rng::with_seed(1);
+    for &variant in Variant::ALL.iter().cycle().take(900) {
+        let mut game = Game::new(variant);
+        while let Some(&mv) =
+            dice.choice(game.legal_moves().iter()).filter(|_| game.history().len() < 300)
+        {
+            game.play_unchecked(mv);
+        }
+        let name: String = (0..dice.usize(..8))
+            .filter_map(|_| dice.choice("\"\\]{}[ né\n".chars().collect::<Vec<_>>()))
+            .collect();
+        let mut text = String::new();
+        write_game(&mut text, &[("White", &name)], &game, game.outcome());
+        let [back] = &read(&text)[..] else { panic!("{text}") };
+        assert!(
+            back.main_line().eq(game.history().map(|(position, mv)| (*position, mv))),
+            "{text}"
+        );
+        assert_eq!(
+            (back.tag("White"), back.variant, back.warnings.len()),
+            (Some(name.replace('\n', " ").as_str()), Some(variant), 0)
+        );
+    }
+}
+
+#[test]
+fn noise_never_panics_and_what_passes_is_written_back() {
+    let pieces: Vec<_> = "32-28|19-23|28x19|14x23|11-15|22-18|15x22|c3-d4|ed4|f6:e5|a3b4|1.|2...|1-0|1/2|*|(|)|{|}|[|]|\"|\\|%|$1|!?|-|x|:|.|,|0|99|K|W|B|é|½|\0|\n|\r| | | |\
+        [Event \"|\"]\n|[GameType \"21\"]|[FEN \"|W:W31-50:B1-20|?:WK4:B13,20,32,37|4x15|/FEN \"|\"/|[Result \"4-6\"]|4-6"
+        .split('|')
+        .collect();
+    let mut dice = fastrand::Rng::with_seed(2);
+    let mut passed = 0;
+    for _ in 0..100_000 {
+        let text: String =
+            (0..dice.usize(1..14)).filter_map(|_| dice.choice(&pieces).copied()).collect();
+        let variant = *dice.choice(Variant::ALL).unwrap();
+        if let Ok(position) = Position::from_fen(variant, &text) {
+            assert_eq!(Position::from_fen(variant, &position.fen()), Ok(position));
+        }
+        if let Ok(mv) = Position::new(variant).parse_move(&text) {
+            assert!(Position::new(variant).legal_moves().contains(&mv));
+        }
+        let mut bytes = text.into_bytes();
+        if dice.u8(..8) == 0 {
+            let at = dice.usize(..bytes.len());
+            bytes[at] = dice.u8(..);
+        }
+        for game in read(&bytes).iter().filter(|game| game.error.is_none()) {
+            let back = read(clean(game));
+            let count = |game: &Record| {
+                game.body.iter().filter(|item| matches!(item, Item::Comment(_))).count()
+            };
+            assert!(
+                back.len() == 1 && moves(&back[0]) == moves(game) && count(&back[0]) == count(game),
+                "{}\n{}",
+                bytes.escape_ascii(),
+                clean(game)
+            );
+            passed += 1;
+        }
+    }
+    assert!(passed > 5_000);
+}
