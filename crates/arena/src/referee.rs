@@ -105,6 +105,11 @@ impl Referee {
         matches!(self.time, TimeControl::Clock { .. }).then(|| self.left[color as usize])
     }
 
+    /// Sets White's clock and Black's, in a game that is taken up again.
+    pub fn set_clocks(&mut self, left: [Duration; 2]) {
+        self.left = left;
+    }
+
     /// How much more time the side to move can take without losing, if there is a limit.
     pub fn time_to_flag(&self) -> Option<Duration> {
         (self.time != TimeControl::Unlimited).then(|| self.left[self.position().turn() as usize])

@@ -52,23 +52,43 @@ pub(crate) fn hops(
 /// behind its victim. A move that does not fit the position gets its two ends.
 pub fn of(position: &Position, mv: Move) -> Route {
     let mut route = Route { squares: smallvec![mv.from()], captures: Path::new() };
-    if mv.captured.count_ones() > 1 {
-        let (mover, empty) = lift(position, mv.origin());
-        let rules = rules::of(position.variant());
-        let mut finder = Finder { rules, mv, was_king: mover.king, empty, dead_ends: None };
-        if finder.extend(mover, mv.captured, &mut route) {
-            return route;
-        }
+    if mv.captured.count_ones() <= 1 || !search(position, mv, &mut route, &mut |_| true) {
+        route.squares.push(mv.to());
+        route.captures.extend(mv.captures());
     }
-    route.squares.push(mv.to());
-    route.captures.extend(mv.captures());
     route
+}
+
+/// The landing squares of a move's routes, that of [`of`] first: at most `limit`, and of a very
+/// long capture not all.
+pub fn several(position: &Position, mv: Move, limit: usize) -> Vec<Path> {
+    let (mut found, first) = (Vec::new(), of(position, mv).squares);
+    let mut route = Route { squares: smallvec![mv.from()], captures: Path::new() };
+    search(position, mv, &mut route, &mut |route| {
+        found.push(route.squares.clone());
+        found.len() >= limit
+    });
+    if found.len() < 2 { vec![first] } else { found }
+}
+
+/// Shows each route of a capture to `suffices`, until it says so; `route` then holds that one.
+fn search(
+    position: &Position,
+    mv: Move,
+    route: &mut Route,
+    suffices: &mut dyn FnMut(&Route) -> bool,
+) -> bool {
+    let (mover, empty) = lift(position, mv.origin());
+    let rules = rules::of(position.variant());
+    let mut finder = Finder { rules, mv, was_king: mover.king, empty, dead_ends: None, suffices };
+    finder.extend(mover, mv.captured, route)
 }
 
 /// Captures of up to this many pieces are searched without remembering dead ends.
 const SHORT_CAPTURE: usize = 5;
 
-struct Finder {
+struct Finder<'a> {
+    suffices: &'a mut dyn FnMut(&Route) -> bool,
     rules: &'static Rules,
     mv: Move,
     was_king: bool,
@@ -76,11 +96,13 @@ struct Finder {
     dead_ends: Option<HashSet<(Mover, u64)>>,
 }
 
-impl Finder {
+impl Finder<'_> {
     fn extend(&mut self, mover: Mover, left: u64, route: &mut Route) -> bool {
         if left == 0 {
             let crowns = !self.was_king && mover.ends_as_king(self.rules);
-            return mover.at == self.mv.destination() && crowns == self.mv.crowns();
+            return mover.at == self.mv.destination()
+                && crowns == self.mv.crowns()
+                && (self.suffices)(route);
         }
         if route.captures.len() > SHORT_CAPTURE
             && !self.dead_ends.get_or_insert_default().insert((mover, left))

@@ -3,8 +3,10 @@
 //! This crate is internal to Damier and may change in any release.
 
 mod eval;
+mod level;
 mod limits;
 mod order;
+pub mod review;
 pub mod score;
 mod search;
 mod table;
@@ -17,7 +19,10 @@ use std::{
 
 use damier_core::{Game, Move, Position, with_spec};
 
-pub use self::limits::{Limits, MAX_DEPTH, MAX_THREADS};
+pub use self::{
+    level::Level,
+    limits::{Limits, MAX_DEPTH, MAX_THREADS},
+};
 use self::{search::Shared, table::Table};
 
 /// What a search has found.

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to Damier. `python/draughts/_native.pyi` describes what it exports.
 
+mod arena;
 mod board;
 mod convert;
 mod free;
@@ -28,6 +29,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<moves::PyMove>()?;
     module.add_class::<free::PyFreeBoard>()?;
     module.add_class::<hub::Hub>()?;
+    arena::register(module)?;
     board::register(module)?;
     matches::register(module)?;
     pdn::register(module)?;

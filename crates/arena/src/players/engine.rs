@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use damier_engine::{Engine, Limits};
+use damier_engine::{Engine, Level, Limits};
 
 use super::{Fault, Player, Seat};
 use crate::{Action, Referee, clock::TimeControl};
@@ -16,6 +16,8 @@ const DEFAULT_NODES: u64 = 200_000;
 pub struct EngineOptions {
     /// The deepest search, in plies.
     pub depth: Option<u32>,
+    /// A strength below or at full, in place of a depth.
+    pub level: Option<Level>,
     /// The threads of one search.
     pub threads: usize,
     /// The time for a move where the game sets none and there is no depth.
@@ -24,7 +26,7 @@ pub struct EngineOptions {
 
 impl Default for EngineOptions {
     fn default() -> EngineOptions {
-        EngineOptions { depth: None, threads: 1, leisure: None }
+        EngineOptions { depth: None, level: None, threads: 1, leisure: None }
     }
 }
 
@@ -59,7 +61,11 @@ impl Player for EnginePlayer {
     }
 
     fn act(&mut self, referee: &Referee) -> Result<Action, Fault> {
-        let analysis = self.engine.search(referee.game(), self.limits(referee), &mut ());
-        analysis.map(|analysis| Action::Move(analysis.best())).ok_or_else(Fault::no_move)
+        let (game, limits) = (referee.game(), self.limits(referee));
+        let chosen = match self.options.level {
+            Some(level) => self.engine.play_at(level, game, limits.time),
+            None => self.engine.search(game, limits, &mut ()).map(|analysis| analysis.best()),
+        };
+        chosen.map(Action::Move).ok_or_else(Fault::no_move)
     }
 }

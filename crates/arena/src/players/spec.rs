@@ -3,7 +3,7 @@
 use std::{path::PathBuf, str::FromStr};
 
 use damier_core::{Game, Variant, text::excerpt};
-use damier_engine::{MAX_DEPTH, MAX_THREADS};
+use damier_engine::{Level, MAX_DEPTH, MAX_THREADS};
 
 use super::{
     Player,
@@ -22,7 +22,7 @@ use crate::{
     protocol::course::Dialect,
 };
 
-const KINDS: &str = "random, greedy, human, engine[:depth=N], json:COMMAND, course:COMMAND, hub:COMMAND or python:module:Class";
+const KINDS: &str = "random, greedy, human, engine[:level=N], json:COMMAND, course:COMMAND, hub:COMMAND or python:module:Class";
 
 /// What sort of player it is, with its options.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -83,11 +83,7 @@ fn parse(text: &str) -> Result<PlayerSpec, String> {
         "random" => Kind::Random,
         "greedy" => Kind::Greedy,
         "human" => Kind::Human,
-        "engine" => Kind::Engine(EngineOptions {
-            depth: options.number("depth", 1..=MAX_DEPTH)?,
-            threads: options.number("threads", 1..=MAX_THREADS)?.unwrap_or(1),
-            leisure: None,
-        }),
+        "engine" => Kind::Engine(engine(&mut options)?),
         "json" => Kind::Json(program(&word, tail, &mut options)?),
         "course" => Kind::Course(program(&word, tail, &mut options)?, dialect(&mut options)?),
         "hub" => Kind::Hub(
@@ -104,6 +100,16 @@ fn parse(text: &str) -> Result<PlayerSpec, String> {
     };
     options.finish(&word)?;
     Ok(PlayerSpec { text: text.into(), name: name.replace(char::is_control, " "), kind })
+}
+
+fn engine(options: &mut Options) -> Result<EngineOptions, String> {
+    let depth = options.number("depth", 1..=MAX_DEPTH)?;
+    let threads = options.number("threads", 1..=MAX_THREADS)?.unwrap_or(1);
+    let level = options.number("level", 1..=Level::HIGHEST)?.and_then(Level::new);
+    if depth.is_some() && level.is_some() {
+        return Err("give the engine a depth or a level, not both".into());
+    }
+    Ok(EngineOptions { depth, level, threads, leisure: None })
 }
 
 fn program(kind: &str, command: &str, options: &mut Options) -> Result<Program, String> {

@@ -3,15 +3,15 @@
 use damier_core::{
     Illegality, Move, MoveError, Position, Square,
     notation::{self, Style},
-    text::excerpt,
 };
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::view::MoveView;
 use crate::Action;
 
 /// An action as it is written.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize, ToSchema)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum ActionMessage {
     /// A move by its ends.
@@ -22,6 +22,7 @@ pub enum ActionMessage {
         to: u8,
         /// The captured squares in any order, to pick among moves with the same ends.
         #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schema(value_type = Option<Vec<u32>>)]
         captures: Option<Vec<u8>>,
     },
     /// Gives up.
@@ -32,7 +33,10 @@ pub enum ActionMessage {
 pub fn unreadable(position: &Position, problem: impl ToString) -> String {
     let form = r#"send {"type": "move", "from": 9, "to": 13} or {"type": "resign"}"#;
     let legal = notation::list_legal(position, Style::NUMERIC).join(", ");
-    format!("not an action ({}): {form}; legal moves: {legal}", excerpt(&problem.to_string()))
+    format!(
+        "not an action ({}): {form}; legal moves: {legal}",
+        problem.to_string().chars().take(200).collect::<String>()
+    )
 }
 
 impl ActionMessage {

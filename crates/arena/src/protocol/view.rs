@@ -2,6 +2,7 @@
 
 use damier_core::{Color, Move, Position, Reason, Square, notation, raw::RawGame, route, rules};
 use serde::Serialize;
+use utoipa::ToSchema;
 
 use crate::Referee;
 
@@ -14,7 +15,7 @@ pub fn shade(color: Color) -> &'static str {
 }
 
 /// A piece on the board.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Cell {
     /// `dark` or `light`.
     pub player: &'static str,
@@ -25,13 +26,14 @@ pub struct Cell {
 }
 
 /// A move by its ends.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct MoveView {
     /// The square left.
     pub from: u8,
     /// The final square.
     pub to: u8,
     /// The captured squares, in the order jumped.
+    #[schema(value_type = Vec<u32>)]
     pub captures: Vec<u8>,
 }
 
@@ -44,7 +46,7 @@ impl MoveView {
 }
 
 /// Both clocks, in milliseconds.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct ClockView {
     /// The receiver's.
     pub you: u64,
@@ -53,7 +55,7 @@ pub struct ClockView {
 }
 
 /// How the game ended.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct ResultView {
     /// The winner's id; null in a draw.
     pub winner: Option<String>,
@@ -62,7 +64,7 @@ pub struct ResultView {
 }
 
 /// A game as one of its players sees it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct View {
     /// The variant's name.

@@ -2,6 +2,7 @@
 
 mod analyse;
 mod args;
+mod bridge;
 mod hub;
 mod matches;
 mod moves;
@@ -10,6 +11,7 @@ mod pdn;
 mod perft;
 mod play;
 mod report;
+mod serve;
 mod terminal;
 
 use std::{
@@ -28,11 +30,13 @@ struct Cli {
 }
 
 const EXAMPLES: &str = "Examples:
+  damier serve
   damier play
   damier match engine random --games 20";
 
 #[derive(Subcommand)]
 enum Command {
+    Serve(serve::Args),
     Play(play::Args),
     Match(matches::Args),
     Moves(moves::Args),
@@ -40,6 +44,7 @@ enum Command {
     Analyse(analyse::Args),
     Pdn(pdn::Args),
     Hub(hub::Args),
+    Bridge(bridge::Args),
 }
 
 /// A mistake in the arguments that shows only once they are taken together.
@@ -90,6 +95,8 @@ impl Command {
             Command::Analyse(args) => analyse::run(args),
             Command::Pdn(args) => pdn::run(args),
             Command::Hub(args) => hub::run(args),
+            Command::Serve(args) => serve::run(args),
+            Command::Bridge(args) => bridge::run(args, python),
         }
     }
 }

@@ -1,0 +1,150 @@
+//! Requests to an arena, repeated while it is away.
+
+use std::{
+    sync::{
+        atomic::{AtomicBool, Ordering::Relaxed},
+        mpsc::Sender,
+    },
+    thread,
+    time::Duration,
+};
+
+use damier_core::text::excerpt;
+use serde_json::Value;
+use ureq::http::Request;
+
+use crate::Event;
+
+/// Longer than a long poll.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(45);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// The pause before a request is repeated. It is short because clocks run again from the restart.
+const PAUSE: Duration = Duration::from_millis(250);
+
+/// Why the bridge cannot go on.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    /// The arena did not answer.
+    #[error("cannot reach the arena at {0}: {1}")]
+    Unreachable(String, String),
+    /// The arena said no.
+    #[error("the arena refused: {details} ({code})")]
+    Refused {
+        /// Its code, such as `name_taken`.
+        code: String,
+        /// Its explanation.
+        details: String,
+    },
+    /// The answer is not an arena's.
+    #[error("this is not the answer of a Damier arena: {0}")]
+    Strange(String),
+    /// The bridge was closed.
+    #[error("the bridge was closed")]
+    Closed,
+}
+
+impl Error {
+    pub(crate) fn is(&self, codes: &[&str]) -> bool {
+        matches!(self, Error::Refused { code, .. } if codes.contains(&code.as_str()))
+    }
+}
+
+/// A field of an answer that must be text.
+pub(crate) fn text<'a>(answer: &'a Value, field: &str) -> Result<&'a str, Error> {
+    answer[field].as_str().ok_or_else(|| Error::Strange(format!("it lacks {field}")))
+}
+
+pub(crate) struct Remote {
+    url: String,
+    agent: ureq::Agent,
+    pub(crate) key: String,
+    pub(crate) events: Sender<Event>,
+    pub(crate) closed: AtomicBool,
+    away: AtomicBool,
+}
+
+impl Remote {
+    pub(crate) fn new(url: &str, events: Sender<Event>) -> Remote {
+        let url = url.trim().trim_end_matches('/');
+        let config = ureq::Agent::config_builder()
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .timeout_global(Some(REQUEST_TIMEOUT))
+            .timeout_connect(Some(CONNECT_TIMEOUT));
+        Remote {
+            url: if url.contains("://") { url.into() } else { format!("http://{url}") },
+            agent: config.build().into(),
+            key: String::new(),
+            events,
+            closed: AtomicBool::new(false),
+            away: AtomicBool::new(false),
+        }
+    }
+
+    /// One try.
+    pub(crate) fn once(
+        &self,
+        method: &str,
+        path: &str,
+        body: Option<&Value>,
+    ) -> Result<Value, Error> {
+        let unreachable =
+            |cause: &dyn ToString| Error::Unreachable(self.url.clone(), cause.to_string());
+        let request = Request::builder()
+            .method(method)
+            .uri(format!("{}{path}", self.url))
+            .header("authorization", format!("Bearer {}", self.key))
+            .header("content-type", "application/json");
+        let sent = match body {
+            Some(body) => request.body(body.to_string()).map(|request| self.agent.run(request)),
+            None => request.body(()).map(|request| self.agent.run(request)),
+        };
+        let sent = sent.map_err(|error| {
+            unreachable(&format!("the URL, an id or the key is malformed: {error}"))
+        })?;
+        let mut response = sent.map_err(|error| unreachable(&error))?;
+        let reply = response.body_mut().read_to_string().map_err(|error| unreachable(&error))?;
+        let (status, json) = (response.status(), serde_json::from_str::<Value>(&reply));
+        let field =
+            |name| json.as_ref().ok().and_then(|json| json[name].as_str()).map(String::from);
+        let details = field("details").unwrap_or_else(|| status.to_string());
+        match field("error") {
+            _ if status.is_server_error() => Err(unreachable(&details)),
+            Some(code) if status.is_client_error() => Err(Error::Refused { code, details }),
+            _ => json
+                .ok()
+                .filter(|_| status.is_success())
+                .ok_or_else(|| Error::Strange(format!("{status}, {}", excerpt(&reply)))),
+        }
+    }
+
+    /// Tries until the arena answers. Every request that is made so is safe to repeat.
+    fn persist(&self, method: &str, path: &str, body: Option<&Value>) -> Result<Value, Error> {
+        while !self.closed.load(Relaxed) {
+            match self.once(method, path, body) {
+                Err(error @ Error::Unreachable(..)) => self.note(true, Event::Away(error)),
+                Err(error) if error.is(&["rate_limited"]) => {}
+                answer => {
+                    self.note(false, Event::Back);
+                    return answer;
+                }
+            }
+            thread::sleep(PAUSE);
+        }
+        Err(Error::Closed)
+    }
+
+    fn note(&self, away: bool, event: Event) {
+        if self.away.swap(away, Relaxed) != away {
+            let _ = self.events.send(event);
+        }
+    }
+
+    pub(crate) fn get(&self, path: &str) -> Result<Value, Error> {
+        self.persist("GET", path, None)
+    }
+
+    pub(crate) fn post(&self, path: &str, body: Value) -> Result<Value, Error> {
+        self.persist("POST", path, Some(&body))
+    }
+}

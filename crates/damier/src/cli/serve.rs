@@ -1,0 +1,74 @@
+//! `damier serve`.
+
+use std::{path::PathBuf, time::Duration};
+
+use damier_arena::clock::{TimeControl, parse_clock, parse_duration};
+use damier_server::{Config, LogLevel, Server, log_to_stderr};
+
+use super::{args::number, output::say, usage};
+
+const EXAMPLES: &str = "Examples:
+  damier serve
+  damier serve --listen 0.0.0.0:8032 --db class.db --registration-secret opensesame";
+
+/// Run the arena, and its board for the browser
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// The address and port; port 0 takes any that is free
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8032")]
+    listen: String,
+
+    /// The database, which is made if it is missing
+    #[arg(long, value_name = "FILE", default_value = "damier.db")]
+    db: PathBuf,
+
+    /// Give keys only to those who know this
+    #[arg(long, value_name = "SECRET", env = "DAMIER_REGISTRATION_SECRET", hide_env_values = true)]
+    registration_secret: Option<String>,
+
+    /// Requests a second for each client, or 0 for any [default: 50, and any on loopback]
+    #[arg(long, value_name = "N", value_parser = number("it", 0, 1_000_000u32))]
+    rate_limit: Option<u32>,
+
+    /// Unfinished games that an agent may ask for, or 0 for any [default: 20, and any on loopback]
+    #[arg(long, value_name = "N", value_parser = number("it", 0, 1_000_000u32))]
+    max_open_games: Option<u32>,
+
+    /// Without a clock, an agent loses if it takes longer than this over a move [default: 10m]
+    #[arg(long, value_name = "T", value_parser = parse_duration)]
+    abandon_after: Option<Duration>,
+
+    /// The clock of games from the queue, like 5m or 10s+100ms [default: none]
+    #[arg(long, value_name = "C", value_parser = parse_clock)]
+    queue_clock: Option<TimeControl>,
+
+    /// Take the client's address from X-Forwarded-For; only behind a proxy that sets it
+    #[arg(long)]
+    trust_proxy: bool,
+
+    /// What to log on stderr: off, error, warn, info, or debug for every request
+    #[arg(long, value_name = "LEVEL", default_value = "info")]
+    log_level: LogLevel,
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<()> {
+    if args.listen.rsplit_once(':').is_none_or(|(_, port)| port.parse::<u16>().is_err()) {
+        return Err(usage("--listen: write an address and a port, like 127.0.0.1:8032"));
+    }
+    if args.registration_secret.as_ref().is_some_and(|secret| secret.trim().is_empty()) {
+        return Err(usage("--registration-secret: it is empty"));
+    }
+    let defaults = Config::new(args.listen, args.db);
+    let _log = log_to_stderr(args.log_level);
+    let server = Server::start(Config {
+        registration_secret: args.registration_secret,
+        rate_limit: args.rate_limit,
+        max_open_games: args.max_open_games,
+        abandon_after: args.abandon_after.unwrap_or(defaults.abandon_after),
+        queue_clock: args.queue_clock.unwrap_or_default(),
+        trust_proxy: args.trust_proxy,
+        ..defaults
+    })?;
+    Ok(server.run_until_signal(|server| _ = say!("Damier is at {}", server.url()))?)
+}

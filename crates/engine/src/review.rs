@@ -1,0 +1,62 @@
+//! Goes through a game and finds where it was lost.
+
+use damier_core::{Game, Move};
+
+use crate::{Engine, Limits, score::WIN};
+
+/// The losses of expected score that make a mistake and a blunder.
+const MISTAKE: f64 = 0.1;
+const BLUNDER: f64 = 0.2;
+/// The lead, in hundredths of a man, that multiplies the odds of winning by e.
+const ODDS_SCALE: f64 = 100.0;
+
+/// How bad a move is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lapse {
+    /// It gives away a tenth of a point.
+    Mistake,
+    /// It gives away a fifth.
+    Blunder,
+}
+
+/// What the engine thinks of one move.
+#[derive(Clone, Copy, Debug)]
+pub struct Verdict {
+    /// The score for the mover before the move, and after it.
+    pub scores: [i32; 2],
+    /// The engine's own choice.
+    pub best: Move,
+    /// Whether the move is much worse than that.
+    pub lapse: Option<Lapse>,
+}
+
+fn expectation(score: i32) -> f64 {
+    1.0 / (1.0 + (-f64::from(score) / ODDS_SCALE).exp())
+}
+
+/// A verdict on each move, with `limits` for each position. It goes from the last move to the
+/// first, so that the table carries what happened later back to where it began.
+pub fn review(engine: &mut Engine, game: &Game, limits: Limits) -> Vec<Verdict> {
+    let mut game = game.clone();
+    let mut reply = match game.outcome().map(|outcome| outcome.winner()) {
+        Some(Some(winner)) if winner == game.position().turn() => WIN,
+        Some(Some(_)) => -WIN,
+        Some(None) => 0,
+        None => engine.search(&game, limits, &mut ()).map_or(0, |found| found.score),
+    };
+    let mut verdicts = Vec::with_capacity(game.history().len());
+    while let Some(played) = game.undo() {
+        let found = engine.search(&game, limits, &mut ());
+        let (best, score) = found.map_or((played, -reply), |found| (found.best(), found.score));
+        let lapse = match expectation(score) - expectation(-reply) {
+            _ if best == played => None,
+            BLUNDER.. => Some(Lapse::Blunder),
+            MISTAKE.. => Some(Lapse::Mistake),
+            _ => None,
+        };
+        verdicts.push(Verdict { scores: [score, -reply], best, lapse });
+        reply = score;
+    }
+    verdicts.reverse();
+    verdicts
+}

@@ -1,0 +1,79 @@
+//! What a host can set, and the limits that are fixed. `docs/server.md` lists both.
+
+use std::{path::PathBuf, time::Duration};
+
+use damier_arena::clock::TimeControl;
+
+/// Requests a second from one agent, or from one address without a key.
+pub const DEFAULT_RATE: u32 = 50;
+/// Unfinished games that one agent has asked for.
+pub const DEFAULT_OPEN_GAMES: u32 = 20;
+/// How long an agent may take over a move in a game without a clock.
+pub const DEFAULT_ABANDON_AFTER: Duration = Duration::from_secs(600);
+
+/// How long a guest may take likewise, and an invitation waits.
+pub(crate) const GUEST_PATIENCE: Duration = Duration::from_secs(24 * 3600);
+/// How long an agent stays in the queue after its last request.
+pub(crate) const QUEUE_PATIENCE: Duration = Duration::from_secs(300);
+/// How long after its last request an agent is listed as connected.
+pub(crate) const CONNECTED_FOR: Duration = Duration::from_secs(45);
+/// How long a long poll is held.
+pub(crate) const LONG_POLL: Duration = Duration::from_secs(30);
+/// How long a client has to send a request's head or body, or to take a message.
+pub(crate) const SLOW_CLIENT: Duration = Duration::from_secs(30);
+pub(crate) const MAX_BODY: usize = 64 << 10;
+pub(crate) const MAX_PDN: usize = 1 << 20;
+/// In characters.
+pub(crate) const MAX_NAME: usize = 64;
+/// Plies in a request.
+pub(crate) const MAX_MOVES: usize = 2000;
+pub(crate) const MAX_PAGE: u32 = 200;
+pub(crate) const MAX_ENTRANTS: usize = 64;
+pub(crate) const MAX_TOURNAMENT_GAMES: u64 = 10_000;
+/// New keys and tournaments a minute from one address.
+pub(crate) const CREATIONS_PER_MINUTE: u32 = 120;
+/// The deepest search that a built-in player can be asked for.
+pub(crate) const MAX_BOT_DEPTH: u32 = 16;
+/// The longest that a built-in player thinks about a move.
+pub(crate) const MAX_BOT_TIME: Duration = Duration::from_millis(500);
+/// The longest pause before a built-in player's move.
+pub(crate) const MAX_PACE: Duration = Duration::from_secs(10);
+/// The longest analysis of one position, and of a whole game.
+pub(crate) const MAX_ANALYSIS: Duration = Duration::from_secs(2);
+
+/// A server's settings.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// The address and port.
+    pub listen: String,
+    /// The database file, which is made if it is missing.
+    pub db: PathBuf,
+    /// What must be shown to get a key.
+    pub registration_secret: Option<String>,
+    /// Replaces [`DEFAULT_RATE`], for loopback clients too; 0 is no limit.
+    pub rate_limit: Option<u32>,
+    /// Replaces [`DEFAULT_OPEN_GAMES`] likewise.
+    pub max_open_games: Option<u32>,
+    /// See [`DEFAULT_ABANDON_AFTER`].
+    pub abandon_after: Duration,
+    /// The clock of games from the queue.
+    pub queue_clock: TimeControl,
+    /// Whether a proxy in front tells the client's address in `X-Forwarded-For`.
+    pub trust_proxy: bool,
+}
+
+impl Config {
+    /// The default settings.
+    pub fn new(listen: String, db: PathBuf) -> Config {
+        Config {
+            listen,
+            db,
+            registration_secret: None,
+            rate_limit: None,
+            max_open_games: None,
+            abandon_after: DEFAULT_ABANDON_AFTER,
+            queue_clock: TimeControl::Unlimited,
+            trust_proxy: false,
+        }
+    }
+}

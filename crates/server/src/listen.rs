@@ -1,0 +1,211 @@
+//! Starting, accepting connections, and stopping.
+
+use std::{
+    io,
+    net::{Ipv4Addr, SocketAddr, ToSocketAddrs},
+    path::PathBuf,
+    sync::Arc,
+    thread::{self, JoinHandle},
+    time::Duration,
+};
+
+use axum::{Router, extract::Request};
+use hyper::{body::Incoming, server::conn::http1, service::service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use parking_lot::Mutex;
+use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
+use tokio::{
+    net::{TcpListener, TcpSocket, TcpStream},
+    runtime::Runtime,
+    signal::unix::{SignalKind, signal},
+    sync::{mpsc, watch},
+};
+use tower_service::Service;
+
+use crate::{
+    Config,
+    agents::{Presence, Role},
+    app::{App, Shared},
+    bots::{self, Bots},
+    config::{MAX_BODY, SLOW_CLIENT},
+    desk::Desk,
+    guard::Throttle,
+    lanes::Lane,
+    registry::{Feed, Registry},
+    routes, store,
+};
+
+/// Connections that the system keeps waiting for us.
+const BACKLOG: u32 = 4096;
+/// How long a shutdown waits for requests in progress.
+const FAREWELL: Duration = Duration::from_secs(3);
+
+/// Why a server could not start.
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    /// The address is bad or taken.
+    #[error("cannot listen on {0}: {1}")]
+    Listen(String, io::Error),
+    /// The database cannot be used.
+    #[error("cannot use the database {0}: {1}")]
+    Database(PathBuf, String),
+    /// The system refused a thread or the like.
+    #[error(transparent)]
+    System(#[from] io::Error),
+}
+
+/// A running server. Dropping it shuts it down cleanly.
+pub struct Server {
+    app: App,
+    address: SocketAddr,
+    runtime: Option<Runtime>,
+    desk: Option<JoinHandle<()>>,
+    /// Closes when the last connection has.
+    connections: mpsc::Receiver<()>,
+}
+
+impl Server {
+    /// Opens the database, resumes its games, and serves on threads of its own.
+    pub fn start(config: Config) -> Result<Server, StartError> {
+        let most_files = getrlimit(Resource::Nofile).maximum;
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: most_files, maximum: most_files });
+        let runtime = Runtime::new()?;
+        let _context = runtime.enter();
+        // With a handler, a file that may grow no more is an error like a full disk, not a death.
+        drop(signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?);
+        let listener = bind(&config.listen)
+            .map_err(|error| StartError::Listen(config.listen.clone(), error))?;
+        let address = listener.local_addr()?;
+
+        let unusable = |cause: String| StartError::Database(config.db.clone(), cause);
+        let (writer, reader) = store::open(&config.db).map_err(unusable)?;
+        let (registry, presence) = (Arc::new(Registry::default()), Arc::new(Presence::new()));
+        let (begun, new_matches) = mpsc::unbounded_channel();
+        let desk = Desk::open(writer, &config, registry.clone(), presence.clone(), begun)
+            .map_err(|error| unusable(error.details))?;
+        let (counter, desk) = desk.spawn()?;
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let app = Arc::new(Shared {
+            desk: counter,
+            registry,
+            presence,
+            throttle: Throttle::new(&config),
+            bots: Bots::new(cores)?,
+            library: Lane::new("library", cores, 5)?,
+            analysts: Lane::new("analyst", cores, 10)?,
+            reader: Arc::new(Mutex::new(reader)),
+            home: Mutex::default(),
+            stopping: watch::Sender::new(false),
+            config,
+        });
+        let (open, connections) = mpsc::channel(1);
+        runtime.spawn(seat_bots(app.clone(), new_matches));
+        runtime.spawn(app.clone().tidy());
+        runtime.spawn(accept(app.clone(), listener, open));
+        tracing::info!(%address, db = %app.config.db.display(), unfinished = app.registry.count(), "started");
+        Ok(Server { app, address, runtime: Some(runtime), desk: Some(desk), connections })
+    }
+
+    /// Where a client on this machine finds it.
+    pub fn url(&self) -> String {
+        let mut address = self.address;
+        if address.ip().is_unspecified() {
+            address.set_ip(Ipv4Addr::LOCALHOST.into());
+        }
+        format!("http://{address}")
+    }
+
+    /// Makes `/` lead to another page.
+    pub fn set_home(&self, location: String) {
+        *self.app.home.lock() = Some(location);
+    }
+
+    /// Calls `ready`, and serves until Ctrl-C or SIGTERM.
+    pub fn run_until_signal(self, ready: impl FnOnce(&Server)) -> io::Result<()> {
+        let Some(runtime) = &self.runtime else { return Ok(()) };
+        runtime.block_on(async {
+            let mut interrupt = signal(SignalKind::interrupt())?;
+            let mut terminate = signal(SignalKind::terminate())?;
+            ready(&self);
+            tokio::select! {
+                _ = interrupt.recv() => Ok(()),
+                _ = terminate.recv() => Ok(()),
+            }
+        })
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.app.stopping.send_replace(true);
+        if let Some(runtime) = self.runtime.take() {
+            let _ = runtime
+                .block_on(async { tokio::time::timeout(FAREWELL, self.connections.recv()).await });
+            runtime.shutdown_timeout(FAREWELL);
+        }
+        self.app.desk.close();
+        let _ = self.desk.take().map(JoinHandle::join);
+        tracing::info!("stopped");
+    }
+}
+
+fn bind(text: &str) -> io::Result<TcpListener> {
+    let address = text.to_socket_addrs()?.next().ok_or(io::ErrorKind::AddrNotAvailable)?;
+    let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
+    socket.set_reuseaddr(true)?;
+    socket.bind(address)?;
+    socket.listen(BACKLOG)
+}
+
+async fn seat_bots(app: App, mut new_matches: mpsc::UnboundedReceiver<Feed>) {
+    while let Some(feed) = new_matches.recv().await {
+        if feed.borrow().seats.iter().flatten().any(|player| player.kind == Role::BuiltIn) {
+            tokio::spawn(bots::attend(app.clone(), feed));
+        }
+    }
+}
+
+async fn accept(app: App, listener: TcpListener, open: mpsc::Sender<()>) {
+    let router = routes::router(app.clone());
+    loop {
+        let accepted = tokio::select! {
+            accepted = listener.accept() => accepted,
+            () = app.stopped() => return,
+        };
+        match accepted {
+            Ok((stream, peer)) => {
+                tokio::spawn(converse(app.clone(), router.clone(), stream, peer, open.clone()));
+            }
+            Err(error) => {
+                tracing::warn!(%error, "cannot accept a connection");
+                tokio::time::sleep(Duration::from_millis(100)).await;
+            }
+        }
+    }
+}
+
+async fn converse(
+    app: App,
+    router: Router,
+    stream: TcpStream,
+    peer: SocketAddr,
+    _open: mpsc::Sender<()>,
+) {
+    let _ = stream.set_nodelay(true);
+    let service = service_fn(move |mut request: Request<Incoming>| {
+        request.extensions_mut().insert(peer);
+        router.clone().call(request)
+    });
+    let connection = http1::Builder::new()
+        .timer(TokioTimer::new())
+        .header_read_timeout(SLOW_CLIENT)
+        .max_buf_size(MAX_BODY)
+        .serve_connection(TokioIo::new(stream), service)
+        .with_upgrades();
+    tokio::pin!(connection);
+    tokio::select! {
+        _ = &mut connection => return,
+        () = app.stopped() => connection.as_mut().graceful_shutdown(),
+    }
+    let _ = connection.await;
+}

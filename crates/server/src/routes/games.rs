@@ -1,0 +1,109 @@
+//! The variants, their rules and their leaderboards.
+
+use axum::{Json, extract::State};
+use damier_arena::protocol::view::shade;
+use damier_core::{Position, Variant, rules};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use crate::{
+    app::App,
+    error::{ApiError, Result},
+    guard::{Id, Query},
+    messages::{page_size, variant},
+    rulebook,
+    store::ratings::{self, Rating},
+};
+
+pub(super) fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(games))
+        .routes(routes!(game_rules))
+        .routes(routes!(leaderboard))
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct GameInfo {
+    /// The `gameId` of other routes.
+    id: &'static str,
+    name: String,
+    /// Rows, and columns.
+    size: u8,
+    /// `dark` or `light`.
+    first_mover: &'static str,
+    start_fen: String,
+    /// Whether its players write squares like `c3`.
+    algebraic: bool,
+    /// The rules in a few lines.
+    summary: Vec<String>,
+}
+
+/// The variants.
+#[utoipa::path(get, path = "/api/games", responses((status = 200, body = [GameInfo])))]
+async fn games() -> Json<Vec<GameInfo>> {
+    let info = |&variant: &Variant| GameInfo {
+        id: variant.name(),
+        name: variant.name()[..1].to_uppercase() + &variant.name()[1..],
+        size: variant.size(),
+        first_mover: shade(variant.first_mover()),
+        start_fen: Position::new(variant).fen(),
+        algebraic: rules::of(variant).algebraic,
+        summary: rulebook::summary(variant),
+    };
+    Json(Variant::ALL.iter().map(info).collect())
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Rules {
+    game_id: &'static str,
+    version: &'static str,
+    /// Markdown.
+    content: String,
+}
+
+/// A variant's rules and the format of actions, for a language model to play from.
+#[utoipa::path(get, path = "/api/games/{gameId}/rules", params(("gameId" = String, Path)), responses((status = 200, body = Rules)))]
+async fn game_rules(Id(name): Id) -> Result<Json<Rules>> {
+    let variant: Variant =
+        name.parse().map_err(|error| ApiError::missing("unknown_game", error))?;
+    let content = rulebook::markdown(variant);
+    Ok(Json(Rules { game_id: variant.name(), version: rulebook::VERSION, content }))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(rename_all = "camelCase")]
+struct Ranking {
+    /// Without it, the list of each variant in turn.
+    game_id: Option<String>,
+    /// For each variant; 50 by default, up to 200.
+    limit: Option<u32>,
+    offset: Option<u32>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Leaderboard {
+    ratings: Vec<Rating>,
+}
+
+/// The highest ratings.
+#[utoipa::path(get, path = "/api/leaderboard", params(Ranking), responses((status = 200, body = Leaderboard)))]
+async fn leaderboard(
+    State(app): State<App>,
+    Query(query): Query<Ranking>,
+) -> Result<Json<Leaderboard>> {
+    let variants = match query.game_id {
+        Some(name) => vec![variant(Some(&name))?],
+        None => Variant::ALL.to_vec(),
+    };
+    let (limit, offset) = (page_size(query.limit)?, query.offset.unwrap_or(0));
+    let lists: Vec<_> = app
+        .read(move |db| {
+            variants.iter().map(|&variant| ratings::best(db, variant, limit, offset)).collect()
+        })
+        .await?;
+    Ok(Json(Leaderboard { ratings: lists.into_iter().flatten().collect() }))
+}

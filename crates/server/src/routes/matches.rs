@@ -1,0 +1,140 @@
+//! Making matches and invitations.
+
+use std::time::Duration;
+
+use axum::{Json, extract::State, http::StatusCode};
+use damier_arena::Referee;
+use damier_core::Color;
+use serde::Deserialize;
+use utoipa::ToSchema;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use crate::{
+    app::{App, study},
+    config::MAX_PACE,
+    error::{ApiError, Result},
+    game::Match,
+    guard::{Caller, Client, Id, Payload},
+    messages::{self, line, public::Summary},
+    store::matches::Heading,
+};
+
+pub(super) fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(create_match))
+        .routes(routes!(invite))
+        .routes(routes!(accept_invitation))
+        .routes(routes!(cancel_invitation))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct NewMatch {
+    game_id: Option<String>,
+    /// The first mover, then the other: an agent's id or a built-in player. In an invitation, null
+    /// is an empty seat.
+    players: Vec<Option<String>>,
+    /// Such as `5m` or `10s+100ms`; none by default.
+    clock: Option<String>,
+    fen: Option<String>,
+    /// Moves that have been played from there.
+    #[serde(default)]
+    moves: Vec<String>,
+    /// Draw lots for the first move.
+    #[serde(default)]
+    shuffle: bool,
+    /// The least milliseconds before each move of a built-in player, so that people can follow.
+    #[serde(default)]
+    pace: u32,
+    /// In an invitation: the id of the only one who may accept it.
+    invitee: Option<String>,
+}
+
+type Created = (StatusCode, Json<Summary>);
+
+async fn create(
+    app: App,
+    client: Client,
+    Caller(caller): Caller,
+    form: NewMatch,
+) -> Result<Created> {
+    let variant = messages::variant(form.game_id.as_deref())?;
+    let clock = messages::clock(form.clock.as_deref().unwrap_or("none"))?;
+    let pace = Duration::from_millis(form.pace.into());
+    if pace > MAX_PACE {
+        return Err(ApiError::invalid(format!("pace is up to {} ms", MAX_PACE.as_millis())));
+    }
+    let mut players = <[_; 2]>::try_from(form.players)
+        .map_err(|_| ApiError::invalid("players lists two: the first mover, then the other"))?;
+    let is_set_up = form.fen.is_some() || !form.moves.is_empty();
+    let set_up = move |_: &mut ()| line::game(variant, form.fen.as_deref(), &form.moves);
+    let game = if is_set_up { study(&app.library, set_up).await? } else { set_up(&mut ())? };
+    if (game.start().turn() == Color::Black) ^ (form.shuffle && fastrand::bool()) {
+        players.reverse();
+    }
+    let referee = Referee::new(game, clock, None);
+    if let Some(outcome) = referee.outcome() {
+        return Err(ApiError::invalid(format!("this game is over before it begins ({outcome})")));
+    }
+    let limit = client.open_games(&app.config);
+    let game = app.desk.run(move |desk| {
+        let named = |text: Option<String>| text.map(|text| desk.player(&text)).transpose();
+        let [white, black] = players.map(named);
+        let (seats, invitee) = ([white?, black?], named(form.invitee)?.map(|player| player.id));
+        desk.check_room(&caller, limit)?;
+        desk.create(Match { pace, invitee, ..Match::new(referee, seats) }, &[&caller])
+    });
+    Ok((StatusCode::CREATED, Json(Heading::of(&*game.await?).into())))
+}
+
+/// Begins an unrated match.
+#[utoipa::path(post, path = "/api/matches", request_body = NewMatch, security(("key" = [])), responses((status = 201, body = Summary)))]
+async fn create_match(
+    State(app): State<App>,
+    client: Client,
+    caller: Caller,
+    Payload(form): Payload<NewMatch>,
+) -> Result<Created> {
+    if form.players.contains(&None) || form.invitee.is_some() {
+        return Err(ApiError::invalid("for a match with an empty seat, use POST /api/invitations"));
+    }
+    create(app, client, caller, form).await
+}
+
+/// Makes an unlisted match with an empty seat. It begins when that is taken.
+#[utoipa::path(post, path = "/api/invitations", request_body = NewMatch, security(("key" = [])), responses((status = 201, body = Summary)))]
+async fn invite(
+    State(app): State<App>,
+    client: Client,
+    caller: Caller,
+    Payload(form): Payload<NewMatch>,
+) -> Result<Created> {
+    if !form.players.contains(&None) {
+        return Err(ApiError::invalid("an invitation has null for one of its players"));
+    }
+    create(app, client, caller, form).await
+}
+
+/// Takes an empty seat.
+#[utoipa::path(post, path = "/api/invitations/{id}/accept", params(("id" = String, Path)), security(("key" = [])), responses((status = 200, body = Summary)))]
+async fn accept_invitation(
+    State(app): State<App>,
+    client: Client,
+    Caller(caller): Caller,
+    Id(id): Id,
+) -> Result<Json<Summary>> {
+    let limit = client.open_games(&app.config);
+    let game = app.desk.run(move |desk| desk.accept(&id, &caller, limit)).await?;
+    Ok(Json(Heading::of(&game).into()))
+}
+
+/// Withdraws or declines an invitation.
+#[utoipa::path(delete, path = "/api/invitations/{id}", params(("id" = String, Path)), security(("key" = [])), responses((status = 204)))]
+async fn cancel_invitation(
+    State(app): State<App>,
+    Caller(caller): Caller,
+    Id(id): Id,
+) -> Result<StatusCode> {
+    app.desk.run(move |desk| desk.cancel(&id, &caller)).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

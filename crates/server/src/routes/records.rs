@@ -1,0 +1,104 @@
+//! What anybody may read of matches.
+
+use axum::{Json, extract::State, http::header, response::IntoResponse};
+use damier_pdn::tags;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use crate::{
+    app::App,
+    error::{ApiError, Result},
+    guard::{Id, Query},
+    messages::{
+        cut_page, page_size,
+        public::{Record, Summary},
+        timestamp, variant,
+    },
+    store::{
+        matches::{self, Filter},
+        tournaments::Stage,
+    },
+};
+
+pub(super) fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new().routes(routes!(list_matches)).routes(routes!(record)).routes(routes!(pdn))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(rename_all = "camelCase")]
+struct Selection {
+    /// `running` or `finished`.
+    #[param(value_type = Option<String>)]
+    status: Option<Stage>,
+    game_id: Option<String>,
+    /// A player's id.
+    player: Option<String>,
+    /// The `next` of the page before.
+    before: Option<i64>,
+    /// 50 by default, up to 200.
+    limit: Option<u32>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Matches {
+    matches: Vec<Summary>,
+    /// Null on the last page.
+    next: Option<i64>,
+}
+
+/// Matches, the newest first.
+#[utoipa::path(get, path = "/api/matches", params(Selection), responses((status = 200, body = Matches)))]
+async fn list_matches(
+    State(app): State<App>,
+    Query(query): Query<Selection>,
+) -> Result<Json<Matches>> {
+    if query.status == Some(Stage::Open) {
+        return Err(ApiError::invalid("invitations are not listed: status is running or finished"));
+    }
+    let limit = page_size(query.limit)?;
+    let filter = Filter {
+        finished: query.status.map(|stage| stage == Stage::Finished),
+        variant: query.game_id.map(|name| variant(Some(&name))).transpose()?,
+        player: query.player,
+        before: query.before.unwrap_or(i64::MAX),
+        limit: limit + 1,
+    };
+    let mut found = app.read(move |db| matches::list(db, &filter)).await?;
+    let next = cut_page(&mut found, limit, |last| last.number);
+    Ok(Json(Matches { matches: found.into_iter().map(Summary::from).collect(), next }))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(rename_all = "camelCase")]
+struct Known {
+    /// Leave out this many moves at the start.
+    moves_from: Option<usize>,
+}
+
+/// A match with its moves.
+#[utoipa::path(get, path = "/api/matches/{id}", params(("id" = String, Path), Known), responses((status = 200, body = Record)))]
+async fn record(
+    State(app): State<App>,
+    Id(id): Id,
+    Query(known): Query<Known>,
+) -> Result<Json<Record>> {
+    let game = app.feed(&id).await?.borrow().clone();
+    Ok(Json(Record::of(&game, known.moves_from.unwrap_or(0))))
+}
+
+/// A match as PDN, finished or not.
+#[utoipa::path(get, path = "/api/matches/{id}/pdn", params(("id" = String, Path)), responses((status = 200, body = String, content_type = "text/plain")))]
+async fn pdn(State(app): State<App>, Id(id): Id) -> Result<impl IntoResponse> {
+    let game = app.feed(&id).await?.borrow().clone();
+    let date = timestamp(game.created)[..10].replace('-', ".");
+    let event = if game.rated { "Rated game" } else { "Casual game" };
+    let mut tags = vec![("Event", event), ("Site", "Damier arena"), ("Date", &date)];
+    let name = |color| game.seat(color).map_or("?", |player| player.name.as_str());
+    tags.extend(game.order().map(|color| (tags::player(color), name(color))));
+    let mut text = String::new();
+    damier_pdn::write_game(&mut text, &tags, game.referee.game(), game.referee.outcome());
+    Ok(([(header::CONTENT_DISPOSITION, format!("attachment; filename=\"{}.pdn\"", game.id))], text))
+}

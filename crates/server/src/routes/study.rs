@@ -1,0 +1,293 @@
+//! Questions about a position, a game or a file. They need no key and store nothing.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use axum::{Json, body::Body, extract::State};
+use damier_arena::protocol::view::shade;
+use damier_core::{Color, FreeBoard, Game, Position, fen};
+use damier_engine::{
+    Engine, Limits,
+    review::{Lapse, review},
+};
+use damier_pdn::{Item, Options, Reader};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use crate::{
+    app::{App, study},
+    config::{MAX_ANALYSIS, MAX_PDN},
+    error::{ApiError, Result},
+    guard::{self, Payload, Query},
+    messages::{
+        line::{self, Ending, Step},
+        variant,
+    },
+};
+
+const DEFAULT_ANALYSIS: Duration = Duration::from_millis(300);
+
+pub(super) fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(position))
+        .routes(routes!(free_board))
+        .routes(routes!(analyse))
+        .routes(routes!(review_game))
+        .routes(routes!(import_pdn))
+}
+
+/// A position, as a start and the moves played from it.
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Question {
+    game_id: Option<String>,
+    fen: Option<String>,
+    #[serde(default)]
+    moves: Vec<String>,
+    /// For the engine: how long to think, up to 2000.
+    milliseconds: Option<u32>,
+}
+
+impl Question {
+    fn game(&self) -> Result<Game> {
+        line::game(variant(self.game_id.as_deref())?, self.fen.as_deref(), &self.moves)
+    }
+
+    fn time(&self, default: Duration) -> Result<Duration> {
+        let time = self.milliseconds.map_or(default, |count| Duration::from_millis(count.into()));
+        let refusal =
+            || ApiError::invalid(format!("milliseconds is up to {}", MAX_ANALYSIS.as_millis()));
+        if time > MAX_ANALYSIS { Err(refusal()) } else { Ok(time) }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Situation {
+    start_fen: String,
+    moves: Vec<Step>,
+    fen: String,
+    turn: &'static str,
+    /// Also after a draw.
+    legal_moves: Vec<Step>,
+    moves_until_draw: Option<u32>,
+    result: Option<Ending>,
+}
+
+/// Replays moves, and gives the legal ones after them. An illegal one is refused with its rule.
+#[utoipa::path(post, path = "/api/positions", request_body = Question, responses((status = 200, body = Situation)))]
+async fn position(
+    State(app): State<App>,
+    Payload(question): Payload<Question>,
+) -> Result<Json<Situation>> {
+    study(&app.library, move |_| {
+        let game = question.game()?;
+        Ok(Json(Situation {
+            start_fen: game.start().fen(),
+            moves: Step::played(&game, 0),
+            fen: game.position().fen(),
+            turn: shade(game.position().turn()),
+            legal_moves: Step::legal(game.position()),
+            moves_until_draw: game.plies_until_draw(),
+            result: game.outcome().map(|outcome| Ending::of(outcome, None)),
+        }))
+    })
+    .await
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct FreeSituation {
+    fen: String,
+    /// All that any piece can do, up to 2000 moves.
+    legal_moves: Vec<Step>,
+}
+
+/// The same on the free board: no turns, no duty to capture, and men on the far row are crowned.
+#[utoipa::path(post, path = "/api/positions/free", request_body = Question, responses((status = 200, body = FreeSituation)))]
+async fn free_board(
+    State(app): State<App>,
+    Payload(question): Payload<Question>,
+) -> Result<Json<FreeSituation>> {
+    study(&app.library, move |_| {
+        let (variant, bad_fen) =
+            (variant(question.game_id.as_deref())?, |e| ApiError::bad("invalid_fen", e));
+        let text = question.fen.unwrap_or_else(|| Position::new(variant).fen());
+        let mut setup = fen::read(variant, &text).map_err(bad_fen)?;
+        setup.crown();
+        let mut board = FreeBoard::from(setup.check().map_err(bad_fen)?);
+        line::check_length(&question.moves)?;
+        for (index, text) in question.moves.iter().enumerate() {
+            let played = board.parse_move(text).and_then(|mv| board.play(mv));
+            played.map_err(|error| line::refusal(index, error))?;
+        }
+        let pieces =
+            variant.squares().filter_map(|square| Some((square, board.position_for(square)?)));
+        let moves = pieces.flat_map(|(square, position)| {
+            board.moves_from(square).into_iter().map(move |mv| Step::of(&position, mv))
+        });
+        let legal_moves = moves.take(crate::config::MAX_MOVES).collect();
+        Ok(Json(FreeSituation { fen: board.position().fen(), legal_moves }))
+    })
+    .await
+}
+
+fn for_white(position: &Position, score: i32) -> i32 {
+    if position.turn() == Color::White { score } else { -score }
+}
+
+#[derive(Serialize, ToSchema)]
+struct Finding {
+    /// Hundredths of a man for White (`light`). A win in n plies is 30000 - n.
+    score: i32,
+    depth: u32,
+    nodes: u64,
+    line: Vec<Step>,
+}
+
+/// The engine's best line.
+#[utoipa::path(post, path = "/api/analysis", request_body = Question, responses((status = 200, body = Finding)))]
+async fn analyse(
+    State(app): State<App>,
+    Payload(question): Payload<Question>,
+) -> Result<Json<Finding>> {
+    let limits = Limits { time: Some(question.time(DEFAULT_ANALYSIS)?), ..Limits::default() };
+    study(&app.analysts, move |engine| {
+        let mut game = question.game()?;
+        let found = engine.get_or_insert_with(|| Engine::new(1)).search(&game, limits, &mut ());
+        let found =
+            found.ok_or_else(|| ApiError::bad("game_already_over", "there is no legal move"))?;
+        let (score, known) = (for_white(game.position(), found.score), game.history().len());
+        found.line.iter().for_each(|&mv| game.play_unchecked(mv));
+        Ok(Json(Finding {
+            score,
+            depth: found.depth,
+            nodes: found.nodes,
+            line: Step::played(&game, known),
+        }))
+    })
+    .await
+}
+
+#[derive(Serialize, ToSchema)]
+struct Remark {
+    /// Hundredths of a man for White, before the move and after it.
+    before: i32,
+    after: i32,
+    /// The engine's choice.
+    best: String,
+    /// `mistake`, `blunder` or null.
+    lapse: Option<&'static str>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Review {
+    moves: Vec<Remark>,
+}
+
+/// The engine's opinion of each move; `milliseconds` is for the whole game.
+#[utoipa::path(post, path = "/api/reviews", request_body = Question, responses((status = 200, body = Review)))]
+async fn review_game(
+    State(app): State<App>,
+    Payload(question): Payload<Question>,
+) -> Result<Json<Review>> {
+    let time = question.time(MAX_ANALYSIS)?;
+    study(&app.analysts, move |engine| {
+        let game = question.game()?;
+        let share = (time / (1 + game.history().len() as u32)).min(DEFAULT_ANALYSIS / 3);
+        let limits = Limits { time: Some(share), ..Limits::default() };
+        let verdicts = review(engine.get_or_insert_with(|| Engine::new(1)), &game, limits);
+        let remarks = game.history().zip(verdicts).map(|((position, _), verdict)| Remark {
+            before: for_white(position, verdict.scores[0]),
+            after: for_white(position, verdict.scores[1]),
+            best: position.notation(verdict.best),
+            lapse: verdict
+                .lapse
+                .map(|lapse| if lapse == Lapse::Blunder { "blunder" } else { "mistake" }),
+        });
+        Ok(Json(Review { moves: remarks.collect() }))
+    })
+    .await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(rename_all = "camelCase")]
+struct Hint {
+    /// The variant of games that name none; without it, the one that their moves fit.
+    game_id: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct ImportedGame {
+    tags: BTreeMap<String, String>,
+    game_id: Option<&'static str>,
+    fen: Option<String>,
+    /// The main line, as far as it is legal.
+    moves: Vec<String>,
+    /// By the number of plies before them.
+    comments: BTreeMap<usize, String>,
+    warnings: Vec<String>,
+    error: Option<String>,
+}
+
+impl From<damier_pdn::Record> for ImportedGame {
+    fn from(record: damier_pdn::Record) -> ImportedGame {
+        let (mut moves, mut comments) = (Vec::new(), BTreeMap::<_, String>::new());
+        let located = |note: &damier_pdn::Note| format!("line {}: {}", note.line, note.message);
+        let mut error = record.error.as_ref().map(located);
+        for item in record.main_items() {
+            match item {
+                Item::Move(written) => {
+                    moves.extend(written.played.map(|(before, mv)| before.notation(mv)))
+                }
+                Item::Comment(text) => comments.entry(moves.len()).or_default().extend([text, " "]),
+                Item::Setup(_, line) => {
+                    error =
+                        Some(format!("line {line}: the moves after a new position are left out"));
+                    break;
+                }
+                _ => {}
+            }
+        }
+        ImportedGame {
+            game_id: record.variant.map(|variant| variant.name()),
+            fen: record.start.map(|start| start.fen()),
+            warnings: record.warnings.iter().map(located).collect(),
+            tags: record.tags.into_iter().collect(),
+            moves,
+            comments,
+            error,
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct Import {
+    games: Vec<ImportedGame>,
+}
+
+/// Reads a PDN file of up to 1 MiB and 5000 games, sent as it is.
+#[utoipa::path(post, path = "/api/pdn", params(Hint), request_body(content = String, content_type = "text/plain"), responses((status = 200, body = Import)))]
+async fn import_pdn(
+    State(app): State<App>,
+    Query(hint): Query<Hint>,
+    body: Body,
+) -> Result<Json<Import>> {
+    const MAX_GAMES: usize = 5000;
+    let variant = hint.game_id.map(|name| variant(Some(&name))).transpose()?;
+    let file = guard::bytes(body, MAX_PDN).await?;
+    study(&app.library, move |_| {
+        let records = Reader::new(&file[..], Options { variant, ..Options::default() });
+        let games = records.take(MAX_GAMES + 1).map(|record| record.map(ImportedGame::from));
+        let games: Vec<_> =
+            games.collect::<std::result::Result<_, _>>().map_err(ApiError::invalid)?;
+        match games.len() {
+            1..=MAX_GAMES => Ok(Json(Import { games })),
+            0 => Err(ApiError::invalid("there is no game in this text")),
+            _ => Err(ApiError::invalid(format!("a file may hold up to {MAX_GAMES} games"))),
+        }
+    })
+    .await
+}

@@ -1,0 +1,111 @@
+//! A variant's rules in words, written from the data that the referee plays by.
+
+use damier_arena::{default_max_plies, protocol::view::shade};
+use damier_core::{
+    Position, Variant,
+    draw::{Count, DeadEnding},
+    rules::{self, Goal, Priority},
+};
+
+/// Grows when a change to the text matters to an agent.
+pub(crate) const VERSION: &str = "1";
+
+/// How the game is played and won, in a few sentences.
+pub(crate) fn summary(variant: Variant) -> Vec<String> {
+    let rules = rules::of(variant);
+    let (size, first) = (variant.size(), variant.first_mover());
+    let men = rules.start_rows * usize::from(size) / 2;
+    let ways = match (rules.straight_captures, rules.men_capture_back) {
+        (true, _) => "in all eight directions",
+        (_, true) => "forwards and backwards",
+        _ => "forwards only",
+    };
+    let choice = match rules.priority {
+        Priority::Free => "You choose among captures.",
+        Priority::MostPieces => "You must take the most pieces.",
+        Priority::HighestValue => {
+            "You must take the highest value: a king is worth just under two men."
+        }
+    };
+    let crowning = match (rules.crowns_in_passing, rules.men_capture_back) {
+        (true, _) => "that reaches the far row becomes a king, and goes on capturing as one",
+        (_, true) => "that ends its move on the far row becomes a king",
+        _ => "that reaches the far row becomes a king, which ends its move",
+    };
+    let kings = if rules.flying_kings { "any distance" } else { "one step" };
+    let mut lines = vec![
+        format!("{size}×{size} board, {men} men each. {first} moves first."),
+        format!("Men step diagonally forwards, and capture by jumping, {ways}."),
+        format!("Capturing is compulsory, and goes on while the piece can jump. {choice}"),
+    ];
+    if rules.goal != Goal::Crown {
+        lines.push(format!("A man {crowning}. Kings move {kings}, backwards too."));
+    }
+    if rules.king_move_limit {
+        lines.push(
+            "While you have a man, one king may make only three plain moves in a row.".into(),
+        );
+    }
+    let goal = match rules.goal {
+        Goal::Block => "You win when your opponent has no piece or no move.",
+        Goal::BeBlocked => "You win when you have no piece or no move.",
+        Goal::Crown => "You win by reaching the far row, or when your opponent has no move.",
+    };
+    lines.push(goal.into());
+    lines
+}
+
+fn draws(variant: Variant) -> Vec<String> {
+    let rules = rules::of(variant);
+    let counted = rules.limits.iter().map(|limit| {
+        let what = match limit.count {
+            Count::KingMoves => "without a capture or a man's move",
+            Count::LoneKingAgainstThree => "of a lone king against three pieces with a king",
+            Count::LoneKingAgainstTwo => "of a lone king against one or two pieces with a king",
+            Count::LoneKingAgainstKings => "of a lone king against three kings or more",
+            Count::LoneKingOnLongDiagonal => {
+                "of a lone king alone on the long diagonal against three"
+            }
+            Count::FourOrFivePieces => {
+                "with 4 or 5 pieces, a king each, and no capture or crowning"
+            }
+            Count::SixOrSevenPieces => {
+                "with 6 or 7 pieces, a king each, and no capture or crowning"
+            }
+            Count::TwoKingsAgainstOne => "of two kings against one",
+        };
+        format!("After {} plies {what}.", limit.plies)
+    });
+    let dead = match rules.dead_ending {
+        DeadEnding::PlayOn => None,
+        DeadEnding::UnlessCapture => {
+            Some("With one king each, unless the side to move can capture.")
+        }
+        DeadEnding::UnlessCaptureOrTrap => Some("With one king each, unless a capture is forced."),
+    };
+    let repetition = rules.repetition.then_some("When a position stands for the third time.");
+    let length = default_max_plies(variant).map(|plies| format!("After {plies} plies in all."));
+    counted.chain(dead.into_iter().chain(repetition).map(String::from)).chain(length).collect()
+}
+
+/// All that an agent needs to play, as Markdown.
+pub(crate) fn markdown(variant: Variant) -> String {
+    let list =
+        |lines: Vec<String>| lines.iter().map(|line| format!("- {line}\n")).collect::<String>();
+    let row = |y| {
+        let name = |x| variant.square_at(x, y).map_or(".".into(), |square| square.to_string());
+        (0..variant.size()).map(|x| format!("{:>3}", name(x))).collect::<String>() + "\n"
+    };
+    let draws = Some(list(draws(variant))).filter(|list| !list.is_empty());
+    let example = Position::new(variant).legal_moves()[0];
+    format!(
+        include_str!("rulebook.md"),
+        name = variant.name(),
+        rules = list(summary(variant)),
+        first = shade(variant.first_mover()),
+        board = (0..variant.size()).map(row).collect::<String>(),
+        draws = draws.as_deref().unwrap_or("- Never.\n"),
+        from = example.from(),
+        to = example.to(),
+    )
+}

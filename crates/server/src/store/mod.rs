@@ -1,0 +1,133 @@
+//! The database: its file, its versions, and a module of queries for each table.
+
+pub(crate) mod agents;
+pub(crate) mod matches;
+pub(crate) mod queue;
+pub(crate) mod ratings;
+pub(crate) mod tournaments;
+
+use std::{
+    error::Error,
+    fs::{File, TryLockError},
+    path::Path,
+    time::{SystemTime, UNIX_EPOCH},
+};
+
+use damier_core::Variant;
+use rusqlite::{Connection, Params, Row, types::Type};
+
+use crate::{error::Result, game::millis};
+
+/// Marks the file as ours: "Dami".
+const APPLICATION_ID: i32 = 0x4461_6d69;
+/// The step to each version of the schema from the one before. A released step never changes.
+const MIGRATIONS: &[&str] = &[include_str!("1.sql")];
+
+/// The one connection that writes, with the lock that keeps other servers away.
+pub(crate) struct Writer {
+    pub(crate) db: Connection,
+    /// Dropped after `db`: closing any handle of a file ends the locks that SQLite holds on it.
+    _lock: File,
+}
+
+/// Opens or makes a database of the present version, and gives a writer and a reader.
+pub(crate) fn open(path: &Path) -> std::result::Result<(Writer, Connection), String> {
+    let open = || -> std::result::Result<_, Box<dyn Error>> {
+        let lock = File::options().append(true).create(true).open(path)?;
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            return Err("another server is using it".into());
+        }
+        let mut db = Connection::open(path)?;
+        migrate(&mut db, MIGRATIONS)?;
+        db.execute_batch(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON",
+        )?;
+        let reader = Connection::open(path)?;
+        reader.pragma_update(None, "query_only", true)?;
+        [&db, &reader].iter().for_each(|db| db.set_prepared_statement_cache_capacity(64));
+        Ok((Writer { db, _lock: lock }, reader))
+    };
+    open().map_err(|error| error.to_string())
+}
+
+fn migrate(db: &mut Connection, steps: &[&str]) -> std::result::Result<(), Box<dyn Error>> {
+    let pragma = |name| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
+    let version = pragma("user_version")? as usize;
+    if pragma("application_id")? != APPLICATION_ID && (pragma("schema_version")?, version) != (0, 0)
+    {
+        return Err("it belongs to another program".into());
+    }
+    let Some(missing) = steps.get(version..) else {
+        let known = steps.len();
+        return Err(format!(
+            "it has version {version}, and this Damier reads up to {known}: upgrade"
+        )
+        .into());
+    };
+    if !missing.is_empty() {
+        let change = db.transaction()?;
+        missing.iter().try_for_each(|step| change.execute_batch(step))?;
+        change.pragma_update(None, "application_id", APPLICATION_ID)?;
+        change.pragma_update(None, "user_version", steps.len() as i32)?;
+        change.commit()?;
+    }
+    Ok(())
+}
+
+fn execute(db: &Connection, sql: &str, values: impl Params) -> Result<usize> {
+    Ok(db.prepare_cached(sql)?.execute(values)?)
+}
+
+fn all<T>(
+    db: &Connection,
+    sql: &str,
+    values: impl Params,
+    read: impl FnMut(&Row) -> rusqlite::Result<T>,
+) -> Result<Vec<T>> {
+    Ok(db.prepare_cached(sql)?.query_map(values, read)?.collect::<rusqlite::Result<_>>()?)
+}
+
+fn one<T>(
+    db: &Connection,
+    sql: &str,
+    values: impl Params,
+    read: impl FnMut(&Row) -> rusqlite::Result<T>,
+) -> Result<Option<T>> {
+    Ok(db.prepare_cached(sql)?.query_map(values, read)?.next().transpose()?)
+}
+
+/// The error for stored text that cannot be read back.
+fn damaged(cause: impl Into<Box<dyn Error + Send + Sync>>) -> rusqlite::Error {
+    rusqlite::Error::FromSqlConversionFailure(0, Type::Text, cause.into())
+}
+
+fn variant(row: &Row) -> rusqlite::Result<Variant> {
+    row.get::<_, String>("variant")?.parse().map_err(damaged)
+}
+
+fn stamp(time: SystemTime) -> i64 {
+    time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as i64
+}
+
+fn time(stamp: i64) -> SystemTime {
+    UNIX_EPOCH + millis(stamp)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn migrations_apply_once_and_all_or_nothing() {
+        let mut db = Connection::open_in_memory().unwrap();
+        let first = "CREATE TABLE t (a); INSERT INTO t VALUES (7)";
+        let second = "ALTER TABLE t ADD b DEFAULT 8";
+        migrate(&mut db, &[first]).unwrap();
+        assert!(migrate(&mut db, &[first, second, "nonsense"]).is_err());
+        migrate(&mut db, &[first, second]).unwrap();
+        migrate(&mut db, &[first, second]).unwrap();
+        let rows = all(&db, "SELECT a, b FROM t", [], |row| <(i32, i32)>::try_from(row)).unwrap();
+        assert_eq!(rows, [(7, 8)]);
+        assert!(migrate(&mut db, &[first]).unwrap_err().to_string().contains("version 2"));
+    }
+}
