@@ -39,7 +39,7 @@ from draughts.models import Color, Figure
 from draughts.move import Move
 
 if TYPE_CHECKING:
-    from draughts import pdn, svg
+    from draughts import arena, pdn, svg
     from draughts.benchmark import STANDARD_OPENINGS, Benchmark, BenchmarkStats, GameResult
 
 Board = StandardBoard
@@ -76,12 +76,13 @@ __all__ = [
     "StandardBoard",
     "TurboEngine",
     "__version__",
+    "arena",
     "pdn",
     "svg",
 ]
 
 # These are imported on first use, so that `import draughts` stays quick.
-_LAZY_MODULES = ("benchmark", "pdn", "svg")
+_LAZY_MODULES = ("arena", "benchmark", "pdn", "svg")
 _LAZY_NAMES = {
     "STANDARD_OPENINGS": "benchmark",
     "Benchmark": "benchmark",

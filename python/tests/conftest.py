@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from arena_host import Host
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -46,11 +47,33 @@ class Damier:
 
 @pytest.fixture(scope="session")
 def binary():
-    command = ["cargo", "build", "--quiet", "--message-format=json"]
+    # With the same selection as `cargo test`, so that nothing is compiled twice.
+    command = ["cargo", "test", "--workspace", "--no-run", "--quiet", "--message-format=json"]
     built = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True)
-    return next(filter(None, (json.loads(m).get("executable") for m in built.stdout.splitlines())))
+    artifacts = [a for a in map(json.loads, built.stdout.splitlines()) if a.get("executable")]
+    return next(a["executable"] for a in artifacts if not a["profile"]["test"])
 
 
 @pytest.fixture
 def damier(binary, tmp_path):
     return Damier(binary, tmp_path)
+
+
+@pytest.fixture
+def serve(damier):
+    """Starts arenas with the given flags, and ends them after the test."""
+    hosts = []
+
+    def start(*flags, **options):
+        hosts.append(Host(damier, *flags, **options))
+        return hosts[-1]
+
+    yield start
+    for host in hosts:
+        if not host.process.stdout.closed:
+            host.kill()
+
+
+@pytest.fixture
+def host(serve):
+    return serve()

@@ -22,7 +22,7 @@ CASES = [
     ("json", "read view; kill -SEGV $$", "crash", "SIGSEGV"),
     ("json", "exec >&-; sleep 99", "crash", "closed its output"),
     ("json", "read view; sleep 99", "time", "no answer in time"),
-    ("json", "printf half; sleep 99", "time", "'half' without a line end"),
+    ("json", "read view; printf half; sleep 99", "time", "'half' without a line end"),
     ("json", "while read view; do echo nope; done", "illegal-move", "3 times, last for 'nope'"),
     ("json", "yes babble", "illegal-move", "babble"),
     ("json", "read view; yes ''", "illegal-move", "more than 16 MiB"),

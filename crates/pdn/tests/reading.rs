@@ -160,7 +160,7 @@ fn a_variant_that_damier_lacks_is_parsed_and_named() {
 #[test]
 fn annotations_are_written_back() {
     let text = "% top\n[GameType \"20\"]\n32-28!? $3 {[%clk 1:55:21]} 19-23(?) (18-23 38-32 (37-32)) /FEN \"W:W28:B23\"/ 28-19 2-0 {end}";
-    let expected = "[GameType \"20\"]\n[Result \"2-0\"]\n\n{top} 1. 32-28!? $3 {[%clk 1:55:21]} 19-23(?) (1... 18-23 2. 38-32\n(2. 37-32)) /FEN \"W:W28:B23\"/ 2. 28x19 {end} *\n\n";
+    let expected = "[GameType \"20\"]\n[Result \"2-0\"]\n\n{top} 1. 32-28!? $3 {[%clk 1:55:21]} 19-23(?) (1... 18-23 2. 38-32 (2. 37-32))\n/FEN \"W:W28:B23\"/ 2. 28x19 {end} *\n\n";
     assert_eq!(clean(&read(text)[0]), expected);
     assert_eq!(read(text)[0].game(usize::MAX).unwrap().position().fen(), "B:W19:B");
 }
