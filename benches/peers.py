@@ -1,6 +1,6 @@
 """Installs other programs, each in a virtual environment of its own under `.peers`."""
 
-import os
+import fcntl
 import subprocess
 import sys
 from pathlib import Path
@@ -16,12 +16,15 @@ VERSIONS = {
 def program(peer: str, name: str = "python") -> str:
     """The path of a program in a peer's environment, which is made on first use."""
     home = ROOT / ".peers" / f"{peer}-{VERSIONS[peer]}"
-    programs = home / ("Scripts" if os.name == "nt" else "bin")
-    if not (home / "installed").exists():
-        subprocess.run([sys.executable, "-m", "venv", "--clear", home], check=True)
-        install = ["-m", "pip", "install", "--quiet", f"{peer}=={VERSIONS[peer]}"]
-        subprocess.run([programs / "python", *install], check=True, stdout=sys.stderr)
-        (home / "installed").touch()
+    programs = home / "bin"
+    home.parent.mkdir(exist_ok=True)
+    with (home.parent / f"{peer}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (home / "installed").exists():
+            subprocess.run([sys.executable, "-m", "venv", "--clear", home], check=True)
+            install = ["-m", "pip", "install", "--quiet", f"{peer}=={VERSIONS[peer]}"]
+            subprocess.run([programs / "python", *install], check=True, stdout=sys.stderr)
+            (home / "installed").touch()
     return str(programs / name)
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -88,7 +89,9 @@ def test_from_pdn_takes_the_boards_variant_and_refuses_nonsense():
 )
 def test_pydraughts_reads_what_we_write(name, variant, damier, python):
     source = SHARED / f"{name}.pdn"
-    (clean := damier.folder / "clean.pdn").write_text(damier.run("pdn", "convert", source).stdout)
+    # pydraughts ends a game at a result inside a comment.
+    text = re.sub(r"{[^}]*\b(1-0|0-1|2-0|0-2|1-1)[^}]*}", "", damier.run("pdn", "convert", source).stdout)
+    (clean := damier.folder / "clean.pdn").write_text(text)
     ours = damier.run("pdn", "convert", source, "--to", "jsonl").stdout.splitlines()
     theirs = python("-c", PYDRAUGHTS, clean, interpreter=peers.program("pydraughts")).splitlines()
     expected = [[variant, [move["text"] for move in json.loads(game)["moves"]]] for game in ours]
