@@ -41,6 +41,7 @@ from draughts.move import Move
 if TYPE_CHECKING:
     from draughts import arena, pdn, svg
     from draughts.benchmark import STANDARD_OPENINGS, Benchmark, BenchmarkStats, GameResult
+    from draughts.server import Server
 
 Board = StandardBoard
 
@@ -72,6 +73,7 @@ __all__ = [
     "Move",
     "Outcome",
     "RussianBoard",
+    "Server",
     "SimpleEngine",
     "StandardBoard",
     "TurboEngine",
@@ -82,12 +84,13 @@ __all__ = [
 ]
 
 # These are imported on first use, so that `import draughts` stays quick.
-_LAZY_MODULES = ("arena", "benchmark", "pdn", "svg")
+_LAZY_MODULES = ("arena", "benchmark", "pdn", "server", "svg")
 _LAZY_NAMES = {
     "STANDARD_OPENINGS": "benchmark",
     "Benchmark": "benchmark",
     "BenchmarkStats": "benchmark",
     "GameResult": "benchmark",
+    "Server": "server",
 }
 
 if not TYPE_CHECKING:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import copy
-from collections.abc import Iterable
+import json
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from draughts.boards import BaseBoard, _by_variant
@@ -54,3 +55,15 @@ def action_for(engine: Engine, board: BaseBoard) -> dict[str, Any]:
             raise
     squares, captures = move.square_list, [square + 1 for square in move.captured_list]
     return {"type": "move", "from": squares[0] + 1, "to": squares[-1] + 1, "captures": captures}
+
+
+def chooser(engine: Engine) -> Callable[[str, str, list[str]], str]:
+    """What an arena's client calls with a variant, a start and moves, for an action as JSON."""
+
+    def choose(variant: str, start: str, moves: list[str]) -> str:
+        board = _by_variant[variant].from_fen(start)
+        for move in moves:
+            board.push(move)
+        return json.dumps(action_for(engine, board))
+
+    return choose

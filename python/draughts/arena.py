@@ -7,12 +7,10 @@
 
 from __future__ import annotations
 
-import json
 from typing import NamedTuple
 
 from draughts import _native
-from draughts._views import action_for
-from draughts.boards import _by_variant
+from draughts._views import chooser
 from draughts.engines import Agent, AgentEngine, Engine
 
 __all__ = ["Result", "play", "register"]
@@ -61,14 +59,8 @@ def play(
         raise ValueError(f"games is 1 or more, not {games}")
     engine = agent if isinstance(agent, Engine) else AgentEngine(agent)
 
-    def choose(variant: str, start: str, moves: list[str]) -> str:
-        board = _by_variant[variant].from_fen(start)
-        for move in moves:
-            board.push(move)
-        return json.dumps(action_for(engine, board))
-
     if games is None and tournament is None:
         games = 1
     client = _native.Client(url, key, engine.name, True, secret)
     errand = errands[0] if errands else ("queue", "")
-    return [Result(*game) for game in client.play(errand, variant, games, choose)]
+    return [Result(*game) for game in client.play(errand, variant, games, chooser(engine))]

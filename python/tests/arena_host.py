@@ -80,8 +80,8 @@ class Host:
         first, second = self.agent(), self.agent()
         return first, second, first.begin(first.id, second.id, **wishes)
 
-    def finished(self, match):
-        eventually(lambda: self.get(f"/api/matches/{match}")["result"])
+    def finished(self, match, seconds=30):
+        eventually(lambda: self.get(f"/api/matches/{match}")["result"], seconds)
         return self.get(f"/api/matches/{match}")
 
 

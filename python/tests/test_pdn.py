@@ -90,7 +90,9 @@ def test_from_pdn_takes_the_boards_variant_and_refuses_nonsense():
 def test_pydraughts_reads_what_we_write(name, variant, damier, python):
     source = SHARED / f"{name}.pdn"
     # pydraughts ends a game at a result inside a comment.
-    text = re.sub(r"{[^}]*\b(1-0|0-1|2-0|0-2|1-1)[^}]*}", "", damier.run("pdn", "convert", source).stdout)
+    text = re.sub(
+        r"{[^}]*\b(1-0|0-1|2-0|0-2|1-1)[^}]*}", "", damier.run("pdn", "convert", source).stdout
+    )
     (clean := damier.folder / "clean.pdn").write_text(text)
     ours = damier.run("pdn", "convert", source, "--to", "jsonl").stdout.splitlines()
     theirs = python("-c", PYDRAUGHTS, clean, interpreter=peers.program("pydraughts")).splitlines()

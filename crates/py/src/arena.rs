@@ -4,6 +4,7 @@ use std::{
     path::PathBuf,
     sync::{
         Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
         mpsc::{self, Receiver, Sender},
     },
     time::Duration,
@@ -56,6 +57,7 @@ fn raise(error: Error) -> PyErr {
 #[pyclass(module = "draughts._native", frozen)]
 struct Client {
     bridge: Mutex<Option<Bridge>>,
+    closed: AtomicBool,
     #[pyo3(get)]
     name: String,
     #[pyo3(get)]
@@ -81,7 +83,13 @@ impl Client {
             name: bridge.name.clone(),
             key: bridge.key().into(),
             bridge: Mutex::new(Some(bridge)),
+            closed: AtomicBool::new(false),
         })
+    }
+
+    /// Makes `play` return, from another thread.
+    fn close(&self) {
+        self.closed.store(true, Ordering::Relaxed);
     }
 
     /// Runs an errand, once. `choose` gets the variant, the start and the moves, and gives an action
@@ -98,6 +106,7 @@ impl Client {
             ("match", id) => Errand::Match(id),
             ("tournament", id) => Errand::Tournament(id),
             ("against", opponent) => Errand::Challenge(variant, opponent),
+            ("wait", _) => Errand::Wait,
             _ => Errand::Queue(variant),
         };
         let bridge = self.bridge.lock().ok().and_then(|mut bridge| bridge.take());
@@ -106,7 +115,7 @@ impl Client {
         bridge.start(errand, games, Arc::new(move || Box::new(Relay(asker.clone()))));
         let (py, choose) = (choose.py(), choose.clone().unbind());
         py.detach(move || {
-            let finished = serve(&bridge, &questions, &choose);
+            let finished = serve(&bridge, &questions, &choose, &self.closed);
             // First, so that a game which is cut short is left open and not resigned.
             drop(bridge);
             finished
@@ -118,9 +127,10 @@ fn serve(
     bridge: &Bridge,
     questions: &Receiver<Question>,
     choose: &Py<PyAny>,
+    closed: &AtomicBool,
 ) -> PyResult<Vec<Finished>> {
     let mut finished = Vec::new();
-    loop {
+    while !closed.load(Ordering::Relaxed) {
         for event in bridge.events.try_iter() {
             match event {
                 Event::Finished(game) => {
@@ -143,6 +153,7 @@ fn serve(
         // Closed before the question is dropped, so that the game is left open and not resigned.
         let _ = reply.send(action.inspect_err(|_| bridge.close())?);
     }
+    Ok(finished)
 }
 
 /// A server on threads of its own.

@@ -44,7 +44,8 @@ impl Host {
 
     /// On Linux.
     pub fn peak_megabytes(&self) -> u64 {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).unwrap();
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).unwrap();
         let kilobytes = status.split_once("VmHWM:").unwrap().1.split_whitespace().next();
         kilobytes.unwrap().parse::<u64>().unwrap() * 1024 / 1_000_000
     }

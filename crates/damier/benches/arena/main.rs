@@ -83,7 +83,7 @@ async fn fill(host: &Host, games: u32) {
     }
     let mut moves: Vec<_> = sample.history().map(|(before, mv)| before.notation(mv)).collect();
     moves.pop();
-    let (workers, mut tasks) = (games.min(500), JoinSet::new());
+    let (workers, mut tasks) = (games.min(25), JoinSet::new());
     for lane in 0..workers {
         let (mut one, mut other, moves) = (host.agent().await, host.agent().await, moves.clone());
         tasks.spawn(async move {
@@ -97,7 +97,9 @@ async fn fill(host: &Host, games: u32) {
                     (one.text("/api/matches", wish, "matchId").await, moves.len())
                 };
                 let body = json!({"sequence": sequence, "action": {"type": "resign"}});
-                one.link.call("POST", &format!("/api/matches/{id}/action"), &body.to_string()).await;
+                one.link
+                    .call("POST", &format!("/api/matches/{id}/action"), &body.to_string())
+                    .await;
             }
         });
     }
@@ -111,7 +113,8 @@ async fn stored(games: u32) {
     let host = Host::start(folder.path());
     print!("{games} games stored: start-up {:.1?}", start.elapsed());
     let mut link = Link::open(&host, "").await;
-    for query in ["matches?", "matches?status=running&", "matches?gameId=frisian&", "leaderboard?"] {
+    for query in ["matches?", "matches?status=running&", "matches?gameId=frisian&", "leaderboard?"]
+    {
         let start = Instant::now();
         for _ in 0..1000 {
             link.call("GET", &format!("/api/{query}limit=10"), "").await;

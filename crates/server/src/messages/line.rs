@@ -85,11 +85,15 @@ pub(crate) fn check_length(moves: &[String]) -> Result<()> {
     if moves.len() > MAX_MOVES { Err(too_long()) } else { Ok(()) }
 }
 
+/// The rule that a move breaks, if that is what is wrong with it.
+pub(crate) fn rule(error: &MoveError) -> Option<String> {
+    if let MoveError::Illegal { why, .. } = error { Some(why.to_string()) } else { None }
+}
+
 /// The error for the move with this index.
 pub(crate) fn refusal(index: usize, error: MoveError) -> ApiError {
-    let rule =
-        if let MoveError::Illegal { why, .. } = &error { Some(why.to_string()) } else { None };
-    ApiError { rule, ..ApiError::bad("illegal_move", format!("ply {}: {error}", index + 1)) }
+    let details = format!("ply {}: {error}", index + 1);
+    ApiError { rule: rule(&error), ..ApiError::bad("illegal_move", details) }
 }
 
 /// The game that moves lead to. As in a file, it may go on past a draw.

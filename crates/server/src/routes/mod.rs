@@ -4,6 +4,7 @@ mod agents;
 mod games;
 mod matches;
 mod matchmaking;
+mod pages;
 mod play;
 mod records;
 mod sockets;
@@ -86,6 +87,7 @@ pub(crate) fn router(app: App) -> Router {
     let wrong = |status, error| ApiError::new(status, error, "/api/openapi.json lists the routes");
     router
         .route("/api/openapi.json", get(async move || Json(openapi::OpenApi::clone(&api))))
+        .merge(pages::routes())
         .fallback(async move || wrong(StatusCode::NOT_FOUND, "not_found"))
         .method_not_allowed_fallback(async move || {
             wrong(StatusCode::METHOD_NOT_ALLOWED, "wrong_method")

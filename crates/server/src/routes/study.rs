@@ -46,6 +46,8 @@ struct Question {
     moves: Vec<String>,
     /// For the engine: how long to think, up to 2000.
     milliseconds: Option<u32>,
+    /// For positions: a move that is tried next, and not played.
+    attempt: Option<String>,
 }
 
 impl Question {
@@ -72,6 +74,8 @@ struct Situation {
     legal_moves: Vec<Step>,
     moves_until_draw: Option<u32>,
     result: Option<Ending>,
+    /// The rule that `attempt` breaks.
+    rule: Option<String>,
 }
 
 /// Replays moves, and gives the legal ones after them. An illegal one is refused with its rule.
@@ -90,6 +94,9 @@ async fn position(
             legal_moves: Step::legal(game.position()),
             moves_until_draw: game.plies_until_draw(),
             result: game.outcome().map(|outcome| Ending::of(outcome, None)),
+            rule: question
+                .attempt
+                .and_then(|text| line::rule(&game.position().parse_move(&text).err()?)),
         }))
     })
     .await
@@ -101,6 +108,8 @@ struct FreeSituation {
     fen: String,
     /// All that any piece can do, up to 2000 moves.
     legal_moves: Vec<Step>,
+    /// The rule that `attempt` breaks.
+    rule: Option<String>,
 }
 
 /// The same on the free board: no turns, no duty to capture, and men on the far row are crowned.
@@ -127,7 +136,8 @@ async fn free_board(
             board.moves_from(square).into_iter().map(move |mv| Step::of(&position, mv))
         });
         let legal_moves = moves.take(crate::config::MAX_MOVES).collect();
-        Ok(Json(FreeSituation { fen: board.position().fen(), legal_moves }))
+        let rule = question.attempt.and_then(|text| line::rule(&board.parse_move(&text).err()?));
+        Ok(Json(FreeSituation { fen: board.position().fen(), legal_moves, rule }))
     })
     .await
 }

@@ -1,0 +1,160 @@
+/** Requests to the arena, and this browser's guest key. */
+
+/** @import { Match } from "./types.js" */
+import { h, sleep } from "./dom.js";
+
+const RETRY = 1000;
+
+/** An error that the server explained. */
+export class Refusal extends Error {
+  /** @param {{error: string, details?: string}} body */
+  constructor(body) {
+    super(body.details ?? body.error);
+    this.code = body.error;
+  }
+}
+
+/** @param {boolean} online */
+function showConnection(online) {
+  document.getElementById("offline")?.toggleAttribute("hidden", online);
+}
+
+/**
+ * @param {string} path
+ * @param {RequestInit} options
+ * @param {boolean} repeatable Whether to send it again until the server answers.
+ * @returns {Promise<any>}
+ */
+async function request(path, options, repeatable) {
+  for (;;) {
+    const answer = await fetch(`/api${path}`, options).catch(() => null);
+    const body = answer?.status === 204 ? {} : await answer?.json().catch(() => null);
+    showConnection(Boolean(body));
+    if (body && answer?.ok) return body;
+    if (body && !(repeatable && answer?.status === 429)) throw new Refusal(body);
+    if (!repeatable) throw new Error("The server does not answer. Try again in a moment.");
+    await sleep(RETRY);
+  }
+}
+
+/** @param {string} path */
+export const get = (path) => request(path, {}, true);
+
+/**
+ * Asks a question that changes nothing.
+ * @param {string} path
+ * @param {object} body
+ */
+export const ask = (path, body) =>
+  request(path, { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) }, true);
+
+/** @returns {{id: string, apiKey: string} | null} */
+export const guest = () => JSON.parse(localStorage.getItem("guest") ?? "null");
+
+/** Takes over a key that a link brought in its fragment. */
+export function adoptGuest() {
+  const { id, apiKey } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  if (!id || !apiKey) return;
+  localStorage.setItem("guest", JSON.stringify({ id, apiKey }));
+  history.replaceState(null, "", location.pathname);
+}
+
+/** @returns {Promise<string>} */
+function askForSecret() {
+  const input = h("input", { type: "password", required: true });
+  const label = h(
+    "label",
+    { class: "field" },
+    h("span", {}, "This arena asks for its secret"),
+    input,
+  );
+  const form = h(
+    "form",
+    { method: "dialog", class: "stack" },
+    label,
+    h("button", { class: "primary" }, "Go on"),
+  );
+  const dialog = document.body.appendChild(h("dialog", { class: "card" }, form));
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(input.value);
+    });
+  });
+}
+
+/** @param {string} [secret] */
+const register = (secret) =>
+  request("/guests", { method: "POST", body: JSON.stringify({ secret }) }, false);
+
+/**
+ * Sends a request with this browser's key.
+ * @param {string} path
+ * @param {{method?: string, body?: object, repeatable?: boolean}} options
+ */
+export function send(path, { method = "POST", body, repeatable = false } = {}) {
+  const headers = { Authorization: `Bearer ${guest()?.apiKey}` };
+  return request(path, { method, headers, body: JSON.stringify(body) }, repeatable);
+}
+
+/** This browser's id on the arena. A key is made if there is none that the server knows. */
+export async function signIn() {
+  const known =
+    guest() && (await send("/agents/me", { method: "GET" }).catch(unless("unauthorized")));
+  if (known) return String(known.id);
+  const made =
+    (await register().catch(unless("secret_required"))) ?? (await register(await askForSecret()));
+  localStorage.setItem("guest", JSON.stringify(made));
+  return String(made.id);
+}
+
+/**
+ * A handler that turns these refusals into null, and throws any other error on.
+ * @param {...string} codes
+ */
+export function unless(...codes) {
+  return (/** @type {unknown} */ error) => {
+    if (error instanceof Refusal && codes.includes(error.code)) return null;
+    throw error;
+  };
+}
+
+/**
+ * Reports every change of a match until it ends, and reconnects as often as it takes.
+ * @param {Match} match
+ * @param {(match: Match) => void} report
+ */
+export async function follow(match, report) {
+  /** @param {Match} news */
+  const take = (news) => {
+    match = { ...news, moves: [...match.moves.slice(0, news.movesFrom), ...news.moves] };
+    report(match);
+  };
+  while (match.status !== "finished") {
+    const socket = new WebSocket(
+      `${location.origin.replace("http", "ws")}/ws/watch/${match.matchId}`,
+    );
+    socket.addEventListener("message", (event) => take(JSON.parse(event.data)));
+    await new Promise((resolve) => socket.addEventListener("close", resolve));
+    if (match.result) return;
+    await sleep(RETRY / 4);
+    take(await get(`/matches/${match.matchId}`));
+  }
+}
+
+/**
+ * Reports an answer now and whenever it changes, while the page can be seen.
+ * @template T
+ * @param {() => Promise<T>} read
+ * @param {(answer: T) => unknown} report Returns false when nothing more can change.
+ */
+export async function poll(read, report) {
+  for (let known = ""; ; await sleep(1.5 * RETRY)) {
+    if (known && document.hidden) continue;
+    const answer = await read();
+    const text = JSON.stringify(answer);
+    if (text !== known && report(answer) === false) return;
+    known = text;
+  }
+}

@@ -1,0 +1,204 @@
+/** A board on which a person moves: by clicks, by dragging, by touch or by keys. */
+
+/** @import { Color, Step, Variant } from "../types.js" */
+import { COLOR_NAMES, other, place, squareAt } from "./geometry.js";
+import { Picker } from "./picker.js";
+import { BoardView } from "./view.js";
+
+/** How far a pointer moves, in pixels, before a press is a drag. */
+const DRAG = 5;
+/** @type {Record<string, number[]>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+/**
+ * @typedef {object} Listener
+ * @property {(step: Step) => unknown} move
+ * @property {(text: string) => Promise<string | null>} explain Gives the rule that a try breaks.
+ * @property {(text: string) => void} notice
+ * @property {(square: number) => boolean} [edit] Returns true if it has dealt with the square.
+ */
+
+export class Board extends BoardView {
+  #picker = new Picker();
+  /** @type {Color | "both" | null} */
+  #mover = null;
+  /** @type {{square: number, x: number, y: number, dragged: boolean, fresh: boolean} | null} */
+  #press = null;
+  #cursor = 1;
+  #listener;
+
+  /**
+   * @param {Variant} variant
+   * @param {Color} bottom
+   * @param {Listener} listener
+   */
+  constructor(variant, bottom, listener) {
+    super(variant, bottom);
+    this.#listener = listener;
+    for (const [square, element] of this.squares) {
+      element.setAttribute("role", "button");
+      element.setAttribute("tabindex", "-1");
+      // Screen readers click without a pointer.
+      element.addEventListener("click", (event) => event.detail === 0 && this.#tap(square));
+      element.addEventListener("focus", () => this.#rest(square));
+    }
+    const front =
+      squareAt(variant.size, 2, variant.size / 2 + 1) ??
+      squareAt(variant.size, 3, variant.size / 2 + 1) ??
+      1;
+    this.#rest(bottom === "light" ? front : this.squares.size + 1 - front);
+    const { element } = this;
+    element.addEventListener("pointerdown", (event) => this.#down(event));
+    element.addEventListener("pointermove", (event) => this.#drag(event));
+    element.addEventListener("pointerup", (event) => this.#up(event));
+    element.addEventListener("pointercancel", () => this.#release());
+    element.addEventListener("keydown", (event) => this.#key(event));
+    element.addEventListener("contextmenu", (event) => {
+      event.preventDefault();
+      const square = this.squareUnder(event);
+      if (square && this.#picker.leadsTo(square)) this.#tap(square, true);
+      else if (!this.#press) this.#select();
+    });
+    this.showNumbers(localStorage.getItem("numbers") !== "off");
+  }
+
+  /**
+   * Says who may move now, and how.
+   * @param {Color | "both" | null} mover
+   * @param {Step[]} legal
+   */
+  allow(mover, legal = []) {
+    const same =
+      mover === this.#mover && JSON.stringify(legal) === JSON.stringify(this.#picker.legal);
+    if (same) return;
+    this.#mover = mover;
+    this.#picker.legal = legal;
+    this.#picker.restart();
+    this.element.classList.toggle("playable", mover !== null);
+    const forced = mover !== "both" && legal.every((step) => step.captures.length > 0);
+    this.mark({ ...this.#picker.marks(), forced: forced ? legal.map((step) => step.from) : [] });
+  }
+
+  flip() {
+    this.orient(other(this.bottom));
+  }
+
+  /** @param {boolean} shown */
+  showNumbers(shown) {
+    this.numbered = shown;
+    this.element.classList.toggle("plain", !shown);
+    localStorage.setItem("numbers", shown ? "on" : "off");
+  }
+
+  /** @param {number} square */
+  #isOwn(square) {
+    const piece = this.pieces.get(square);
+    return piece !== undefined && (this.#mover === "both" || this.#mover === piece.color);
+  }
+
+  /** @param {number} [square] */
+  #select(square) {
+    this.#picker.restart(square);
+    this.mark(this.#picker.marks());
+    this.#listener.notice("");
+  }
+
+  /**
+   * @param {number} square
+   * @param {boolean} passing
+   */
+  #tap(square, passing = false) {
+    const picker = this.#picker;
+    if (!this.#mover || this.#listener.edit?.(square)) return;
+    if (picker.leadsTo(square)) {
+      const step = picker.pick(square, passing);
+      this.mark(picker.marks());
+      this.#listener.notice(
+        !step && picker.goal ? "Several routes lead there. Pick a square on the way." : "",
+      );
+      if (!step) return;
+      this.allow(null);
+      this.#listener.move(step);
+    } else if (this.#isOwn(square)) {
+      this.#select(square === picker.picked[0] ? undefined : square);
+    } else if (picker.picked.length > 0) {
+      this.#refuse([...picker.picked, square]);
+    } else if (this.pieces.has(square) && this.#mover !== "both") {
+      this.#listener.notice(`${COLOR_NAMES[this.#mover]} is to move.`);
+    }
+  }
+
+  /** @param {number[]} squares */
+  async #refuse(squares) {
+    this.#select();
+    const rule = await this.#listener.explain(squares.join(squares.length > 2 ? "x" : "-"));
+    if (this.#mover)
+      this.#listener.notice(`Not legal: ${rule ?? "pick one of the marked squares"}.`);
+  }
+
+  /** @param {PointerEvent} event */
+  #down(event) {
+    const square = this.squareUnder(event);
+    if (event.button !== 0 || !event.isPrimary || !this.#mover) return;
+    if (!square) return this.#missed();
+    if (this.#listener.edit?.(square)) return;
+    if (!this.#isOwn(square)) return this.#tap(square);
+    const fresh = square !== this.#picker.picked[0];
+    if (fresh) this.#select(square);
+    this.#press = { square, x: event.clientX, y: event.clientY, dragged: false, fresh };
+    this.element.setPointerCapture(event.pointerId);
+  }
+
+  #missed() {
+    if (this.#picker.picked.length > 0)
+      this.#listener.notice("Pieces move on the dark squares only.");
+  }
+
+  /** @param {PointerEvent} event */
+  #drag(event) {
+    const press = this.#press;
+    if (!press) return;
+    press.dragged ||= Math.hypot(event.clientX - press.x, event.clientY - press.y) > DRAG;
+    if (press.dragged) this.hold(press.square, event);
+  }
+
+  /** @param {PointerEvent} event */
+  #up(event) {
+    const [press, square] = [this.#press, this.squareUnder(event)];
+    if (!press) return;
+    if (!square) this.#missed();
+    else if (square !== press.square || !(press.fresh || press.dragged)) this.#tap(square);
+    // A piece that has made its move stays where it was dropped until the move is shown.
+    if (this.#mover) this.#release();
+    this.#press = null;
+  }
+
+  #release() {
+    if (this.#press) this.hold(this.#press.square, null);
+    this.#press = null;
+  }
+
+  /** Makes a square the board's one stop for the Tab key. @param {number} square */
+  #rest(square) {
+    this.squares.get(this.#cursor)?.setAttribute("tabindex", "-1");
+    this.squares.get(square)?.setAttribute("tabindex", "0");
+    this.#cursor = square;
+  }
+
+  /** @param {KeyboardEvent} event */
+  #key(event) {
+    if (event.key === "Enter" || event.key === " ") this.#tap(this.#cursor, event.shiftKey);
+    else if (event.key === "Escape") this.#select();
+    else if (event.key in ARROWS && this.element.querySelector(":focus-visible")) {
+      const { size } = this.variant;
+      const [across, down] = ARROWS[event.key].map((sign) =>
+        this.bottom === "light" ? sign : -sign,
+      );
+      const [column, row] = place(size, this.#cursor);
+      const next = squareAt(size, down ? column ^ 1 : column + 2 * across, row + down);
+      this.squares.get(next ?? this.#cursor)?.focus();
+    } else return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}

@@ -1,0 +1,224 @@
+/** Draws a position, and moves on it. */
+
+/** @import { Color, Piece, Step, Variant } from "../types.js" */
+import { sleep, svg } from "../dom.js";
+import { COLOR_NAMES, piecesOf, place, squareAt, squareName } from "./geometry.js";
+
+const CELL = 100;
+const HOP = 190;
+const CROWN = "M-19 13-22-11-10-1 0-18 10-1 22-11 19 13z";
+/** Each mark of a square, and what a screen reader says for it. */
+const MARKS = {
+  selected: "selected",
+  target: "legal target",
+  between: "on the way",
+  picked: "picked",
+  forced: "must capture",
+  last: "last move",
+  movable: "",
+};
+
+/** @typedef {Partial<Record<keyof typeof MARKS, number[]>>} Marks */
+
+/** @param {Piece} piece */
+function drawPiece({ color, king }) {
+  return svg(
+    "g",
+    { class: `piece ${color}` },
+    svg("circle", { class: "shadow", cy: 4, r: 37 }),
+    svg("circle", { class: "body", r: 36 }),
+    king ? svg("path", { class: "crown", d: CROWN }) : svg("circle", { class: "ring", r: 23 }),
+  );
+}
+
+export class BoardView {
+  /** @type {Map<number, SVGGElement>} */
+  squares = new Map();
+  /** @type {Map<number, Piece>} */
+  pieces = new Map();
+  /** @type {Map<number, SVGGElement>} */
+  #drawn = new Map();
+  /** @type {Marks} */
+  #marks = {};
+  /** @type {number[]} */
+  #route = [];
+  #layer = svg("g", { class: "pieces", "aria-hidden": "true" });
+  #arrow = svg("g", { class: "arrow" });
+  #queue = Promise.resolve();
+  /** Grows when a position is set, which calls off the moves that wait to be shown. */
+  #era = 0;
+
+  /**
+   * @param {Variant} variant
+   * @param {Color} bottom
+   */
+  constructor(variant, bottom) {
+    this.variant = variant;
+    this.bottom = bottom;
+    for (let square = 1; square <= variant.size ** 2 / 2; square++) {
+      this.squares.set(
+        square,
+        svg(
+          "g",
+          { class: "square", "data-square": square, role: "img" },
+          svg("rect", { x: -CELL / 2, y: -CELL / 2, width: CELL, height: CELL }),
+          svg("text", { x: -47, y: -30, "aria-hidden": "true" }, squareName(variant, square)),
+          svg("circle"),
+        ),
+      );
+    }
+    const viewBox = `0 0 ${variant.size * CELL} ${variant.size * CELL}`;
+    this.element = svg(
+      "svg",
+      { class: "board", viewBox, role: "group", "aria-label": "Board" },
+      [...this.squares.values()],
+      this.#layer,
+      this.#arrow,
+    );
+    this.orient(bottom);
+  }
+
+  /** Turns a column or a row for the side below. @param {number} index */
+  #facing(index) {
+    return this.bottom === "light" ? index : this.variant.size - 1 - index;
+  }
+
+  /** @param {number} square */
+  #centre(square) {
+    return place(this.variant.size, square).map((index) => (this.#facing(index) + 0.5) * CELL);
+  }
+
+  /** @param {number} square */
+  #shift(square) {
+    return `translate(${this.#centre(square).join("px,")}px)`;
+  }
+
+  /** @param {{clientX: number, clientY: number}} pointer */
+  #point({ clientX, clientY }) {
+    const { left, top, width } = this.element.getBoundingClientRect();
+    return [clientX - left, clientY - top].map(
+      (offset) => (offset / width) * this.variant.size * CELL,
+    );
+  }
+
+  /** @param {{clientX: number, clientY: number}} pointer */
+  squareUnder(pointer) {
+    const [column, row] = this.#point(pointer).map((offset) =>
+      this.#facing(Math.floor(offset / CELL)),
+    );
+    return squareAt(this.variant.size, column, row);
+  }
+
+  /** @param {Color} bottom */
+  orient(bottom) {
+    this.bottom = bottom;
+    for (const [square, element] of [...this.squares, ...this.#drawn]) {
+      element.style.transform = this.#shift(square);
+    }
+    this.point(this.#route);
+  }
+
+  /** @param {Map<number, Piece>} pieces */
+  #draw(pieces) {
+    this.#drawn = new Map([...pieces].map(([square, piece]) => [square, drawPiece(piece)]));
+    this.#layer.replaceChildren(...this.#drawn.values());
+    this.orient(this.bottom);
+  }
+
+  /**
+   * Shows a position at once.
+   * @param {string} fen
+   * @param {Step} [last] The move that led to it.
+   */
+  set(fen, last) {
+    this.#era++;
+    this.pieces = piecesOf(fen);
+    this.#draw(this.pieces);
+    this.mark({ last: last?.routes[0] });
+  }
+
+  /**
+   * Shows a move hop by hop, after those that are still being shown.
+   * @param {Step} step
+   */
+  play(step) {
+    const era = this.#era;
+    const after = piecesOf(step.fen);
+    this.pieces = after;
+    this.mark({ last: step.routes[0] });
+    this.#queue = this.#queue.then(async () => {
+      if (era === this.#era) await this.#animate(step, era);
+      if (era === this.#era) this.#draw(after);
+    });
+  }
+
+  /**
+   * @param {Step} step
+   * @param {number} era
+   */
+  async #animate({ from, routes: [route], captures }, era) {
+    const piece = this.#drawn.get(from);
+    if (!piece || document.hidden || matchMedia("(prefers-reduced-motion)").matches) return;
+    if (route.length === 2 && piece.classList.contains("held")) return;
+    this.#layer.append(piece);
+    for (let hop = 1; hop < route.length && era === this.#era; hop++) {
+      const transform = [this.#shift(route[hop - 1]), this.#shift(route[hop])];
+      piece.style.transform = transform[1];
+      piece.animate({ transform }, { duration: HOP, easing: "ease-in-out" });
+      await sleep(HOP);
+      this.#drawn.get(captures[hop - 1])?.classList.add("taken");
+    }
+  }
+
+  /**
+   * Holds a piece under the pointer, or puts it back.
+   * @param {number} square
+   * @param {{clientX: number, clientY: number} | null} pointer
+   */
+  hold(square, pointer) {
+    const piece = this.#drawn.get(square);
+    if (!piece) return;
+    if (this.#layer.lastChild !== piece) this.#layer.append(piece);
+    piece.classList.toggle("held", pointer !== null);
+    piece.style.transform = pointer
+      ? `translate(${this.#point(pointer).join("px,")}px) scale(1.1)`
+      : this.#shift(square);
+  }
+
+  /**
+   * Changes the marks that are named, and keeps the others.
+   * @param {Marks} marks
+   */
+  mark(marks) {
+    const all = Object.entries(Object.assign(this.#marks, marks));
+    for (const [square, element] of this.squares) {
+      const names = all.filter(([, squares]) => squares?.includes(square)).map(([name]) => name);
+      const piece = this.pieces.get(square);
+      const content = piece
+        ? `${COLOR_NAMES[piece.color]} ${piece.king ? "king" : "man"}`
+        : "empty";
+      const words = names.map((name) => MARKS[/** @type {keyof Marks} */ (name)]).filter(Boolean);
+      element.setAttribute("class", ["square", ...names].join(" "));
+      element.setAttribute(
+        "aria-label",
+        [squareName(this.variant, square), content, ...words].join(", "),
+      );
+    }
+  }
+
+  /**
+   * Draws an arrow along a route, or none for an empty one.
+   * @param {number[]} route
+   */
+  point(route) {
+    this.#route = route;
+    if (route.length < 2) return this.#arrow.replaceChildren();
+    const points = route.map((square) => this.#centre(square));
+    const [[x0, y0], [x1, y1]] = points.slice(-2);
+    const transform = `translate(${x1} ${y1}) rotate(${(Math.atan2(y1 - y0, x1 - x0) * 180) / Math.PI})`;
+    this.#arrow.replaceChildren(
+      svg("polyline", { points: points.join(" ") }),
+      svg("path", { d: "M20 0-20-22V22z", transform }),
+    );
+  }
+}

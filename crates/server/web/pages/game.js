@@ -1,0 +1,260 @@
+/** One match: to play, to watch or to replay. */
+
+/** @import { Context } from "../main.js" */
+/** @import { Color, Match, Step } from "../types.js" */
+import { ask, follow, get, guest, send, unless } from "../api.js";
+import { Board } from "../board/board.js";
+import { COLOR_NAMES, other, turnOf } from "../board/geometry.js";
+import { fill, h, say } from "../dom.js";
+import { button, noticeLine, rulesOf } from "../widgets/forms.js";
+import { accept, invitation } from "../widgets/invitation.js";
+import { boardButtons, MoveList, Playback } from "../widgets/moves.js";
+import { PlayerBar, titleOf } from "../widgets/player.js";
+import { awaitOffer, rematch } from "../widgets/rematch.js";
+
+/** The count to a draw is shown from this many plies down. */
+const DRAW_IS_NEAR = 20;
+
+class GamePage {
+  #notice = noticeLine();
+  #status = h("p", { class: "status", role: "status" });
+  #detail = h("p", { class: "quiet" });
+  #spoken = h("p", { class: "spoken", role: "status" });
+  #actions = h("div", { class: "stack" });
+  #bars = [new PlayerBar("top"), new PlayerBar("bottom")];
+  #list = new MoveList((ply) => this.#go(ply));
+  /** The ply that the board shows, or null while it follows the game. @type {number | null} */
+  #ply = null;
+  /** Our move, shown before the server has answered. @type {Step | null} */
+  #sent = null;
+  #heard = performance.now();
+  #match;
+  #board;
+  #playback;
+
+  /**
+   * @param {Context} context
+   * @param {Match} match
+   */
+  constructor(context, match) {
+    const variant = context.variant(match.gameId);
+    this.#match = match;
+    this.#board = new Board(variant, this.#mine()[0] ?? turnOf(match.startFen), {
+      move: this.#notice.guard((step) => this.#move(step)),
+      explain: (attempt) => this.#explain(attempt),
+      notice: this.#notice.say,
+    });
+    this.#playback = new Playback(this.#board);
+    const facts = [variant.name, match.clock?.control, match.rated ? "rated" : "casual"]
+      .filter(Boolean)
+      .join(" · ");
+    const tools = [
+      ...boardButtons(
+        () => this.#board,
+        () => this.#draw(),
+      ),
+      h("a", { class: "button", href: `/analysis?match=${match.matchId}` }, "Analyse"),
+      h(
+        "a",
+        {
+          class: "button",
+          href: `/api/matches/${match.matchId}/pdn`,
+          download: true,
+          "aria-label": "Download as PDN",
+        },
+        "PDN",
+      ),
+    ];
+    const panel = h(
+      "section",
+      { class: "card stack" },
+      h(
+        "h1",
+        { class: "quiet" },
+        facts,
+        match.tournamentId && [
+          " · ",
+          h("a", { href: `/tournament/${match.tournamentId}` }, "tournament"),
+        ],
+      ),
+      h("div", {}, this.#status, this.#detail, this.#notice.element),
+      this.#actions,
+      this.#list.elements,
+      h("div", { class: "row" }, tools),
+      rulesOf(variant),
+      this.#spoken,
+    );
+    fill(
+      context.root,
+      h(
+        "div",
+        { class: "table game" },
+        this.#bars[0].element,
+        this.#board.element,
+        this.#bars[1].element,
+        panel,
+      ),
+    );
+    this.#offerActions();
+    this.#draw();
+  }
+
+  /** The colours that this browser plays. @returns {Color[]} */
+  #mine() {
+    return this.#match.players.flatMap((seat) =>
+      seat && seat.id === guest()?.id ? [seat.color] : [],
+    );
+  }
+
+  /** @param {Match} match */
+  update(match) {
+    const before = this.#match;
+    [this.#match, this.#heard] = [match, performance.now()];
+    if (match.sequence !== before.sequence || match.result) this.#sent = null;
+    if (match.status !== before.status) {
+      this.#notice.say("");
+      if (before.status === "open") this.#board.orient(this.#mine()[0] ?? this.#board.bottom);
+      this.#offerActions();
+    }
+    this.#draw();
+  }
+
+  /** @param {number} ply */
+  #go(ply) {
+    this.#ply = ply < this.#match.moves.length ? ply : null;
+    this.#draw();
+  }
+
+  /** @param {string} attempt */
+  async #explain(attempt) {
+    const { gameId, startFen, moves } = this.#match;
+    return (
+      await ask("/positions", {
+        gameId,
+        fen: startFen,
+        moves: moves.map((step) => step.text),
+        attempt,
+      })
+    ).rule;
+  }
+
+  /** @param {object} action */
+  #act(action) {
+    const { matchId, sequence } = this.#match;
+    const sent = send(`/matches/${matchId}/action`, {
+      body: { sequence, action },
+      repeatable: true,
+    });
+    return sent.catch(unless("stale_sequence", "game_already_over"));
+  }
+
+  /** @param {Step} step */
+  async #move(step) {
+    this.#sent = step;
+    this.#draw();
+    try {
+      await this.#act({ type: "move", from: step.from, to: step.to, captures: step.captures });
+    } catch (error) {
+      this.#sent = null;
+      this.#draw();
+      throw error;
+    }
+  }
+
+  #headline() {
+    const [match, mine] = [this.#match, this.#mine()];
+    const winner = match.result?.winnerColor;
+    if (match.status === "open")
+      return match.players.some(Boolean) ? "Waiting for an opponent" : "Waiting for the players";
+    if (winner)
+      return mine.length === 1 && mine[0] === winner ? "You win" : `${titleOf(match, winner)} wins`;
+    if (match.result) return "Draw";
+    const turn = this.#sent ? other(match.turn) : match.turn;
+    return mine.length === 1 && mine[0] === turn ? "Your move" : `${COLOR_NAMES[turn]} to move`;
+  }
+
+  #draw() {
+    const match = this.#match;
+    const steps = this.#sent ? [...match.moves, this.#sent] : match.moves;
+    const ply = this.#ply ?? steps.length;
+    const canMove =
+      match.status === "running" &&
+      this.#ply === null &&
+      !this.#sent &&
+      this.#mine().includes(match.turn);
+    this.#playback.show(match.startFen, steps.slice(0, ply));
+    this.#board.allow(canMove ? match.turn : null, canMove ? match.legalMoves : []);
+    this.#list.show(steps, ply, turnOf(match.startFen) !== this.#board.variant.firstMover);
+    this.#bars[0].show(match, other(this.#board.bottom), this.#heard);
+    this.#bars[1].show(match, this.#board.bottom, this.#heard);
+    const left = match.movesUntilDraw ?? Infinity;
+    const draw =
+      left <= DRAW_IS_NEAR
+        ? `Drawn in ${left} ${left === 1 ? "ply" : "plies"} unless there is progress.`
+        : "";
+    const earlier = this.#ply === null ? "" : "This is an earlier position. Press » to return.";
+    say(this.#status, this.#headline());
+    say(this.#detail, match.result ? `${match.result.text}.` : earlier || draw);
+    say(
+      this.#spoken,
+      ply ? `${COLOR_NAMES[other(turnOf(steps[ply - 1].fen))]} played ${steps[ply - 1].text}` : "",
+    );
+    document.title = `${this.#headline()} · Damier`;
+  }
+
+  #offerActions() {
+    const plays = this.#mine().length > 0;
+    if (this.#match.status === "open") fill(this.#actions, invitation(this.#match, this.#notice));
+    else if (this.#match.status === "running") fill(this.#actions, plays && this.#resignButton());
+    else
+      fill(
+        this.#actions,
+        h(
+          "div",
+          { class: "row" },
+          plays && this.#rematchButton(),
+          h("a", { class: "button", href: "/" }, "New game"),
+        ),
+      );
+  }
+
+  #resignButton() {
+    const arm = (/** @type {boolean} */ armed) => {
+      resign.classList.toggle("danger", armed);
+      resign.textContent = armed ? "Yes, resign" : "Resign";
+    };
+    const click = () =>
+      resign.classList.contains("danger") ? this.#act({ type: "resign" }) : arm(true);
+    /** @type {HTMLButtonElement} */
+    const resign = button("Resign", this.#notice.guard(click), { blur: () => arm(false) });
+    return resign;
+  }
+
+  #rematchButton() {
+    const match = this.#match;
+    const rival = match.players.find((seat) => seat?.id !== guest()?.id);
+    /** @type {string | null} */
+    let offer = null;
+    const click = async () => {
+      if (offer) await accept(offer);
+      const made = offer ? null : await rematch(match, String(guest()?.id));
+      const purpose =
+        made?.status === "open" ? `?for=${rival?.kind === "guest" ? "rematch" : "program"}` : "";
+      location.assign(`/game/${made?.matchId ?? offer}${purpose}`);
+    };
+    const element = button("Rematch", this.#notice.guard(click), { class: "primary" });
+    const listen = async () => {
+      offer = await awaitOffer(match);
+      element.textContent = "Accept the rematch";
+    };
+    if (rival?.kind === "guest") this.#notice.guard(listen)();
+    return element;
+  }
+}
+
+/** @param {Context} context */
+export async function open(context) {
+  const match = await get(`/matches/${context.id}`);
+  const page = new GamePage(context, match);
+  await follow(match, (news) => page.update(news));
+}

@@ -1,0 +1,230 @@
+/** Fields, buttons and tables that several pages share. */
+
+/** @import { Child } from "../dom.js" */
+/** @import { Player, Variant } from "../types.js" */
+import { capital, h, say, sleep } from "../dom.js";
+
+const LEVELS = [
+  "beginner",
+  "easy",
+  "casual",
+  "steady",
+  "club",
+  "expert",
+  "master",
+  "full strength",
+];
+
+/** The engine's levels, as values and labels. */
+export const ENGINE_LEVELS = LEVELS.map((word, index) => [
+  `engine:level=${index + 1}`,
+  `Level ${index + 1}: ${word}`,
+]);
+
+/** @param {Pick<Player, "name">} player */
+export const nameOf = ({ name }) => name.replace(/^engine:level=(\d)$/, "Damier level $1");
+
+/** A name, kept apart from the direction of the text around it. @param {Pick<Player, "name">} player */
+export const named = (player) => h("bdi", {}, nameOf(player));
+
+/**
+ * @param {string} label
+ * @param {HTMLElement} control
+ */
+export function field(label, control) {
+  control.setAttribute("aria-label", label);
+  return h("label", { class: "field" }, h("span", {}, label), control);
+}
+
+/**
+ * @param {string[][]} options Values and labels.
+ * @param {string} [chosen]
+ */
+export function select(options, chosen) {
+  return h(
+    "select",
+    {},
+    options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
+}
+
+/**
+ * @param {Variant[]} variants
+ * @param {string} [chosen]
+ */
+export const variantSelect = (variants, chosen) =>
+  select(
+    variants.map(({ id, name }) => [id, name]),
+    chosen,
+  );
+
+/**
+ * A row of radio buttons.
+ * @param {string} legend
+ * @param {string[][]} options Values and labels.
+ * @param {string} [chosen]
+ */
+export function choices(legend, options, chosen = options[0][0]) {
+  const inputs = options.map(([value]) =>
+    h("input", { type: "radio", name: legend, value, checked: value === chosen }),
+  );
+  const labels = inputs.map((input, index) => h("label", {}, input, options[index][1]));
+  return {
+    element: h("fieldset", {}, h("legend", {}, legend), h("div", { class: "choices" }, labels)),
+    labels,
+    get value() {
+      return (inputs.find((input) => input.checked) ?? inputs[0]).value;
+    },
+    set value(value) {
+      for (const input of inputs) input.checked = input.value === value;
+    },
+  };
+}
+
+/**
+ * No clock, five minutes, or another.
+ * @param {string} chosen
+ */
+export function clockField(chosen) {
+  const kind = choices(
+    "Clock",
+    [
+      ["none", "None"],
+      ["5m", "5 minutes"],
+      ["other", "Other"],
+    ],
+    chosen,
+  );
+  const minutes = h("input", { type: "number", min: 0.01, max: 600, step: "any", value: 10 });
+  const seconds = h("input", { type: "number", min: 0, max: 600, value: 5 });
+  const custom = h(
+    "div",
+    { class: "row", hidden: true },
+    field("Minutes each", minutes),
+    field("Seconds added a move", seconds),
+  );
+  kind.element.addEventListener("change", () =>
+    custom.toggleAttribute("hidden", kind.value !== "other"),
+  );
+  return {
+    element: h("div", { class: "stack" }, kind.element, custom),
+    get value() {
+      const [base, added] = [Math.round(Number(minutes.value) * 60_000), Number(seconds.value)];
+      return kind.value === "other" ? `${base}ms${added ? `+${added}s` : ""}` : kind.value;
+    },
+  };
+}
+
+/**
+ * @param {Child} label
+ * @param {(event: MouseEvent) => unknown} click
+ * @param {import("../dom.js").Attributes} attributes
+ */
+export const button = (label, click, attributes = {}) =>
+  h("button", { type: "button", click, ...attributes }, label);
+
+/** A line for what went wrong, and a wrapper that sends an action's errors there. */
+export function noticeLine() {
+  const element = h("p", { class: "notice", role: "alert" });
+  const tell = (/** @type {string} */ text) => say(element, capital(text));
+  return {
+    element,
+    say: tell,
+    /**
+     * @template {unknown[]} A
+     * @param {(...values: A) => unknown} action
+     */
+    guard(action) {
+      return async (/** @type {A} */ ...values) => {
+        try {
+          await action(...values);
+        } catch (error) {
+          tell(error instanceof Error ? error.message : String(error));
+        }
+      };
+    },
+  };
+}
+
+/**
+ * A text with a button that copies it.
+ * @param {string} text
+ */
+export function copyable(text) {
+  const code = h("code", {}, text);
+  const copy = button("Copy", async () => {
+    getSelection()?.selectAllChildren(code);
+    // There is no clipboard on a page without TLS, other than on this machine.
+    const done = await navigator.clipboard?.writeText(text).then(
+      () => true,
+      () => false,
+    );
+    copy.textContent = done ? "Copied" : "Selected";
+    await sleep(1500);
+    copy.textContent = "Copy";
+  });
+  return h("div", { class: "copy" }, code, copy);
+}
+
+/**
+ * The command that brings an outside program, with a field for how that is started.
+ * @param {string} flags
+ */
+export function bridgeCommand(flags) {
+  const player = h("input", { value: "json:python3 bot.py", spellcheck: "false" });
+  const command = h("div");
+  const update = () => {
+    const quoted = `'${player.value.replaceAll("'", "'\\''")}'`;
+    command.replaceChildren(copyable(`damier bridge ${location.origin} ${quoted} ${flags}`));
+  };
+  player.addEventListener("input", update);
+  update();
+  return h(
+    "div",
+    { class: "stack" },
+    field("Your program (json:, course:, hub: or python:)", player),
+    command,
+  );
+}
+
+/**
+ * @param {string[]} headings One that starts with "~" is left out on a narrow screen.
+ * @param {(Child | Child[])[][]} rows
+ */
+export function table(headings, rows) {
+  const kind = (/** @type {number} */ column) => ({
+    class: headings[column].startsWith("~") && "wide",
+  });
+  const head = headings.map((text, column) =>
+    h("th", { scope: "col", ...kind(column) }, text.replace("~", "")),
+  );
+  const body = rows.map((cells) =>
+    h(
+      "tr",
+      {},
+      cells.map((cell, column) => h("td", kind(column), cell)),
+    ),
+  );
+  return h(
+    "div",
+    { class: "scroll" },
+    h("table", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body)),
+  );
+}
+
+/** @param {string} timestamp */
+export const when = (timestamp) =>
+  new Date(timestamp).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
+/** @param {Variant} variant */
+export const rulesOf = (variant) =>
+  h(
+    "details",
+    { class: "quiet" },
+    h("summary", {}, `Rules of ${variant.name}`),
+    h(
+      "ul",
+      {},
+      variant.summary.map((line) => h("li", {}, line)),
+    ),
+  );

@@ -1,0 +1,46 @@
+/** What a match with an empty seat shows to its host, and to a visitor. */
+
+/** @import { Match } from "../types.js" */
+import { guest, send, signIn } from "../api.js";
+import { h } from "../dom.js";
+import { bridgeCommand, button, copyable } from "./forms.js";
+
+/** Takes the empty seat of a match. @param {string} matchId */
+export async function accept(matchId) {
+  await signIn();
+  await send(`/invitations/${matchId}/accept`);
+}
+
+/**
+ * @param {Match} match
+ * @param {ReturnType<typeof import("./forms.js").noticeLine>} notice
+ */
+export function invitation({ matchId, players }, notice) {
+  const purpose = new URLSearchParams(location.search).get("for");
+  if (!purpose && !players.some((seat) => seat && seat.id === guest()?.id)) {
+    return [
+      button(
+        "Join the game",
+        notice.guard(() => accept(matchId)),
+        { class: "primary" },
+      ),
+    ];
+  }
+  const cancel = notice.guard(async () => {
+    await send(`/invitations/${matchId}`, { method: "DELETE" });
+    location.assign("/");
+  });
+  const program = [
+    h("p", {}, "Run this where your program is:"),
+    bridgeCommand(`--match ${matchId}`),
+  ];
+  const friend = [
+    h("p", {}, "Send this link. The first to join plays you."),
+    copyable(`${location.origin}/game/${matchId}`),
+  ];
+  const again = [h("p", {}, "Your opponent has been offered a rematch.")];
+  return [
+    ...(purpose === "program" ? program : purpose === "rematch" ? again : friend),
+    button("Cancel", cancel),
+  ];
+}
