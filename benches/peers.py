@@ -10,6 +10,8 @@ VERSIONS = {
     "dame-rs": "0.2.0",
     "py-draughts": "1.10.1",
     "pydraughts": "0.6.7",
+    "samuel": "0.1.9",
+    "open-spiel": "2.0.2",
 }
 
 

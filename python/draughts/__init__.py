@@ -39,7 +39,7 @@ from draughts.models import Color, Figure
 from draughts.move import Move
 
 if TYPE_CHECKING:
-    from draughts import arena, pdn, svg
+    from draughts import arena, env, mcts, pdn, svg
     from draughts.benchmark import STANDARD_OPENINGS, Benchmark, BenchmarkStats, GameResult
     from draughts.server import Server
 
@@ -79,12 +79,14 @@ __all__ = [
     "TurboEngine",
     "__version__",
     "arena",
+    "env",
+    "mcts",
     "pdn",
     "svg",
 ]
 
 # These are imported on first use, so that `import draughts` stays quick.
-_LAZY_MODULES = ("arena", "benchmark", "pdn", "server", "svg")
+_LAZY_MODULES = ("arena", "benchmark", "env", "mcts", "pdn", "server", "svg")
 _LAZY_NAMES = {
     "STANDARD_OPENINGS": "benchmark",
     "Benchmark": "benchmark",

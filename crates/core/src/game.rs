@@ -109,7 +109,7 @@ impl Game {
     }
 
     #[inline(always)]
-    fn outcome_in<S: Spec>(&self) -> Option<Outcome> {
+    pub(crate) fn outcome_in<S: Spec>(&self) -> Option<Outcome> {
         if !movegen::can_move::<S>(&self.position) {
             Some(decided::<S>(&self.position))
         } else if draw::is_dead_ending::<S>(&self.position) {

@@ -1,8 +1,8 @@
 //! The bits behind positions, moves and games, for Damier's own crates.
 
 use crate::{
-    Color, Game, Move, MoveError, Position, Variant, draw::Counters, notation, position::KingRun,
-    rules::Spec,
+    Color, Game, Move, MoveError, Outcome, Position, Variant, draw::Counters, game::Ply, notation,
+    position::KingRun, rules::Spec,
 };
 
 /// A position as sets of squares in the [`layout`](crate::layout).
@@ -67,6 +67,18 @@ impl RawPosition for Position {
     }
 }
 
+/// A position from White's pieces, Black's and the kings. They must make a valid one.
+#[inline(always)]
+pub fn position(variant: Variant, turn: Color, [white, black]: [u64; 2], kings: u64) -> Position {
+    crate::Setup { variant, turn, white, black, kings }.position()
+}
+
+/// The same pieces with a side to move.
+#[inline(always)]
+pub fn with_turn(position: &Position, turn: Color) -> Position {
+    crate::Setup { turn, ..crate::Setup::of(position) }.position()
+}
+
 /// Multiplies to 128 bits and folds the halves. Three of these cost less than keeping a Zobrist
 /// key up to date through multiple captures.
 #[inline(always)]
@@ -117,6 +129,16 @@ pub trait RawGame {
     fn play_past_draw(&mut self, mv: Move) -> Result<(), MoveError>;
     /// Replaces the present position and its counters, and keeps the history.
     fn set_state(&mut self, position: Position, counters: Counters);
+    /// Plays a legal move, and keeps only the history that a repetition needs.
+    fn advance<S: Spec>(&mut self, mv: Move);
+    /// Drops the history that no repetition needs.
+    fn forget(&mut self);
+    /// Begins anew, in the memory that it has.
+    fn restart(&mut self, position: Position);
+    /// Becomes a copy of another game, in the memory that it has.
+    fn copy_from(&mut self, other: &Game);
+    /// [`Game::outcome`] for a variant that is known at compile time.
+    fn ending<S: Spec>(&self) -> Option<Outcome>;
     /// The draw counts.
     fn counters(&self) -> Counters;
     /// How often the present position has stood, this time included.
@@ -138,6 +160,45 @@ impl RawGame for Game {
 
     fn set_state(&mut self, position: Position, counters: Counters) {
         (self.position, self.counters) = (position, counters);
+    }
+
+    #[inline(always)]
+    fn advance<S: Spec>(&mut self, mv: Move) {
+        let (position, counters) = (self.position, self.counters);
+        self.position = position.after(S::RULES, mv);
+        self.counters = counters.after(S::RULES, &position, mv, &self.position);
+        if S::RULES.repetition && self.counters.king_moves > 0 {
+            self.history.push(Ply { position, counters, mv });
+        } else if S::RULES.repetition {
+            self.history.clear();
+        }
+    }
+
+    fn forget(&mut self) {
+        let needed = if crate::rules::of(self.position.variant()).repetition {
+            self.counters.king_moves
+        } else {
+            0
+        };
+        self.history.drain(..self.history.len().saturating_sub(needed.into()));
+    }
+
+    #[inline]
+    fn restart(&mut self, position: Position) {
+        self.set_state(position, Game::from(position).counters);
+        self.history.clear();
+    }
+
+    #[inline(always)]
+    fn copy_from(&mut self, other: &Game) {
+        (self.position, self.counters) = (other.position, other.counters);
+        self.history.clear();
+        self.history.extend_from_slice(&other.history);
+    }
+
+    #[inline(always)]
+    fn ending<S: Spec>(&self) -> Option<Outcome> {
+        self.outcome_in::<S>()
     }
 
     #[inline]

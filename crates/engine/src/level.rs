@@ -7,7 +7,7 @@ use damier_core::{Game, Move};
 use crate::{Engine, Limits};
 
 /// For each level below the highest: its depth, and of 100 moves those that it plays at random.
-const HANDICAPS: [(u32, u8); 7] = [(1, 60), (1, 25), (2, 10), (3, 3), (5, 0), (8, 0), (12, 0)];
+const HANDICAPS: [(u32, u8); 7] = [(1, 75), (1, 38), (1, 15), (2, 9), (3, 4), (4, 0), (8, 0)];
 /// The effort of the highest level where no time is set.
 const FULL_NODES: u64 = 3_000_000;
 
@@ -41,6 +41,6 @@ impl Engine {
             Some(&(depth, _)) => limits.depth = Some(depth),
             None => limits.nodes = time.is_none().then_some(FULL_NODES),
         }
-        self.search(game, limits, &mut ()).map(|analysis| analysis.best())
+        self.play(game, limits)
     }
 }

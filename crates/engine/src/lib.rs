@@ -1,10 +1,11 @@
-//! Damier's engine: an alpha-beta search with a hand-written evaluation, for every variant.
+//! Damier's engine: an alpha-beta search with a learned evaluation, for every variant.
 //!
 //! This crate is internal to Damier and may change in any release.
 
-mod eval;
+pub mod eval;
 mod level;
 mod limits;
+mod opening;
 mod order;
 pub mod review;
 pub mod score;
@@ -12,26 +13,40 @@ mod search;
 mod table;
 
 use std::{
-    sync::atomic::{AtomicBool, AtomicU64, Ordering},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64, Ordering},
+    },
     thread,
     time::{Duration, Instant},
 };
 
 use damier_core::{Game, Move, Position, with_spec};
+use damier_tables::{Prober, Tables};
 
+use self::{
+    eval::{Evaluator, Weights},
+    order::History,
+    search::{Memory, Shared, root::deepen},
+    table::Table,
+};
 pub use self::{
     level::Level,
     limits::{Limits, MAX_DEPTH, MAX_THREADS},
 };
-use self::{search::Shared, table::Table};
+
+/// The size of the transposition table.
+const TABLE_BYTES: usize = 16 << 20;
 
 /// What a search has found.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Analysis {
     /// The line that both sides are expected to play; never empty.
     pub line: Vec<Move>,
     /// Hundredths of a man for the side to move; see [`score`].
     pub score: i32,
+    /// The next best scores and lines, as many as [`Limits::lines`] asks for.
+    pub others: Vec<(i32, Vec<Move>)>,
     /// The depth that was searched to its end.
     pub depth: u32,
     /// Positions visited, by all threads.
@@ -72,26 +87,59 @@ impl Observer for () {}
 
 /// The static value of a position for the side to move, in hundredths of a man.
 pub fn evaluate(position: &Position) -> i32 {
-    with_spec!(position.variant(), S => eval::evaluate::<S>(position))
+    let mut evaluator = Evaluator::new(Weights::built_in(position.variant()));
+    with_spec!(position.variant(), S => evaluator.evaluate::<S>(position))
 }
 
 /// A search with its memory. On one thread and without a time limit it is deterministic.
 pub struct Engine {
     table: Table,
-    threads: usize,
+    /// One for each thread.
+    memories: Vec<Memory>,
+    weights: Option<Arc<Weights>>,
     dice: fastrand::Rng,
 }
 
 impl Engine {
     /// An engine that searches on this many threads.
     pub fn new(threads: usize) -> Engine {
-        let threads = threads.clamp(1, MAX_THREADS);
-        Engine { table: Table::new(), threads, dice: fastrand::Rng::with_seed(0) }
+        Engine::with_memory(threads, TABLE_BYTES)
+    }
+
+    /// The same with a transposition table of another size.
+    pub fn with_memory(threads: usize, bytes: usize) -> Engine {
+        let memory = |_| Memory { history: History::new(), endings: None };
+        let memories = (0..threads.clamp(1, MAX_THREADS)).map(memory).collect();
+        Engine {
+            table: Table::new(bytes),
+            memories,
+            weights: None,
+            dice: fastrand::Rng::with_seed(0),
+        }
+    }
+
+    /// Evaluates by these weights, which must be for the board of the games to come.
+    pub fn use_weights(&mut self, weights: Arc<Weights>) {
+        self.weights = Some(weights);
+    }
+
+    /// Looks endings up in these tables, or in none.
+    pub fn use_tables(&mut self, tables: Option<Arc<Tables>>) {
+        self.memories
+            .iter_mut()
+            .for_each(|memory| memory.endings = tables.clone().map(Prober::new));
+    }
+
+    /// Fails if a search has met a damaged table. That search went on without it.
+    pub fn check_tables(&mut self) -> Result<(), damier_tables::Error> {
+        let mut probers = self.memories.iter_mut().filter_map(|memory| memory.endings.as_mut());
+        probers.find_map(Prober::take_error).map_or(Ok(()), Err)
     }
 
     /// Forgets earlier searches. The seed decides among moves of equal value.
     pub fn new_game(&mut self, seed: u64) {
         self.table.forget();
+        self.memories.iter_mut().for_each(|memory| memory.history.clear());
         self.dice.seed(seed);
     }
 
@@ -102,29 +150,32 @@ impl Engine {
         limits: Limits,
         observer: &mut dyn Observer,
     ) -> Option<Analysis> {
-        let mut moves = game.position().legal_moves();
+        let (variant, mut moves) = (game.position().variant(), game.position().legal_moves());
         if moves.is_empty() {
             return None;
         }
         self.dice.shuffle(&mut moves);
         self.table.begin_search();
         let shared = Shared {
+            started: Instant::now(),
             table: &self.table,
+            weights: self.weights.as_deref().unwrap_or_else(|| Weights::built_in(variant)),
             game,
             moves: &moves,
             limits,
-            started: Instant::now(),
             stop: AtomicBool::new(false),
             nodes: AtomicU64::new(0),
         };
-        let run = |helper: u32, observer: &mut dyn Observer| with_spec!(game.position().variant(), S => search::deepen::<S>(&shared, helper, observer));
-        let helpers = if observer.evaluates() { 0 } else { self.threads as u32 - 1 };
+        let run = |helper: u32, memory: &mut Memory, observer: &mut dyn Observer| with_spec!(variant, S => deepen::<S>(&shared, helper, memory, observer));
+        let (own, others) = self.memories.split_first_mut()?;
+        let helpers = if observer.evaluates() { &mut [] } else { others };
         let mut analysis = thread::scope(|scope| {
-            for helper in 1..=helpers {
+            for (memory, helper) in helpers.iter_mut().zip(1..) {
                 // A helper that the system refuses only makes the search slower.
-                let _ = thread::Builder::new().spawn_scoped(scope, move || run(helper, &mut ()));
+                let _ = thread::Builder::new()
+                    .spawn_scoped(scope, move || run(helper, memory, &mut ()));
             }
-            let analysis = run(0, observer);
+            let analysis = run(0, own, observer);
             shared.stop.store(true, Ordering::Relaxed);
             analysis
         });

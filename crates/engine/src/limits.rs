@@ -23,6 +23,8 @@ pub struct Limits {
     pub time: Option<Duration>,
     /// Whether a forced move is returned at once, with a shallow score.
     pub hurry: bool,
+    /// How many of the best moves get a line and an exact score; 0 counts as 1.
+    pub lines: usize,
 }
 
 impl Limits {

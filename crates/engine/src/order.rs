@@ -15,6 +15,10 @@ impl History {
         Box::new(History([[[0; 64]; 64]; 2]))
     }
 
+    pub(crate) fn clear(&mut self) {
+        self.0.as_flattened_mut().fill([0; 64]);
+    }
+
     #[inline(always)]
     fn entry(&mut self, turn: Color, mv: Move) -> &mut i16 {
         let (from, to) = (mv.origin_index() % 64, mv.destination_index() % 64);

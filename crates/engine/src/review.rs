@@ -2,13 +2,11 @@
 
 use damier_core::{Game, Move};
 
-use crate::{Engine, Limits, score::WIN};
+use crate::{Engine, Limits, eval::Weights, score::WIN};
 
 /// The losses of expected score that make a mistake and a blunder.
-const MISTAKE: f64 = 0.1;
-const BLUNDER: f64 = 0.2;
-/// The lead, in hundredths of a man, that multiplies the odds of winning by e.
-const ODDS_SCALE: f64 = 100.0;
+const MISTAKE: f32 = 0.1;
+const BLUNDER: f32 = 0.2;
 
 /// How bad a move is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,14 +28,15 @@ pub struct Verdict {
     pub lapse: Option<Lapse>,
 }
 
-fn expectation(score: i32) -> f64 {
-    1.0 / (1.0 + (-f64::from(score) / ODDS_SCALE).exp())
-}
-
 /// A verdict on each move, with `limits` for each position. It goes from the last move to the
 /// first, so that the table carries what happened later back to where it began.
-pub fn review(engine: &mut Engine, game: &Game, limits: Limits) -> Vec<Verdict> {
-    let mut game = game.clone();
+pub fn review(
+    engine: &mut Engine,
+    game: &Game,
+    limits: Limits,
+    mut progress: impl FnMut(),
+) -> Vec<Verdict> {
+    let (mut game, weights) = (game.clone(), Weights::built_in(game.position().variant()));
     let mut reply = match game.outcome().map(|outcome| outcome.winner()) {
         Some(Some(winner)) if winner == game.position().turn() => WIN,
         Some(Some(_)) => -WIN,
@@ -48,7 +47,7 @@ pub fn review(engine: &mut Engine, game: &Game, limits: Limits) -> Vec<Verdict> 
     while let Some(played) = game.undo() {
         let found = engine.search(&game, limits, &mut ());
         let (best, score) = found.map_or((played, -reply), |found| (found.best(), found.score));
-        let lapse = match expectation(score) - expectation(-reply) {
+        let lapse = match weights.expectation(score) - weights.expectation(-reply) {
             _ if best == played => None,
             BLUNDER.. => Some(Lapse::Blunder),
             MISTAKE.. => Some(Lapse::Mistake),
@@ -56,6 +55,7 @@ pub fn review(engine: &mut Engine, game: &Game, limits: Limits) -> Vec<Verdict> 
         };
         verdicts.push(Verdict { scores: [score, -reply], best, lapse });
         reply = score;
+        progress();
     }
     verdicts.reverse();
     verdicts

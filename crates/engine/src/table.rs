@@ -2,8 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// 16 MiB. The system hands out its pages only as they are touched.
-const BUCKETS: usize = 1 << 19;
+use memmap2::MmapMut;
 
 /// What a stored score says about the true one.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,26 +22,33 @@ pub(crate) struct Entry {
 }
 
 /// The data, and the key xor the data: a slot that two threads tore apart matches no key.
+#[repr(transparent)]
 struct Slot([AtomicU64; 2]);
 
+/// A slot that keeps the deepest entry, and one that keeps the newest.
+type Bucket = [Slot; 2];
+
 pub(crate) struct Table {
-    /// In each, a slot that keeps the deepest entry and one that keeps the newest.
-    buckets: Box<[[Slot; 2]]>,
+    /// Buckets, a power of two of them. The system hands out its pages only as they are touched.
+    memory: memmap2::MmapRaw,
     search: u16,
     /// Entries of earlier searches count as absent, so that a new game need not clear the table.
     first_search: u16,
 }
 
 impl Table {
-    pub(crate) fn new() -> Table {
-        // SAFETY: a slot is two integers, for which zero is a value.
-        let buckets = unsafe { Box::new_zeroed_slice(BUCKETS).assume_init() };
-        Table { buckets, search: 1, first_search: 1 }
+    pub(crate) fn new(bytes: usize) -> Table {
+        let memory = MmapMut::map_anon(bytes.next_power_of_two().max(size_of::<Bucket>()));
+        let memory = memory.expect("memory for the transposition table");
+        // Probes fall all over the table, so small pages would cost a page walk for each.
+        #[cfg(target_os = "linux")]
+        let _ = memory.advise(memmap2::Advice::HugePage);
+        Table { memory: memory.into(), search: 1, first_search: 1 }
     }
 
     pub(crate) fn forget(&mut self) {
         if self.search > u16::MAX / 2 {
-            *self = Table::new();
+            *self = Table::new(self.memory.len());
         }
         self.search += 1;
         self.first_search = self.search;
@@ -51,29 +57,44 @@ impl Table {
     pub(crate) fn begin_search(&mut self) {
         match self.search.checked_add(1) {
             Some(search) => self.search = search,
-            None => *self = Table::new(),
+            None => *self = Table::new(self.memory.len()),
         }
     }
 
     #[inline(always)]
-    fn bucket(&self, key: u64) -> &[Slot; 2] {
-        &self.buckets[key as usize % BUCKETS]
+    fn bucket(&self, key: u64) -> &Bucket {
+        let index = key as usize & (self.memory.len() / size_of::<Bucket>() - 1);
+        // SAFETY: the index is within the mapping, which is aligned to a page, starts as zeros and
+        // is only ever used through atomics.
+        unsafe { &*self.memory.as_mut_ptr().cast::<Bucket>().add(index) }
+    }
+
+    /// Starts to fetch what [`Table::get`] will read.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, key: u64) {
+        let _bucket: *const Bucket = self.bucket(key);
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch reads nothing, and every x86-64 processor has it.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch(_bucket.cast(), std::arch::x86_64::_MM_HINT_T0)
+        };
     }
 
     #[inline(always)]
     pub(crate) fn get(&self, key: u64) -> Option<Entry> {
-        self.bucket(key).iter().find_map(|Slot([data, check])| {
+        for Slot([data, check]) in self.bucket(key) {
             let data = data.load(Relaxed);
-            (check.load(Relaxed) ^ data == key && (data >> 48) as u16 >= self.first_search).then(
-                || Entry {
+            if check.load(Relaxed) ^ data == key && (data >> 48) as u16 >= self.first_search {
+                let bounds = [Bound::Upper, Bound::Lower, Bound::Exact, Bound::Exact];
+                return Some(Entry {
                     score: data as i16,
                     depth: (data >> 16) as u8,
-                    bound: [Bound::Upper, Bound::Lower, Bound::Exact, Bound::Exact]
-                        [(data >> 24) as usize % 4],
+                    bound: bounds[(data >> 24) as usize % 4],
                     best: (data >> 32) as u8,
-                },
-            )
-        })
+                });
+            }
+        }
+        None
     }
 
     #[inline(always)]

@@ -7,6 +7,7 @@ mod board;
 mod convert;
 mod free;
 mod hub;
+mod learning;
 mod matches;
 mod moves;
 mod pdn;
@@ -31,6 +32,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<hub::Hub>()?;
     arena::register(module)?;
     board::register(module)?;
+    learning::register(module)?;
     matches::register(module)?;
     pdn::register(module)?;
     search::register(module)?;

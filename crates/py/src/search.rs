@@ -2,6 +2,8 @@
 
 use std::{
     cell::Cell,
+    path::PathBuf,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -11,7 +13,7 @@ use pyo3::prelude::*;
 
 use crate::{
     board::Board,
-    convert::{Object, value_error},
+    convert::{Object, value_error, variant_from},
     moves,
 };
 
@@ -63,6 +65,20 @@ impl Observer for Caller {
     }
 }
 
+/// The endgame tables of a variant in a folder.
+#[pyclass(module = "draughts._native", frozen)]
+struct Tables(Arc<damier_tables::Tables>);
+
+#[pymethods]
+impl Tables {
+    #[new]
+    fn new(folder: PathBuf, variant: &str) -> PyResult<Tables> {
+        damier_tables::Tables::open(&folder, variant_from(variant)?)
+            .map(Tables)
+            .map_err(value_error)
+    }
+}
+
 /// Searches a board: the best move, its score in hundredths of a man, the nodes and the depth.
 #[pyfunction]
 fn search<'py>(
@@ -70,6 +86,7 @@ fn search<'py>(
     depth: Option<u32>,
     seconds: Option<f64>,
     evaluate: Option<Object<'py>>,
+    tables: Option<&Tables>,
 ) -> PyResult<(Object<'py>, i32, u64, u32)> {
     let (py, game) = (board.py(), board.game()?.clone());
     let time = seconds.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
@@ -78,11 +95,15 @@ fn search<'py>(
     let mut caller = Caller { evaluation, last_look: Instant::now(), error: None };
     let mut engine = SPARE.take().unwrap_or_else(|| Engine::new(1));
     engine.new_game(0);
+    engine.use_tables(tables.map(|tables| tables.0.clone()));
     let analysis = match caller.evaluates() {
         true => engine.search(&game, limits, &mut caller),
         false => py.detach(|| engine.search(&game, limits, &mut caller)),
     };
+    let tables_read = engine.check_tables();
+    engine.use_tables(None);
     SPARE.set(Some(engine));
+    tables_read.map_err(value_error)?;
     caller.error.map_or(Ok(()), Err)?;
     let found = analysis
         .ok_or_else(|| value_error(format!("there is no legal move in {}", game.position())))?;
@@ -99,6 +120,7 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("WIN", damier_engine::score::WIN)?;
     module.add("MAX_EVALUATION", damier_engine::score::MAX_EVALUATION)?;
     module.add("MAX_DEPTH", damier_engine::MAX_DEPTH)?;
+    module.add_class::<Tables>()?;
     module.add_function(wrap_pyfunction!(search, module)?)?;
     module.add_function(wrap_pyfunction!(evaluate, module)?)
 }

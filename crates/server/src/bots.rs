@@ -9,15 +9,14 @@ use std::{
 use damier_arena::{
     Action, Referee,
     clock::TimeControl,
-    players::{self, Kind, PlayerSpec, Seat, Venue},
+    players::{self, EngineOptions, Kind, PlayerSpec, Seat, Venue},
 };
 use damier_core::text::excerpt;
-use damier_engine::Limits;
 
 use crate::{
     agents::{Player, Role, checked_name},
     app::App,
-    config::{MAX_BOT_DEPTH, MAX_BOT_TIME},
+    config::{MAX_BOT_DEPTH, MAX_BOT_SIMULATIONS, MAX_BOT_TIME},
     error::{ApiError, Result},
     game::Match,
     lanes::Lane,
@@ -36,7 +35,7 @@ const RETRY_AFTER: Duration = Duration::from_secs(1);
 pub(crate) fn named(text: &str) -> Result<Player> {
     let refuse = |why: &str| {
         let allowed = format!(
-            "an agent's id, random, greedy, engine, engine:level=1 to 8 or engine:depth=1 to {MAX_BOT_DEPTH}"
+            "an agent's id, random, greedy, engine, engine:level=1 to 8, engine:depth=1 to {MAX_BOT_DEPTH} or mcts:simulations=1 to {MAX_BOT_SIMULATIONS}"
         );
         let details = format!("'{}' cannot play here{why}: use {allowed}", excerpt(text));
         ApiError::bad("invalid_player", details)
@@ -45,8 +44,17 @@ pub(crate) fn named(text: &str) -> Result<Player> {
     let id = match &spec.kind {
         Kind::Random => "random".into(),
         Kind::Greedy => "greedy".into(),
-        Kind::Engine(options) if options.threads > 1 => {
-            return Err(refuse(", as it asks for threads"));
+        Kind::Mcts(count @ ..=MAX_BOT_SIMULATIONS) => format!("mcts:simulations={count}"),
+        Kind::Mcts(_) => return Err(refuse(", as it would search too long")),
+        Kind::Engine(options)
+            if *options
+                != (EngineOptions {
+                    depth: options.depth,
+                    level: options.level,
+                    ..EngineOptions::default()
+                }) =>
+        {
+            return Err(refuse(", as it has an option other than a level or a depth"));
         }
         Kind::Engine(options) => match (options.level, options.depth) {
             (Some(level), _) => format!("engine:level={}", level.number()),
@@ -86,12 +94,8 @@ impl Bots {
             kind => matches!(kind, Kind::Random | Kind::Greedy),
         };
         let lane = if is_quick { &self.quick } else { &self.slow };
-        let mut time = (MAX_BOT_TIME / (1 + lane.backlog())).max(LEAST_TIME);
-        if let (TimeControl::Clock { increment, .. }, Some(left)) =
-            (game.referee.time_control(), game.referee.time_to_flag())
-        {
-            time = time.min(Limits::share_of_clock(left, increment, None));
-        }
+        let time = (MAX_BOT_TIME / (1 + lane.backlog())).max(LEAST_TIME);
+        let time = time.min(players::time_for_move(&game.referee).unwrap_or(time));
         lane.run(move |bench| choose(bench, spec, &game, time))
             .await?
             .ok_or_else(ApiError::internal)

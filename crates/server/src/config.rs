@@ -77,3 +77,5 @@ impl Config {
         }
     }
 }
+/// The most simulations for a move of the built-in `mcts`.
+pub(crate) const MAX_BOT_SIMULATIONS: u32 = 20_000;

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
+import os
 from typing import Literal, overload
 
 from draughts import _native
@@ -12,6 +14,7 @@ from draughts.engines.engine import Engine
 from draughts.move import Move
 
 _WIN = 1000.0
+_tables = functools.lru_cache(maxsize=4)(_native.Tables)
 
 
 class AlphaBetaEngine(Engine):
@@ -21,15 +24,23 @@ class AlphaBetaEngine(Engine):
     the GIL, unless a subclass overrides `evaluate`.
     """
 
+    tables: str | os.PathLike[str] | None = None
+    """A folder of endgame tables from `damier tables build`."""
     nodes = inspected_nodes = 0
     """The positions that the last search visited."""
     completed_depth = 0
     """The depth that the last search finished."""
 
     def __init__(
-        self, depth_limit: int | None = 6, time_limit: float | None = None, name: str | None = None
+        self,
+        depth_limit: int | None = 6,
+        time_limit: float | None = None,
+        name: str | None = None,
+        *,
+        tables: str | os.PathLike[str] | None = None,
     ) -> None:
         super().__init__(depth_limit, time_limit, name)
+        self.tables = tables
         self._limits()
 
     def _limits(self) -> tuple[int | None, float | None]:
@@ -70,7 +81,8 @@ class AlphaBetaEngine(Engine):
         """Search a board. Raise ValueError if it has no legal move."""
         self._check(board)
         own = getattr(self.evaluate, "__func__", None) is AlphaBetaEngine.evaluate
-        found = _native.search(board, *self._limits(), None if own else self.evaluate)
+        tables = _tables(os.path.abspath(self.tables), board.VARIANT) if self.tables else None
+        found = _native.search(board, *self._limits(), None if own else self.evaluate, tables)
         move, score, self.nodes, self.completed_depth = found
         self.inspected_nodes = self.nodes
         return (move, _in_men(score)) if with_evaluation else move

@@ -71,7 +71,7 @@ class Server:
     def _seat(
         self, url: str, guest: str, stack: contextlib.ExitStack
     ) -> tuple[list[str], list[Future[Any]]]:
-        """Connect the engines as agents. Gives the ids of White and Black, and the engines' runs."""
+        """Connect the engines as agents. Gives the ids of White and Black, and the runs."""
         pool = stack.enter_context(ThreadPoolExecutor())
         players = [self.white_engine, self.black_engine]
         pause = 0 if None in players else _PACE / 1000

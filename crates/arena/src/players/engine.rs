@@ -1,11 +1,13 @@
 //! Our engine as a player.
 
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
-use damier_engine::{Engine, Level, Limits};
+use damier_core::{Reason, Variant};
+use damier_engine::{Engine, Level, Limits, eval::Weights};
+use damier_tables::Tables;
 
 use super::{Fault, Player, Seat};
-use crate::{Action, Referee, clock::TimeControl};
+use crate::{Action, Referee};
 
 /// The effort of an engine that is given no depth and no time. Unlike a time, it gives the same
 /// games on every machine.
@@ -18,6 +20,14 @@ pub struct EngineOptions {
     pub depth: Option<u32>,
     /// A strength below or at full, in place of a depth.
     pub level: Option<Level>,
+    /// The most positions to visit for a move.
+    pub nodes: Option<u64>,
+    /// The most time for a move, whatever the game allows.
+    pub move_time: Option<Duration>,
+    /// A folder of endgame tables.
+    pub tables: Option<PathBuf>,
+    /// A file of weights in place of the built-in ones.
+    pub weights: Option<PathBuf>,
     /// The threads of one search.
     pub threads: usize,
     /// The time for a move where the game sets none and there is no depth.
@@ -26,46 +36,75 @@ pub struct EngineOptions {
 
 impl Default for EngineOptions {
     fn default() -> EngineOptions {
-        EngineOptions { depth: None, level: None, threads: 1, leisure: None }
+        EngineOptions {
+            depth: None,
+            level: None,
+            nodes: None,
+            move_time: None,
+            tables: None,
+            weights: None,
+            threads: 1,
+            leisure: None,
+        }
+    }
+}
+
+impl EngineOptions {
+    /// An engine with the files that the options name, read for a variant.
+    pub fn engine(&self, variant: Variant) -> Result<Engine, String> {
+        let mut engine = Engine::new(self.threads);
+        if let Some(path) = &self.weights {
+            engine.use_weights(Weights::read(path, variant)?);
+        }
+        if let Some(dir) = &self.tables {
+            engine.use_tables(Some(Tables::open(dir, variant).map_err(|error| error.to_string())?));
+        }
+        Ok(engine)
     }
 }
 
 pub(super) struct EnginePlayer {
-    engine: Engine,
+    /// With the variant that it was made for.
+    engine: Option<(Variant, Engine)>,
     options: EngineOptions,
 }
 
 impl EnginePlayer {
     pub(super) fn new(options: &EngineOptions) -> EnginePlayer {
-        EnginePlayer { engine: Engine::new(options.threads), options: options.clone() }
+        EnginePlayer { engine: None, options: options.clone() }
     }
 
     fn limits(&self, referee: &Referee) -> Limits {
-        let depth = self.options.depth;
-        let time = match referee.time_control() {
-            TimeControl::Unlimited => self.options.leisure.filter(|_| depth.is_none()),
-            TimeControl::MoveTime(time) => Some(time),
-            TimeControl::Clock { increment, .. } => {
-                referee.time_to_flag().map(|left| Limits::share_of_clock(left, increment, None))
-            }
-        };
-        let nodes = (depth.is_none() && time.is_none()).then_some(DEFAULT_NODES);
-        Limits { depth, nodes, time, hurry: true }
+        let EngineOptions { depth, nodes, move_time, leisure, .. } = self.options;
+        let is_bounded = depth.is_some() || nodes.is_some();
+        let time = super::time_for_move(referee)
+            .or(leisure.filter(|_| !is_bounded && move_time.is_none()));
+        let time = time.into_iter().chain(move_time).min();
+        let nodes = nodes.or((!is_bounded && time.is_none()).then_some(DEFAULT_NODES));
+        Limits { depth, nodes, time, hurry: true, lines: 1 }
     }
 }
 
 impl Player for EnginePlayer {
-    fn begin(&mut self, seat: &Seat, _: &Referee) -> Result<(), Fault> {
-        self.engine.new_game(seat.seed);
+    fn begin(&mut self, seat: &Seat, referee: &Referee) -> Result<(), Fault> {
+        let variant = referee.game().position().variant();
+        let mut engine = match self.engine.take() {
+            Some((made_for, engine)) if made_for == variant => engine,
+            _ => self.options.engine(variant).map_err(|why| Fault::new(Reason::Crash, why))?,
+        };
+        engine.new_game(seat.seed);
+        self.engine = Some((variant, engine));
         Ok(())
     }
 
     fn act(&mut self, referee: &Referee) -> Result<Action, Fault> {
         let (game, limits) = (referee.game(), self.limits(referee));
+        let (_, engine) = self.engine.as_mut().ok_or_else(Fault::no_move)?;
         let chosen = match self.options.level {
-            Some(level) => self.engine.play_at(level, game, limits.time),
-            None => self.engine.search(game, limits, &mut ()).map(|analysis| analysis.best()),
+            Some(level) => engine.play_at(level, game, limits.time),
+            None => engine.play(game, limits),
         };
+        engine.check_tables().map_err(|why| Fault::new(Reason::Crash, why))?;
         chosen.map(Action::Move).ok_or_else(Fault::no_move)
     }
 }

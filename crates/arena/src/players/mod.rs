@@ -4,12 +4,16 @@ mod course;
 mod engine;
 mod hub;
 mod json;
+mod mcts;
 mod options;
 mod outside;
 mod simple;
 mod spec;
 
+use std::time::Duration;
+
 use damier_core::{Color, Reason};
+use damier_engine::Limits;
 
 pub use self::{
     engine::EngineOptions,
@@ -17,7 +21,18 @@ pub use self::{
     outside::{DEFAULT_TIMEOUT, Venue},
     spec::{Kind, PlayerSpec, SpecError},
 };
-use crate::{Action, Forfeit, Referee};
+use crate::{Action, Forfeit, Referee, clock::TimeControl};
+
+/// The time that a built-in player takes for a move, if the game has a time control.
+pub fn time_for_move(referee: &Referee) -> Option<Duration> {
+    match referee.time_control() {
+        TimeControl::Unlimited => None,
+        TimeControl::MoveTime(time) => Some(time),
+        TimeControl::Clock { increment, .. } => {
+            referee.time_to_flag().map(|left| Limits::share_of_clock(left, increment, None))
+        }
+    }
+}
 
 /// A player's place in one game.
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,6 @@
 //! Players as they are named on the command line: `engine:depth=8`, `json,name=ann:./bot`.
 
-use std::{path::PathBuf, str::FromStr};
+use std::{path::PathBuf, str::FromStr, time::Duration};
 
 use damier_core::{Game, Variant, text::excerpt};
 use damier_engine::{Level, MAX_DEPTH, MAX_THREADS};
@@ -11,6 +11,7 @@ use super::{
     engine::{EngineOptions, EnginePlayer},
     hub::{HubOptions, HubPlayer},
     json::{self, JsonPlayer},
+    mcts::{DEFAULT_SIMULATIONS, MAX_SIMULATIONS, MctsPlayer},
     options::Options,
     outside::{self, Venue},
     simple::Picker,
@@ -22,7 +23,7 @@ use crate::{
     protocol::course::Dialect,
 };
 
-const KINDS: &str = "random, greedy, human, engine[:level=N], json:COMMAND, course:COMMAND, hub:COMMAND or python:module:Class";
+const KINDS: &str = "random, greedy, human, engine[:level=N], mcts[:simulations=N], json:COMMAND, course:COMMAND, hub:COMMAND or python:module:Class";
 
 /// What sort of player it is, with its options.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +36,8 @@ pub enum Kind {
     Human,
     /// Our engine.
     Engine(EngineOptions),
+    /// Tree search with so many random playouts for a move.
+    Mcts(u32),
     /// A program that speaks JSON.
     Json(Program),
     /// A program for the course protocol.
@@ -74,7 +77,7 @@ fn parse(text: &str) -> Result<PlayerSpec, String> {
     let mut head = head.split(',');
     let word = head.next().unwrap_or_default().trim().to_ascii_lowercase();
     let is_program = matches!(word.as_str(), "json" | "course" | "hub" | "python");
-    if !is_program && !matches!(word.as_str(), "random" | "greedy" | "human" | "engine") {
+    if !is_program && !matches!(word.as_str(), "random" | "greedy" | "human" | "engine" | "mcts") {
         return Err(format!("unknown player '{}': use {KINDS}", excerpt(text)));
     }
     let mut options = Options::parse(head.chain(tail.split(',').filter(|_| !is_program)))?;
@@ -84,15 +87,16 @@ fn parse(text: &str) -> Result<PlayerSpec, String> {
         "greedy" => Kind::Greedy,
         "human" => Kind::Human,
         "engine" => Kind::Engine(engine(&mut options)?),
+        "mcts" => Kind::Mcts(
+            options.number("simulations", 1..=MAX_SIMULATIONS)?.unwrap_or(DEFAULT_SIMULATIONS),
+        ),
         "json" => Kind::Json(program(&word, tail, &mut options)?),
         "course" => Kind::Course(program(&word, tail, &mut options)?, dialect(&mut options)?),
         "hub" => Kind::Hub(
             program(&word, tail, &mut options)?,
             HubOptions {
                 depth: options.number("depth", 1..=1000)?,
-                move_time: options.value("move-time", "a duration like 100ms", |text| {
-                    parse_duration(text).ok()
-                })?,
+                move_time: move_time(&mut options)?,
                 params: options.rest(),
             },
         ),
@@ -106,10 +110,17 @@ fn engine(options: &mut Options) -> Result<EngineOptions, String> {
     let depth = options.number("depth", 1..=MAX_DEPTH)?;
     let threads = options.number("threads", 1..=MAX_THREADS)?.unwrap_or(1);
     let level = options.number("level", 1..=Level::HIGHEST)?.and_then(Level::new);
-    if depth.is_some() && level.is_some() {
-        return Err("give the engine a depth or a level, not both".into());
+    let nodes = options.number("nodes", 1..=u64::MAX)?;
+    if (depth.is_some() || nodes.is_some()) && level.is_some() {
+        return Err("give the engine a level, or a depth or nodes, not both".into());
     }
-    Ok(EngineOptions { depth, level, threads, leisure: None })
+    let [tables, weights] = ["tables", "weights"].map(|key| options.text(key).map(PathBuf::from));
+    let move_time = move_time(options)?;
+    Ok(EngineOptions { depth, level, nodes, move_time, tables, weights, threads, leisure: None })
+}
+
+fn move_time(options: &mut Options) -> Result<Option<Duration>, String> {
+    options.value("move-time", "a duration like 100ms", |text| parse_duration(text).ok())
 }
 
 fn program(kind: &str, command: &str, options: &mut Options) -> Result<Program, String> {
@@ -171,6 +182,7 @@ impl PlayerSpec {
             Kind::Greedy => Box::new(Picker::greedy()),
             Kind::Human => return None,
             Kind::Engine(options) => Box::new(EnginePlayer::new(&options)),
+            Kind::Mcts(simulations) => Box::new(MctsPlayer::new(simulations)),
             Kind::Json(program) => Box::new(JsonPlayer::new(program, venue, false)),
             Kind::Course(program, dialect) => Box::new(CoursePlayer::new(program, dialect, venue)),
             Kind::Hub(program, options) => Box::new(HubPlayer::new(program, options, venue)),
@@ -208,7 +220,8 @@ impl PlayerSpec {
                     ),
                     false => fault.detail,
                 }),
-            Kind::Random | Kind::Greedy | Kind::Human | Kind::Engine(_) => Ok(()),
+            Kind::Engine(options) => options.engine(variant).map(drop),
+            Kind::Random | Kind::Greedy | Kind::Human | Kind::Mcts(_) => Ok(()),
         }
     }
 }

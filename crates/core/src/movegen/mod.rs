@@ -57,6 +57,19 @@ pub fn can_capture<S: Spec>(position: &Position) -> bool {
     with_turn!(position, turn => Side::new::<S>(position, turn).can_capture::<S>())
 }
 
+/// Whether the side that waits could capture if it were to move.
+#[inline(always)]
+pub fn is_threatened<S: Spec>(position: &Position) -> bool {
+    let state = crate::position::State::new(S::VARIANT, !position.turn());
+    can_capture::<S>(&Position { own: position.other, other: position.own, state, ..*position })
+}
+
+/// Where a king's plain move can end, and so also where one can have come from.
+#[inline(always)]
+pub fn king_steps<S: Spec>(at: u8, empty: u64) -> u64 {
+    Mover { color: Color::White, king: true, at }.all_steps(S::RULES, empty)
+}
+
 /// Whether the side to move has a legal move.
 #[inline(always)]
 pub fn can_move<S: Spec>(position: &Position) -> bool {
@@ -83,8 +96,14 @@ pub fn step<S: Spec>(position: &Position, from: u8, to: u8) -> Option<Move> {
     let legal = (side.men | side.stepping_kings::<S>()) >> from & 1 != 0
         && mover.all_steps(S::RULES, side.empty) >> to & 1 != 0
         && !can_capture::<S>(position);
-    let crowns = !mover.king & Mover { at: to, ..mover }.ends_as_king(S::RULES);
-    legal.then(|| Move::new(S::VARIANT, from, to, 0, crowns))
+    legal.then(|| step_unchecked::<S>(position, from, to))
+}
+
+/// The plain move between two bit indices, which must be legal.
+#[inline(always)]
+pub fn step_unchecked<S: Spec>(position: &Position, from: u8, to: u8) -> Move {
+    let landed = Mover { color: position.turn(), king: position.kings >> from & 1 != 0, at: to };
+    Move::new(S::VARIANT, from, to, 0, !landed.king & landed.ends_as_king(S::RULES))
 }
 
 /// The side to move, with the sets that every question about its moves starts from.

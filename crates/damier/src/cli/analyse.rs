@@ -1,24 +1,27 @@
 //! `damier analyse`.
 
-use std::{io, time::Duration};
+use std::{io, path::PathBuf, time::Duration};
 
-use damier_arena::clock::parse_duration;
+use damier_arena::{clock::parse_duration, players::EngineOptions};
 use damier_core::{Move, Position};
-use damier_engine::{Analysis, Engine, Limits, MAX_DEPTH, MAX_THREADS, Observer, score};
+use damier_engine::{Analysis, Limits, MAX_DEPTH, MAX_THREADS, Observer, score};
 use serde_json::json;
 
 use super::{
+    annotate::annotate,
     args::{StartOrGame, number},
     output::{BOLD, move_json, print_json, say},
 };
 
 const DEFAULT_TIME: Duration = Duration::from_secs(1);
+const DEFAULT_ANNOTATION_TIME: Duration = Duration::from_millis(100);
+const MAX_LINES: usize = 100;
 
 /// Search a position for the best move
 #[derive(clap::Args)]
 #[command(
     alias = "analyze",
-    after_help = "Example:\n  damier analyse --variant international --depth 14"
+    after_help = "Examples:\n  damier analyse --variant international --depth 14 --lines 3\n  damier analyse --pdn games.pdn --annotate > annotated.pdn"
 )]
 pub(super) struct Args {
     #[command(flatten)]
@@ -28,7 +31,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", value_parser = number("the depth", 1, MAX_DEPTH), allow_negative_numbers = true)]
     depth: Option<u32>,
 
-    /// Search this long, like 100ms or 2s [default: 1s]
+    /// Search this long, like 100ms or 2s [default: 1s, or 100ms for each move with --annotate]
     #[arg(long, value_name = "T", value_parser = parse_duration, conflicts_with = "depth")]
     move_time: Option<Duration>,
 
@@ -36,7 +39,19 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = number("it", 1, MAX_THREADS))]
     threads: usize,
 
-    /// Print {best, score, depth, nodes, seconds, pv}; the score is in hundredths of a man
+    /// Show this many of the best moves, each with its score and line
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = number("it", 1, MAX_LINES))]
+    lines: usize,
+
+    /// Look endings up in the tables in this folder
+    #[arg(long, value_name = "DIR")]
+    tables: Option<PathBuf>,
+
+    /// Print the games of --pdn with a score after each move, and mistakes and blunders marked
+    #[arg(long, requires = "pdn", conflicts_with_all = ["json", "lines", "ply"])]
+    annotate: bool,
+
+    /// Print {best, score, depth, nodes, seconds, pv, lines}; the score is in hundredths of a man
     #[arg(long)]
     json: bool,
 }
@@ -45,10 +60,17 @@ pub(super) struct Args {
 struct Printer {
     position: Position,
     status: io::Result<()>,
+    /// The score and the line that were printed last.
+    shown: (i32, Vec<Move>),
 }
 
 impl Observer for Printer {
     fn deepened(&mut self, found: &Analysis) {
+        let is_known = score::plies_to_end(found.score).is_some() && self.shown.0 == found.score;
+        if is_known && self.shown.1 == found.line {
+            return;
+        }
+        self.shown = (found.score, found.line.clone());
         let (score, seconds) = (score::describe(found.score), found.elapsed.as_secs_f64());
         let line = written(self.position, &found.line);
         self.status =
@@ -70,19 +92,29 @@ fn written(mut position: Position, line: &[Move]) -> String {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
+    let default_time = if args.annotate { DEFAULT_ANNOTATION_TIME } else { DEFAULT_TIME };
+    let time = args.move_time.or(args.depth.is_none().then_some(default_time));
+    let limits = Limits { depth: args.depth, time, lines: args.lines, ..Limits::default() };
+    let options =
+        EngineOptions { threads: args.threads, tables: args.tables, ..Default::default() };
+    if let Some((path, reading, only)) = args.start.file().filter(|_| args.annotate) {
+        return annotate(path, reading, only, &options, limits);
+    }
     let game = args.start.game()?;
     let position = *game.position();
-    let time = args.move_time.or(args.depth.is_none().then_some(DEFAULT_TIME));
-    let limits = Limits { depth: args.depth, time, ..Limits::default() };
-    let mut printer = Printer { position, status: Ok(()) };
+    let mut engine = options.engine(position.variant()).map_err(anyhow::Error::msg)?;
+    let mut printer = Printer { position, status: Ok(()), shown: Default::default() };
     if !args.json && !position.legal_moves().is_empty() {
         say!("{BOLD}depth       score        nodes  seconds  line{BOLD:#}")?;
     }
     let observer: &mut dyn Observer = if args.json { &mut () } else { &mut printer };
-    let Some(found) = Engine::new(args.threads).search(&game, limits, observer) else {
+    let Some(found) = engine.search(&game, limits, observer) else {
         let outcome = game.outcome().map(|outcome| format!(" ({outcome})")).unwrap_or_default();
         anyhow::bail!("there is no move to search: the game is over{outcome}");
     };
+    engine.check_tables()?;
+    let lines = [(found.score, found.line.clone())].into_iter().chain(found.others.iter().cloned());
+    let moves_json = |line: &[Move]| line.iter().map(|&mv| move_json(mv)).collect::<Vec<_>>();
     if args.json {
         print_json(&json!({
             "best": move_json(found.best()),
@@ -90,9 +122,16 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
             "depth": found.depth,
             "nodes": found.nodes,
             "seconds": found.elapsed.as_secs_f64(),
-            "pv": found.line.iter().map(|&mv| move_json(mv)).collect::<Vec<_>>(),
+            "pv": moves_json(&found.line),
+            "lines": lines.map(|(score, line)| json!({"score": score, "pv": moves_json(&line)})).collect::<Vec<_>>(),
         }))?;
     } else {
+        if args.lines > 1 {
+            say!("")?;
+            for ((score, line), rank) in lines.zip(1..) {
+                say!("{rank:>4}. {:>11}  {}", score::describe(score), written(position, &line))?;
+            }
+        }
         let (best, score) = (position.notation(found.best()), score::describe(found.score));
         say!("\nBest move: {BOLD}{best}{BOLD:#} ({score} for {})", position.turn())?;
     }

@@ -1,6 +1,12 @@
 //! Arguments that several commands share.
 
-use std::{fmt::Display, fs, path::PathBuf, str::FromStr, time::Duration};
+use std::{
+    fmt::Display,
+    fs,
+    path::{Path, PathBuf},
+    str::FromStr,
+    time::Duration,
+};
 
 use anyhow::Context;
 use damier_arena::{
@@ -63,12 +69,20 @@ pub(super) struct StartOrGame {
 }
 
 impl StartOrGame {
+    fn options(&self) -> Options {
+        Options { variant: self.start.variant, encoding: self.encoding, force_variant: false }
+    }
+
+    /// The file, how to read it, and the one game that is wanted of it.
+    pub(super) fn file(&self) -> Option<(&Path, Options, Option<u32>)> {
+        Some((self.pdn.as_deref()?, self.options(), self.game))
+    }
+
     pub(super) fn game(&self) -> anyhow::Result<Game> {
         let Some(path) = &self.pdn else { return Ok(self.start.position()?.into()) };
-        let options =
-            Options { variant: self.start.variant, encoding: self.encoding, force_variant: false };
+
         let (wanted, mut count) = (self.game.unwrap_or(1), 0);
-        let mut games = pdn::games(path, options)?.inspect(|_| count += 1);
+        let mut games = pdn::games(path, self.options())?.inspect(|_| count += 1);
         let record = games.find(|record| {
             record.as_ref().map_or(true, |record| record.number == u64::from(wanted))
         });

@@ -2,11 +2,13 @@
 
 use std::{
     io::{self, BufRead, Read, Write},
+    path::PathBuf,
     sync::{Mutex, PoisonError},
     thread::{self, ScopedJoinHandle},
     time::{Duration, Instant},
 };
 
+use damier_arena::players::EngineOptions;
 use damier_arena::protocol::hub::{self, Message};
 use damier_core::{Game, Position, Variant, text::excerpt};
 use damier_engine::{Analysis, Engine, Limits, MAX_THREADS, Observer, score};
@@ -23,10 +25,18 @@ pub(super) struct Args {
     /// The variant until the GUI sets another
     #[arg(long, default_value_t = Variant::International)]
     variant: Variant,
+
+    /// Look endings up in the tables in this folder
+    #[arg(long, value_name = "DIR")]
+    tables: Option<PathBuf>,
 }
 
 fn send(line: impl std::fmt::Display) -> io::Result<()> {
     writeln!(io::stdout(), "{line}")
+}
+
+fn complain(why: &str) -> io::Result<()> {
+    send(format_args!("error message={}", hub::value(why)))
 }
 
 /// What the GUI can change while a search runs.
@@ -66,7 +76,15 @@ impl Observer for Reporter<'_> {
 }
 
 fn think(engine: &Mutex<Engine>, control: &Mutex<Control>, game: &Game, limits: Limits) {
-    let found = locked(engine).search(game, limits, &mut Reporter(control));
+    let mut engine = locked(engine);
+    let varied =
+        engine.vary_opening(game, limits).inspect(|found| Reporter(control).deepened(found));
+    let found = varied
+        .filter(|_| !locked(control).open_ended)
+        .or_else(|| engine.search(game, limits, &mut Reporter(control)));
+    if let Err(why) = engine.check_tables() {
+        let _ = complain(&why.to_string());
+    }
     let moves = found.iter().flat_map(|found| ["move", "ponder"].into_iter().zip(&found.line));
     let arguments: String =
         moves.map(|(name, &mv)| format!(" {name}={}", hub::write_move(mv))).collect();
@@ -80,6 +98,9 @@ struct Session {
     game: Option<Game>,
     limits: Limits,
     infinite: bool,
+    options: EngineOptions,
+    /// Whether the engine has yet to be made for the variant and the options.
+    stale: bool,
 }
 
 impl Session {
@@ -93,10 +114,12 @@ impl Session {
             hub::variant_name(self.variant)
         ))?;
         send(format_args!("param name=threads value=1 type=int min=1 max={MAX_THREADS}"))?;
+        let tables = self.options.tables.as_deref().unwrap_or("".as_ref()).to_string_lossy();
+        send(format_args!("param name=tables value={} type=string", hub::value(&tables)))?;
         send("wait")
     }
 
-    fn set_param(&mut self, message: &Message, engine: &Mutex<Engine>) -> Result<(), String> {
+    fn set_param(&mut self, message: &Message) -> Result<(), String> {
         let value = message.get("value").unwrap_or_default();
         match message.get("name") {
             Some("variant") => {
@@ -105,9 +128,23 @@ impl Session {
                 self.game = Some(Game::new(self.variant));
             }
             Some("threads") => {
-                *locked(engine) = Engine::new(value.parse().map_err(|_| "threads is a number")?)
+                self.options.threads = value.parse().map_err(|_| "threads is a number")?
             }
-            _ => {}
+            Some("tables") => self.options.tables = (!value.is_empty()).then(|| value.into()),
+            _ => return Ok(()),
+        }
+        self.stale = true;
+        Ok(())
+    }
+
+    /// Brings the engine up to date with the parameters.
+    fn prepare(&mut self, engine: &Mutex<Engine>) -> io::Result<()> {
+        if std::mem::take(&mut self.stale) {
+            match self.options.engine(self.variant) {
+                Ok(made) => *locked(engine) = made,
+                Err(why) => return complain(&why),
+            }
+            locked(engine).new_game(fastrand::u64(..));
         }
         Ok(())
     }
@@ -174,6 +211,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         game: Some(Game::new(args.variant)),
         limits: Limits::default(),
         infinite: false,
+        options: EngineOptions { tables: args.tables, ..EngineOptions::default() },
+        stale: true,
     };
     let (engine, control) = (Mutex::new(Engine::new(1)), Mutex::new(Control::default()));
     let stop = || locked(&control).deadline = Some(Instant::now());
@@ -200,8 +239,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
                     search.take().map(ScopedJoinHandle::join);
                     match command {
                         "hub" => return session.introduce(),
-                        "init" => return send("ready"),
-                        "set-param" => session.set_param(message, &engine),
+                        "init" => return session.prepare(&engine).and_then(|()| send("ready")),
+                        "set-param" => session.set_param(message),
                         "pos" => session.set_position(message),
                         "level" => session.add_level(message),
                         "new-game" => {
@@ -209,6 +248,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
                             Ok(())
                         }
                         "go" => {
+                            session.prepare(&engine)?;
                             let Some(game) = session.game.clone() else { return send("done") };
                             let (limits, engine, control) =
                                 (session.take_level(message), &engine, &control);
@@ -221,7 +261,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
                     }
                 }
             };
-            outcome.or_else(|why| send(format_args!("error message={}", hub::value(&why))))
+            outcome.or_else(|why| complain(&why))
         };
         let result = each_line(|line| {
             let message = Message::parse(line);

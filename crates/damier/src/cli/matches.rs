@@ -28,7 +28,8 @@ const MAX_GAMES: u64 = 1_000_000_000;
 const MAX_JOBS: usize = 1024;
 
 const EXAMPLES: &str = "Players:
-  random, greedy, human, engine[:depth=N,threads=N]
+  random, greedy, human, mcts[:simulations=N],
+  engine[:level=N,depth=N,nodes=N,move-time=T,threads=N,tables=DIR,weights=FILE]
   json:COMMAND, course:COMMAND, hub:COMMAND, python:module:Class
   Each takes name=NAME; a program's options stand before the colon: json,name=ann:./bot
 

@@ -1,6 +1,7 @@
 //! The command line. It is public for the binary and the Python wheel alone.
 
 mod analyse;
+mod annotate;
 mod args;
 mod bridge;
 mod hub;
@@ -12,6 +13,7 @@ mod perft;
 mod play;
 mod report;
 mod serve;
+mod tables;
 mod terminal;
 
 use std::{
@@ -43,6 +45,7 @@ enum Command {
     Perft(perft::Args),
     Analyse(analyse::Args),
     Pdn(pdn::Args),
+    Tables(tables::Args),
     Hub(hub::Args),
     Bridge(bridge::Args),
 }
@@ -94,6 +97,7 @@ impl Command {
             Command::Perft(args) => perft::run(args),
             Command::Analyse(args) => analyse::run(args),
             Command::Pdn(args) => pdn::run(args),
+            Command::Tables(args) => tables::run(args),
             Command::Hub(args) => hub::run(args),
             Command::Serve(args) => serve::run(args),
             Command::Bridge(args) => bridge::run(args, python),

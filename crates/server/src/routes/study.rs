@@ -206,7 +206,7 @@ async fn review_game(
         let game = question.game()?;
         let share = (time / (1 + game.history().len() as u32)).min(DEFAULT_ANALYSIS / 3);
         let limits = Limits { time: Some(share), ..Limits::default() };
-        let verdicts = review(engine.get_or_insert_with(|| Engine::new(1)), &game, limits);
+        let verdicts = review(engine.get_or_insert_with(|| Engine::new(1)), &game, limits, || ());
         let remarks = game.history().zip(verdicts).map(|((position, _), verdict)| Remark {
             before: for_white(position, verdict.scores[0]),
             after: for_white(position, verdict.scores[1]),

@@ -62,7 +62,7 @@ export class BoardView {
           "g",
           { class: "square", "data-square": square, role: "img" },
           svg("rect", { x: -CELL / 2, y: -CELL / 2, width: CELL, height: CELL }),
-          svg("text", { x: -47, y: -30, "aria-hidden": "true" }, squareName(variant, square)),
+          svg("text", { x: -48, y: -34, "aria-hidden": "true" }, squareName(variant, square)),
           svg("circle"),
         ),
       );

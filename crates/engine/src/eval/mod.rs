@@ -1,0 +1,109 @@
+//! The static evaluation. It is all integers, so every processor gives the same scores.
+
+pub mod shape;
+mod weights;
+
+use damier_core::{Color, Position, layout::Bits, raw::RawPosition, rules::Spec};
+
+use self::shape::{
+    HIDDEN, KING, MAN, Material, NEURON_UNIT, OUTPUT, OUTPUT_UNIT, PATTERNS, TERM_UNIT, TERMS,
+    WINDOWS,
+};
+pub use self::weights::Weights;
+use crate::score::MAX_EVALUATION;
+
+const LANES: usize = 2 * (HIDDEN + WINDOWS);
+const NO_PIECE: usize = 4 * 64;
+
+/// White's neurons, Black's, then White's patterns and Black's. All are sums over the pieces, so
+/// one run of vector additions keeps them all up to date.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+struct Lanes([i16; LANES]);
+
+#[derive(Clone, Copy, Default)]
+struct Pieces {
+    all: u64,
+    black: u64,
+    kings: u64,
+}
+
+impl Pieces {
+    #[inline(always)]
+    fn row(self, bit: u8) -> usize {
+        let kind = (self.black >> bit & 1) + 2 * (self.kings >> bit & 1);
+        let row = usize::from(bit % 64) * 4 + kind as usize;
+        std::hint::select_unpredictable(self.all >> bit & 1 != 0, row, NO_PIECE)
+    }
+}
+
+/// Evaluates positions one after another. It works from the squares in which each differs from
+/// the one before, which in a search are few, and so needs no part in making moves.
+pub(crate) struct Evaluator<'a> {
+    weights: &'a Weights,
+    pieces: Pieces,
+    lanes: Lanes,
+}
+
+impl<'a> Evaluator<'a> {
+    pub(crate) fn new(weights: &'a Weights) -> Evaluator<'a> {
+        Evaluator { weights, pieces: Pieces::default(), lanes: weights.empty() }
+    }
+
+    #[inline(always)]
+    fn update(&mut self, position: &Position) {
+        let (all, black) = (position.own() | position.other(), position.pieces(Color::Black));
+        let (old, new) = (self.pieces, Pieces { all, black, kings: position.kings() });
+        let (rows, mut lanes) = (&self.weights.rows, self.lanes.0);
+        for bit in Bits((old.all ^ new.all) | (old.black ^ new.black) | (old.kings ^ new.kings)) {
+            let (gone, come) = (&rows[old.row(bit)].0, &rows[new.row(bit)].0);
+            for lane in 0..LANES {
+                lanes[lane] = lanes[lane].wrapping_add(come[lane]).wrapping_sub(gone[lane]);
+            }
+        }
+        (self.pieces, self.lanes.0) = (new, lanes);
+    }
+
+    /// The network's output, in term units.
+    #[inline(always)]
+    fn network(&self, mover: usize, stage: usize) -> i32 {
+        let outputs = self.weights.values[OUTPUT].as_chunks::<HIDDEN>().0;
+        let neurons = self.lanes.0.as_chunks::<HIDDEN>().0;
+        let mut sum = 0i32;
+        for view in 0..2 {
+            for (&neuron, &weight) in neurons[view ^ mover].iter().zip(&outputs[2 * stage + view]) {
+                let active = neuron.clamp(0, NEURON_UNIT as i16);
+                sum = sum.wrapping_add(i32::from(active.wrapping_mul(weight)) * i32::from(active));
+            }
+        }
+        sum / (NEURON_UNIT * NEURON_UNIT * OUTPUT_UNIT / TERM_UNIT)
+    }
+
+    #[inline(always)]
+    fn terms(&self, mover: usize, material: &Material) -> i32 {
+        let terms = self.weights.values[TERMS].as_chunks::<2>().0;
+        let patterns = self.lanes.0[2 * HIDDEN..].as_chunks::<WINDOWS>().0;
+        // Both weights of a term in one integer, the opening's in the upper half.
+        let term = |index: usize| i64::from(terms[index][0]) + (i64::from(terms[index][1]) << 32);
+        let mut sum = term(material.census)
+            + term(MAN) * i64::from(material.men)
+            + term(KING) * i64::from(material.kings);
+        for window in 0..WINDOWS {
+            sum += term(window * PATTERNS + usize::from(patterns[mover][window] as u16));
+            sum -= term(window * PATTERNS + usize::from(patterns[mover ^ 1][window] as u16));
+        }
+        let ending = sum as i32;
+        let opening = ((sum - i64::from(ending)) >> 32) as i32;
+        ending + (opening - ending) * material.phase / Material::OPENING
+    }
+
+    /// The value of a position for the side to move, in hundredths of a man.
+    #[inline(always)]
+    pub(crate) fn evaluate<S: Spec>(&mut self, position: &Position) -> i32 {
+        self.update(position);
+        let (mover, material) = (position.turn() as usize, Material::of(S::RULES, position));
+        let odds = self.network(mover, material.stage) + self.terms(mover, &material);
+        (odds.saturating_mul(self.weights.scale.into()) / TERM_UNIT)
+            .clamp(-MAX_EVALUATION, MAX_EVALUATION)
+    }
+}

@@ -1,0 +1,49 @@
+//! Varies the first moves, so that no two games need be alike.
+
+use damier_core::{Game, Move, Position};
+
+use crate::{Analysis, Engine, Limits};
+
+/// In this many plies from the starting position, and while the score is within this of level,
+const VARIED_PLIES: usize = 4;
+const LEVEL: i32 = 25;
+/// any of so many moves may be played that a short search values within this of the best.
+const CANDIDATES: usize = 5;
+const TOLERANCE: i32 = 8;
+const DEPTH: u32 = 12;
+
+impl Engine {
+    /// One of several good moves, drawn by the game's seed; `None` past the opening, or where the
+    /// limits are for analysis and not for play.
+    pub fn vary_opening(&mut self, game: &Game, limits: Limits) -> Option<Analysis> {
+        let is_early = game.history().len() < VARIED_PLIES;
+        if !limits.hurry || !is_early || *game.start() != Position::new(game.start().variant()) {
+            return None;
+        }
+        let (depth, time) =
+            (limits.depth.unwrap_or(DEPTH).min(DEPTH), limits.time.map(|time| time / 8));
+        let mut found = self.search(
+            game,
+            Limits { depth: Some(depth), time, lines: CANDIDATES, ..limits },
+            &mut (),
+        )?;
+        let mut lines = std::mem::take(&mut found.others);
+        lines.retain(|(score, _)| found.score - score <= TOLERANCE);
+        if found.score.abs() > LEVEL || lines.is_empty() {
+            return None;
+        }
+        lines.push((found.score, found.line));
+        (found.score, found.line) = self.dice.choice(lines)?;
+        Some(found)
+    }
+
+    /// The move to play in a game; `None` if there is no legal one.
+    pub fn play(&mut self, game: &Game, limits: Limits) -> Option<Move> {
+        let began = std::time::Instant::now();
+        let found = self.vary_opening(game, limits).or_else(|| {
+            let time = limits.time.map(|time| time.saturating_sub(began.elapsed()));
+            self.search(game, Limits { time, ..limits }, &mut ())
+        });
+        found.map(|found| found.best())
+    }
+}

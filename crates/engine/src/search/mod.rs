@@ -1,0 +1,171 @@
+//! One thread's search: [`root`] deepens, [`tree`] searches, and this is what they work with.
+
+pub(crate) mod root;
+mod tree;
+
+use std::{
+    marker::PhantomData,
+    sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+    time::Instant,
+};
+
+use damier_core::{
+    Game, Move, Position, decided,
+    draw::{self, Count, Counters},
+    raw::RawPosition,
+    rules::Spec,
+};
+use damier_tables::{Prober, Value};
+
+use crate::{
+    Limits, Observer,
+    eval::{Evaluator, Weights},
+    order::History,
+    score::{MAX_EVALUATION, WIN},
+    table::Table,
+};
+
+/// No line is followed further, whatever is forced in it.
+const MAX_PLY: i32 = 120;
+/// Nodes between two looks at the clock.
+const POLL_INTERVAL: u64 = 1024;
+
+/// What the threads of one search have in common.
+pub(crate) struct Shared<'a> {
+    pub(crate) table: &'a Table,
+    pub(crate) weights: &'a Weights,
+    pub(crate) game: &'a Game,
+    pub(crate) moves: &'a [Move],
+    pub(crate) limits: Limits,
+    pub(crate) started: Instant,
+    pub(crate) stop: AtomicBool,
+    pub(crate) nodes: AtomicU64,
+}
+
+/// What a thread keeps from one search to the next.
+pub(crate) struct Memory {
+    pub(crate) history: Box<History>,
+    pub(crate) endings: Option<Prober>,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    position: Position,
+    counters: Counters,
+    ply: i32,
+}
+
+impl Node {
+    #[inline(always)]
+    fn child<S: Spec>(&self, mv: Move) -> Node {
+        let position = self.position.child::<S>(mv);
+        let counters = match position.kings() {
+            0 => Counters::default(),
+            _ => self.counters.after(S::RULES, &self.position, mv, &position),
+        };
+        Node { position, counters, ply: self.ply + 1 }
+    }
+
+    /// The score where there is no legal move.
+    #[inline(always)]
+    fn final_score<S: Spec>(&self) -> i32 {
+        let won = decided::<S>(&self.position).winner() == Some(self.position.turn());
+        if won { WIN - self.ply } else { self.ply - WIN }
+    }
+
+    #[inline(always)]
+    fn is_drawn<S: Spec>(&self) -> bool {
+        self.position.kings() != 0
+            && (self.counters.exhausted(S::RULES) || draw::is_dead_ending::<S>(&self.position))
+    }
+
+    #[inline(always)]
+    fn pieces(&self) -> u32 {
+        (self.position.own() | self.position.other()).count_ones()
+    }
+}
+
+struct Searcher<'a, S> {
+    shared: &'a Shared<'a>,
+    table: &'a Table,
+    observer: &'a mut dyn Observer,
+    custom_evaluation: bool,
+    evaluator: Evaluator<'a>,
+    history: &'a mut History,
+    endings: Option<&'a mut Prober>,
+    /// The most pieces that the endgame tables hold; 0 without tables.
+    solved_pieces: u32,
+    /// The keys of the positions that led here, since the last move that cannot be undone.
+    path: Vec<u64>,
+    unreported_nodes: u64,
+    poll_interval: u64,
+    stopped: bool,
+    spec: PhantomData<S>,
+}
+
+impl<S: Spec> Searcher<'_, S> {
+    /// Counts a node, and says whether the search must stop.
+    #[inline(always)]
+    fn visit(&mut self) -> bool {
+        self.unreported_nodes += 1;
+        if self.unreported_nodes >= self.poll_interval {
+            self.poll();
+        }
+        self.stopped
+    }
+
+    #[cold]
+    fn poll(&mut self) {
+        let Shared { limits, started, stop, nodes, .. } = self.shared;
+        let new = std::mem::take(&mut self.unreported_nodes);
+        let nodes = nodes.fetch_add(new, Relaxed) + new;
+        self.stopped |= stop.load(Relaxed)
+            || limits.nodes.is_some_and(|limit| nodes >= limit)
+            || limits.time.is_some_and(|limit| started.elapsed() >= limit)
+            || self.observer.interrupts();
+        let left = limits.nodes.map_or(POLL_INTERVAL, |limit| limit.saturating_sub(nodes));
+        self.poll_interval = if self.custom_evaluation { 1 } else { left.min(POLL_INTERVAL) };
+    }
+
+    #[inline(always)]
+    fn evaluate(&mut self, position: &Position) -> i32 {
+        if self.custom_evaluation {
+            self.observer.evaluate(position).clamp(-MAX_EVALUATION, MAX_EVALUATION)
+        } else {
+            self.evaluator.evaluate::<S>(position)
+        }
+    }
+
+    /// Whether the rules draw here, or the position has stood before. That is scored as a draw in
+    /// every variant: where no rule says so, going round in circles still gains nothing.
+    #[inline(always)]
+    fn is_draw(&self, node: &Node) -> bool {
+        let repeats = || {
+            let key = node.position.key();
+            let reversible = self.path.iter().rev().take(node.counters.king_moves.into());
+            reversible.skip(3).step_by(2).any(|&seen| seen == key)
+        };
+        node.is_drawn::<S>() || node.counters.king_moves >= 4 && repeats()
+    }
+
+    /// The score by the endgame tables. They know no draw counts, so a win that outlasts a count
+    /// which no move restarts is left to the search.
+    #[inline(never)]
+    fn solved(&mut self, node: &Node) -> Option<i32> {
+        let prober = self.endings.as_mut()?;
+        let reads = prober.reads();
+        let value = prober.probe(&node.position);
+        if prober.reads() != reads {
+            self.poll();
+        }
+        let (sign, plies) = match value? {
+            Value::Draw => return Some(0),
+            Value::Win(plies) => (1, plies),
+            Value::Loss(plies) => (-1, plies),
+        };
+        let mut counts = node.counters.running(S::RULES);
+        let outlasts =
+            counts.any(|(limit, run)| limit.count != Count::KingMoves && run + plies > limit.plies);
+        (!outlasts).then(|| sign * (WIN - node.ply - i32::from(plies)))
+    }
+}

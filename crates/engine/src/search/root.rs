@@ -1,0 +1,156 @@
+//! Iterative deepening, and the lines that it reports.
+
+use std::{marker::PhantomData, sync::atomic::Ordering::Relaxed};
+
+use damier_core::{
+    Move,
+    raw::{RawGame, RawPosition},
+    rules::Spec,
+};
+
+use super::{MAX_PLY, Memory, Node, Searcher, Shared};
+use crate::{
+    Analysis, MAX_DEPTH, Observer,
+    eval::Evaluator,
+    score::{self, WIN},
+};
+
+/// From this depth on, a search first tries a window this wide around the score before.
+const ASPIRATION_DEPTH: u32 = 5;
+const ASPIRATION_WINDOW: i32 = 12;
+
+/// Searches deeper and deeper until a limit is met. Helpers start at different depths and serve
+/// only to fill the table.
+pub(crate) fn deepen<S: Spec>(
+    shared: &Shared,
+    helper: u32,
+    memory: &mut Memory,
+    observer: &mut dyn Observer,
+) -> Analysis {
+    let (game, limits) = (shared.game, shared.limits);
+    let root = Node { position: *game.position(), counters: game.counters(), ply: 0 };
+    let past = game.history().rev().take(root.counters.king_moves.into()).rev();
+    let mut searcher = Searcher::<S> {
+        shared,
+        table: shared.table,
+        custom_evaluation: observer.evaluates(),
+        observer,
+        evaluator: Evaluator::new(shared.weights),
+        history: &mut memory.history,
+        solved_pieces: memory.endings.as_ref().map_or(0, |prober| prober.pieces(S::VARIANT)),
+        endings: memory.endings.as_mut(),
+        path: past.map(|(position, _)| position.key()).chain([root.position.key()]).collect(),
+        unreported_nodes: 0,
+        poll_interval: super::POLL_INTERVAL,
+        stopped: false,
+        spec: PhantomData,
+    };
+    if searcher.custom_evaluation {
+        searcher.poll_interval = 1;
+    }
+    let mut moves = shared.moves.to_vec();
+    let mut scores = vec![0; limits.lines.clamp(1, moves.len())];
+    let mut analysis = Analysis { line: vec![moves[0]], ..Analysis::default() };
+    for depth in 1 + helper % 2..=limits.depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH) {
+        for (rank, score) in scores.iter_mut().enumerate() {
+            searcher.aspire(&root, &mut moves[rank..], depth, score);
+        }
+        if searcher.stopped && scores.len() > 1 {
+            break;
+        }
+        let mut lines: Vec<_> = scores
+            .iter()
+            .zip(&moves)
+            .map(|(&score, &mv)| (score, searcher.line(&root, mv, depth)))
+            .collect();
+        lines.sort_by_key(|&(score, _)| -score);
+        (analysis.score, analysis.line) = lines.remove(0);
+        analysis.others = lines;
+        if searcher.stopped {
+            break;
+        }
+        searcher.poll();
+        (analysis.depth, analysis.nodes) = (depth, shared.nodes.load(Relaxed));
+        analysis.elapsed = shared.started.elapsed();
+        searcher.observer.deepened(&analysis);
+        let is_settled =
+            |&score: &i32| score::plies_to_end(score).is_some_and(|plies| plies < depth);
+        let settled = limits.depth.is_none() && scores.iter().all(is_settled);
+        if searcher.stopped || settled || limits.hurry && moves.len() == 1 {
+            break;
+        }
+    }
+    shared.nodes.fetch_add(searcher.unreported_nodes, Relaxed);
+    analysis
+}
+
+impl<S: Spec> Searcher<'_, S> {
+    /// Puts the best move first and updates its score, in windows that widen until it fits.
+    fn aspire(&mut self, root: &Node, moves: &mut [Move], depth: u32, score: &mut i32) {
+        let is_steady = depth >= ASPIRATION_DEPTH && score::plies_to_end(*score).is_none();
+        let width = if is_steady { ASPIRATION_WINDOW } else { 2 * WIN };
+        let (centre, mut below, mut above) = (*score, width, width);
+        while !self.stopped {
+            let (alpha, beta) = ((centre - below).max(-WIN), (centre + above).min(WIN));
+            let Some(found) = self.search_root(root, moves, depth as i32, alpha, beta) else {
+                below *= 4;
+                continue;
+            };
+            *score = found;
+            if found < beta {
+                break;
+            }
+            above *= 4;
+        }
+    }
+
+    /// The best score above `alpha`, with its move put first.
+    fn search_root(
+        &mut self,
+        root: &Node,
+        moves: &mut [Move],
+        depth: i32,
+        alpha: i32,
+        beta: i32,
+    ) -> Option<i32> {
+        let mut best = None;
+        for index in 0..moves.len() {
+            let (alpha, child) = (best.unwrap_or(alpha), root.child::<S>(moves[index]));
+            let reduction = i32::from(index >= 3 && depth >= 5 && !moves[index].is_capture());
+            let score = self.try_move(&child, depth - 1, reduction, index > 0, alpha, beta);
+            if self.stopped {
+                break;
+            }
+            if score > alpha {
+                best = Some(score);
+                moves[..=index].rotate_right(1);
+            }
+            if score >= beta {
+                break;
+            }
+        }
+        best
+    }
+
+    /// The expected line, as far as forced moves, the endgame tables and the table tell.
+    fn line(&mut self, root: &Node, best: Move, depth: u32) -> Vec<Move> {
+        let (mut line, mut node) = (vec![best], root.child::<S>(best));
+        let mut choices = 1;
+        while !node.is_drawn::<S>() && node.ply < MAX_PLY && choices <= depth {
+            let moves = node.position.legal_moves();
+            let stored = || self.table.get(node.position.key()).filter(|_| choices < depth);
+            let next = match *moves {
+                [only] => Some(only),
+                _ if node.pieces() <= self.solved_pieces => {
+                    self.endings.as_mut().and_then(|prober| prober.best_move(&node.position))
+                }
+                _ => stored().and_then(|entry| moves.get(usize::from(entry.best)).copied()),
+            };
+            let Some(mv) = next else { break };
+            choices += u32::from(!mv.is_capture() || moves.len() > 1);
+            line.push(mv);
+            node = node.child::<S>(mv);
+        }
+        line
+    }
+}

@@ -1,0 +1,221 @@
+//! The principal variation search, and the captures at the end of its lines.
+
+use damier_core::{MoveList, movegen, raw::RawPosition, rules::Spec};
+use multiversion::multiversion;
+
+use super::{MAX_PLY, Node, Searcher};
+use crate::{
+    order::Picker,
+    score::{self, MAX_EVALUATION, WIN},
+    table::{Bound, Entry},
+};
+
+/// Up to this depth no move of the expected line is reduced, so that short wins are not missed.
+const EXACT_DEPTH: i32 = 4;
+/// From this depth on, a shallow search that beats beta by this much for each ply is believed.
+const PROBCUT_DEPTH: i32 = 3;
+const PROBCUT_MARGIN: i32 = 8;
+/// Up to this depth, an evaluation that beats beta by this much for each ply is believed.
+const STANDING_DEPTH: i32 = 2;
+const STANDING_MARGIN: i32 = 30;
+/// Endings of this many pieces are few enough to look up at the ends of lines too.
+const SMALL_ENDING: u32 = 4;
+
+impl<S: Spec> Searcher<'_, S> {
+    #[inline(always)]
+    fn descend(&mut self, child: &Node, depth: i32, alpha: i32, beta: i32) -> i32 {
+        if depth > 0 {
+            -search(self, child, depth, -beta, -alpha, true)
+        } else {
+            -quiesce(self, child, -beta, -alpha)
+        }
+    }
+
+    /// The score of a move. One that is not expected to be best has to prove itself in a narrow
+    /// window first, and perhaps at a reduced depth.
+    #[inline(always)]
+    pub(super) fn try_move(
+        &mut self,
+        child: &Node,
+        depth: i32,
+        reduction: i32,
+        doubt: bool,
+        alpha: i32,
+        beta: i32,
+    ) -> i32 {
+        if doubt {
+            let mut score = self.descend(child, depth - reduction, alpha, alpha + 1);
+            if score > alpha && reduction > 0 {
+                score = self.descend(child, depth, alpha, alpha + 1);
+            }
+            if score <= alpha || score >= beta {
+                return score;
+            }
+        }
+        self.descend(child, depth, alpha, beta)
+    }
+}
+
+/// How much shallower a quiet move is tried, after `tried` others.
+#[inline(always)]
+fn reduction(depth: i32, tried: usize, is_principal: bool) -> i32 {
+    if is_principal && depth <= EXACT_DEPTH {
+        return 0;
+    }
+    let plies = (depth.ilog2() as i32 + 1) * (tried + 1).ilog2() as i32 / 3;
+    (plies - i32::from(is_principal)).clamp(0, depth - 1)
+}
+
+/// The value of a node within a window.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
+fn search<S: Spec>(
+    searcher: &mut Searcher<'_, S>,
+    node: &Node,
+    depth: i32,
+    alpha: i32,
+    beta: i32,
+    may_prune: bool,
+) -> i32 {
+    let position = &node.position;
+    let key = position.key();
+    searcher.table.prefetch(key);
+    if searcher.visit() {
+        return 0;
+    }
+    let mut moves = MoveList::default();
+    movegen::generate::<S>(position, &mut moves);
+    let Some(&first) = moves.first() else { return node.final_score::<S>() };
+    if searcher.is_draw(node) {
+        return 0;
+    }
+    if node.pieces() <= searcher.solved_pieces
+        && let Some(score) = searcher.solved(node)
+    {
+        return score;
+    }
+    if WIN - node.ply - 1 <= alpha {
+        return alpha;
+    }
+    if node.ply >= MAX_PLY {
+        return searcher.evaluate(position);
+    }
+    if moves.len() == 1 {
+        // A forced capture costs no depth. A forced step does: a blocked side has no end of them.
+        searcher.path.push(key);
+        let score = searcher.descend(
+            &node.child::<S>(first),
+            depth - i32::from(!first.is_capture()),
+            alpha,
+            beta,
+        );
+        searcher.path.pop();
+        return score;
+    }
+
+    let is_principal = beta - alpha > 1;
+    let mut stored = searcher.table.get(key);
+    if let Some(entry) = stored.filter(|entry| i32::from(entry.depth) >= depth && !is_principal) {
+        let score = score::nearer(entry.score.into(), -node.ply);
+        if entry.bound != if score >= beta { Bound::Upper } else { Bound::Lower } {
+            return score;
+        }
+    }
+
+    if may_prune && !is_principal && beta.abs() < MAX_EVALUATION {
+        if depth <= STANDING_DEPTH && !first.is_capture() && !movegen::is_threatened::<S>(position)
+        {
+            let score = searcher.evaluate(position) - STANDING_MARGIN * depth;
+            if score >= beta {
+                return score;
+            }
+        }
+        if depth >= PROBCUT_DEPTH {
+            let margin = PROBCUT_MARGIN * depth;
+            let score =
+                search(searcher, node, depth * 2 / 5, beta + margin - 1, beta + margin, false);
+            if score >= beta + margin {
+                return if score > MAX_EVALUATION { score } else { score - margin };
+            }
+            stored = stored.or_else(|| searcher.table.get(key));
+        }
+    }
+
+    searcher.path.push(key);
+    let turn = position.turn();
+    let mut picker = Picker::new(&moves, turn, stored.map(|entry| entry.best), searcher.history);
+    let (mut best, mut best_index, mut tried) = (-WIN, 0, 0);
+    while let Some(index) = picker.pick() {
+        let mv = moves[index];
+        let child = node.child::<S>(mv);
+        let is_quiet = !mv.is_capture() && !mv.crowns();
+        let reduction = if is_quiet { reduction(depth, tried, is_principal) } else { 0 };
+
+        let score =
+            searcher.try_move(&child, depth - 1, reduction, tried > 0, alpha.max(best), beta);
+        tried += 1;
+        if score > best {
+            best = score;
+            if score > alpha || tried == 1 {
+                best_index = index;
+            }
+        }
+        if best >= beta || searcher.stopped {
+            break;
+        }
+    }
+    searcher.path.pop();
+    if searcher.stopped {
+        return best;
+    }
+
+    if best >= beta && !first.is_capture() {
+        searcher.history.reward(turn, moves[best_index], 16 * depth * depth);
+        for index in picker.earlier() {
+            searcher.history.reward(turn, moves[index], -16 * depth * depth);
+        }
+    }
+    let bound = match best {
+        _ if best >= beta => Bound::Lower,
+        _ if best > alpha => Bound::Exact,
+        _ => Bound::Upper,
+    };
+    let score = score::nearer(best, node.ply) as i16;
+    searcher.table.put(key, Entry { score, depth: depth as u8, bound, best: best_index as u8 });
+    best
+}
+
+/// The value of a node past the nominal depth. Only captures are followed, and as they are
+/// compulsory the side to move cannot stand still instead.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
+fn quiesce<S: Spec>(searcher: &mut Searcher<'_, S>, node: &Node, alpha: i32, beta: i32) -> i32 {
+    if searcher.visit() {
+        return 0;
+    }
+    let position = &node.position;
+    if !movegen::can_move::<S>(position) {
+        return node.final_score::<S>();
+    }
+    if searcher.is_draw(node) {
+        return 0;
+    }
+    if node.pieces() <= searcher.solved_pieces
+        && (node.pieces() <= SMALL_ENDING || node.ply == 1)
+        && let Some(score) = searcher.solved(node)
+    {
+        return score;
+    }
+    if !movegen::can_capture::<S>(position) || node.ply >= MAX_PLY {
+        return searcher.evaluate(position);
+    }
+
+    let mut moves = MoveList::default();
+    movegen::generate::<S>(position, &mut moves);
+    let mut best = -WIN;
+    for &mv in &moves {
+        best = best.max(-quiesce(searcher, &node.child::<S>(mv), -beta, -alpha.max(best)));
+        if best >= beta {
+            break;
+        }
+    }
+    best
+}

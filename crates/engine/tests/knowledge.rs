@@ -1,0 +1,78 @@
+//! Endgame tables, weights, several lines and varied openings.
+
+use std::{collections::HashSet, fs};
+
+use damier_core::{Game, Position, Variant};
+use damier_engine::{Engine, Limits, eval::Weights, score::WIN};
+use damier_tables::{Prober, Tables, Value};
+
+#[test]
+fn with_tables_a_won_ending_is_won_in_the_plies_announced() {
+    let (dir, mut dice) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(2));
+    damier_tables::build(Variant::English, 3, dir.path(), &()).unwrap();
+    let tables = Tables::open(dir.path(), Variant::English).unwrap();
+    let (mut engine, mut oracle) = (Engine::new(1), Prober::new(tables.clone()));
+    engine.use_tables(Some(tables));
+    let mut long_wins = 0;
+    while long_wins < 20 {
+        let [man, king, foe] = [(); 3].map(|()| dice.u8(1..=32));
+        let Ok(start) = Position::from_fen(Variant::English, &format!("W:W{man},K{king}:BK{foe}"))
+        else {
+            continue;
+        };
+        let Some(Value::Win(plies @ 25..)) = oracle.probe(&start) else { continue };
+        let mut game = Game::from(start);
+        while game.outcome().is_none() {
+            let found = engine.search(&game, Limits::depth(1), &mut ()).unwrap();
+            assert_eq!(WIN - found.score.abs(), i32::from(plies) - game.history().len() as i32);
+            game.play(found.best()).unwrap();
+        }
+        assert_eq!(game.outcome().unwrap().winner(), Some(start.turn()));
+        long_wins += 1;
+    }
+}
+
+#[test]
+fn several_lines_are_different_moves_in_order_of_score() {
+    let limits = Limits { lines: 20, ..Limits::depth(6) };
+    let found = Engine::new(1).search(&Game::new(Variant::English), limits, &mut ()).unwrap();
+    let moves: HashSet<_> =
+        found.others.iter().map(|(_, line)| line[0]).chain([found.best()]).collect();
+    assert_eq!(moves.len(), 7);
+    assert!(found.others.is_sorted_by_key(|(score, _)| -score) && found.score >= found.others[0].0);
+}
+
+#[test]
+fn the_seed_varies_the_opening() {
+    for variant in [Variant::Checkers, Variant::International] {
+        let mut engine = Engine::new(1);
+        let mut opening = |seed| {
+            engine.new_game(seed);
+            let mut game = Game::new(variant);
+            for _ in 0..4 {
+                game.play(engine.play(&game, Limits { hurry: true, ..Limits::depth(6) }).unwrap())
+                    .unwrap();
+            }
+            *game.position()
+        };
+        assert_eq!(opening(1), opening(1));
+        assert!((0..12).map(opening).collect::<HashSet<_>>().len() >= 6);
+    }
+}
+
+#[test]
+fn weights_that_cannot_be_used_are_refused_by_name() {
+    let dir = tempfile::tempdir().unwrap();
+    let (path, whole) =
+        (dir.path().join("mine.bin"), Weights::built_in(Variant::English).to_bytes());
+    let read = |bytes: &[u8], variant| {
+        fs::write(&path, bytes).unwrap();
+        Weights::read(&path, variant).map(|weights| weights.to_bytes())
+    };
+    assert_eq!(read(&whole, Variant::Checkers).unwrap(), whole);
+    assert!(read(&whole, Variant::International).unwrap_err().contains("not for the board"));
+    let flipped = |at: usize| [&whole[..at], &[!whole[at]], &whole[at + 1..]].concat();
+    for damaged in [vec![], whole[..5].into(), whole[..9000].into(), flipped(4), flipped(70_000)] {
+        assert!(read(&damaged, Variant::English).unwrap_err().contains("mine.bin"));
+    }
+}

@@ -1,0 +1,189 @@
+//! A tree for each of many games, with their leaves valued in batches.
+
+use std::sync::Arc;
+
+use damier_core::{Game, Move, MoveList, Position, movegen, rules::Spec, with_spec};
+use multiversion::multiversion;
+use smallvec::SmallVec;
+
+use crate::{Actions, Encoding, GameError, Tree, Tuning, crew::Crew};
+
+/// Fewer leaves than this are not worth waking a thread for.
+const LEAST_LEAVES: usize = 256;
+
+struct Search {
+    tree: Tree,
+    /// The leaf that waits for the network, with its moves and their actions.
+    leaf: Option<Position>,
+    moves: Vec<Move>,
+    actions: Actions,
+}
+
+/// Searches of many games, which advance in step.
+pub struct Forest {
+    encoding: Arc<Encoding>,
+    tuning: Tuning,
+    dice: fastrand::Rng,
+    searches: Vec<Search>,
+    crew: Crew,
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
+fn descend<S: Spec>(searches: &mut [Search], encoding: &Encoding) {
+    let mut moves = MoveList::default();
+    for search in searches {
+        search.leaf = search.tree.descend::<S>().copied();
+        if let Some(position) = &search.leaf {
+            movegen::generate::<S>(position, &mut moves);
+            encoding.label(position, &moves, &mut search.actions);
+            search.moves.clear();
+            search.moves.extend_from_slice(&moves);
+        }
+    }
+}
+
+impl Search {
+    /// The moves that have an action, each with its logit.
+    fn logits<'a>(&'a self, row: &'a [f32]) -> impl Iterator<Item = (Move, f32)> + 'a {
+        self.moves
+            .iter()
+            .zip(&self.actions)
+            .filter_map(|(&mv, &action)| Some((mv, *row.get(usize::from(action))?)))
+    }
+
+    fn check(&self, row: &[f32], value: f32) -> Result<(), String> {
+        if let Some((_, wrong)) =
+            self.logits(row).find(|(_, logit)| logit.is_nan() || *logit == f32::INFINITY)
+        {
+            Err(format!("the network gave the logit {wrong} for a legal action"))
+        } else if !self.logits(row).any(|(_, logit)| logit.is_finite()) {
+            Err("the network gave the logit -inf for every legal action".into())
+        } else if !value.is_finite() {
+            Err(format!("the network gave the value {value}"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Forest {
+    /// A forest without trees.
+    pub fn new(encoding: Arc<Encoding>, tuning: Tuning, seed: u64, threads: usize) -> Forest {
+        Forest {
+            encoding,
+            tuning,
+            dice: fastrand::Rng::with_seed(seed),
+            searches: Vec::new(),
+            crew: Crew::new(threads),
+        }
+    }
+
+    /// How its leaves become arrays.
+    pub fn encoding(&self) -> &Arc<Encoding> {
+        &self.encoding
+    }
+
+    /// Drops the trees.
+    pub fn clear(&mut self) {
+        self.searches.clear();
+    }
+
+    /// Begins so many more simulations in each game.
+    pub fn begin<'a>(&mut self, games: impl ExactSizeIterator<Item = &'a Game>, simulations: u32) {
+        self.searches.truncate(games.len());
+        for (index, game) in games.enumerate() {
+            if index == self.searches.len() {
+                let tree = Tree::new(game, self.tuning, self.dice.u64(..));
+                self.searches.push(Search {
+                    tree,
+                    leaf: None,
+                    moves: Vec::new(),
+                    actions: Actions::new(),
+                });
+            }
+            self.searches[index].tree.begin(game, simulations);
+            self.searches[index].leaf = None;
+        }
+    }
+
+    /// Makes up to so many simulations in each game with random playouts, and says whether any are left.
+    pub fn play_out(&mut self, simulations: u32) -> bool {
+        let mut left = vec![false; self.searches.len()];
+        self.crew.each(self.searches.iter_mut().zip(&mut left), |(search, left)| {
+            *left = search.tree.play_out(simulations)
+        });
+        left.contains(&true)
+    }
+
+    /// Goes down each tree that has simulations left, and gives the games whose leaves now wait.
+    pub fn descend(&mut self) -> Vec<usize> {
+        let (part, encoding) = (self.crew.part(self.searches.len(), LEAST_LEAVES), &*self.encoding);
+        self.crew.each(
+            self.searches.chunks_mut(part),
+            |searches| with_spec!(encoding.variant(), S => descend::<S>(searches, encoding)),
+        );
+        (0..self.searches.len()).filter(|&game| self.searches[game].leaf.is_some()).collect()
+    }
+
+    /// Writes a row for each leaf that waits.
+    pub fn observe(&self, observations: &mut [f32], masks: &mut [u8]) {
+        let encoding = &*self.encoding;
+        let rows = observations
+            .chunks_exact_mut(encoding.cells())
+            .zip(masks.chunks_exact_mut(encoding.actions()));
+        let waiting = self
+            .searches
+            .iter()
+            .filter_map(|search| Some((search.leaf.as_ref()?, &search.actions)));
+        with_spec!(encoding.variant(), S => for ((position, actions), (observation, mask)) in waiting.zip(rows) {
+            encoding.observe::<S>(position, observation);
+            Encoding::mask(actions, mask);
+        });
+    }
+
+    /// Takes the network's answer, a row for each leaf that waits: all of it, or none.
+    pub fn expand(&mut self, logits: &[f32], values: &[f32]) -> Result<(), GameError> {
+        let answers = logits.chunks_exact(self.encoding.actions()).zip(values);
+        let waiting = self.searches.iter().enumerate().filter(|(_, search)| search.leaf.is_some());
+        for ((game, search), (row, &value)) in waiting.zip(answers.clone()) {
+            search.check(row, value).map_err(|problem| GameError { game, problem })?;
+        }
+        for (search, (row, value)) in
+            self.searches.iter_mut().filter(|search| search.leaf.is_some()).zip(answers)
+        {
+            let top = search.logits(row).fold(f32::MIN, |top, (_, logit)| top.max(logit));
+            let odds: SmallVec<[_; 32]> =
+                search.logits(row).map(|(mv, logit)| (mv, (logit - top).exp())).collect();
+            let sum: f32 = odds.iter().map(|(_, odds)| odds).sum();
+            search
+                .tree
+                .expand(odds.iter().map(|&(mv, odds)| (mv, odds / sum)), value.clamp(-1.0, 1.0));
+            search.leaf = None;
+        }
+        Ok(())
+    }
+
+    /// The number of games.
+    pub fn games(&self) -> usize {
+        self.searches.len()
+    }
+
+    /// Writes each root's visits by action, and its value.
+    pub fn results(&self, visits: &mut [f32], values: &mut [f32]) {
+        visits.fill(0.0);
+        let (rows, mut actions) =
+            (visits.chunks_exact_mut(self.encoding.actions()), Actions::new());
+        for (Search { tree, .. }, (row, value)) in self.searches.iter().zip(rows.zip(values)) {
+            let moves = tree.position().legal_moves();
+            self.encoding.label(tree.position(), &moves, &mut actions);
+            for (mv, count) in tree.visits() {
+                let action = moves.iter().zip(&actions).find(|(legal, _)| **legal == mv);
+                if let Some(cell) = action.and_then(|(_, &action)| row.get_mut(usize::from(action)))
+                {
+                    *cell += count as f32;
+                }
+            }
+            *value = tree.value();
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! Games as arrays, many at once, and Monte Carlo tree search over them.
+//!
+//! This crate is internal to Damier and may change in any release.
+
+mod batch;
+mod crew;
+mod encoding;
+mod forest;
+mod tree;
+
+pub use self::{
+    batch::{Batch, Ended, Opponent, Outputs, Rival, Setting},
+    encoding::{Actions, Encoding},
+    forest::Forest,
+    tree::{Tree, Tuning},
+};
+
+/// What is wrong with the input for one game. No game has been changed.
+#[derive(Debug, thiserror::Error)]
+#[error("game {game}: {problem}")]
+pub struct GameError {
+    /// The game's index.
+    pub game: usize,
+    /// What is wrong.
+    pub problem: String,
+}

@@ -1,0 +1,134 @@
+//! Building and checking all tables up to a number of pieces.
+
+use std::{fs, path::Path, sync::atomic::Ordering::Relaxed};
+
+use damier_core::{Variant, rules, with_spec};
+use rayon::prelude::*;
+
+use crate::{Error, Material, Value, file, max_pieces, shelf::Shelf, solve};
+
+/// Is told how a job goes.
+pub trait Progress: Sync {
+    /// The job has this many positions.
+    fn begin(&self, _positions: u64) {}
+    /// This many more have been done.
+    fn advance(&self, _positions: u64) {}
+    /// A file that was there cannot be used, and is made again.
+    fn replace(&self, _why: &Error) {}
+}
+
+impl Progress for () {}
+
+/// What one table holds, for the side to move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Summary {
+    /// The table.
+    pub material: Material,
+    /// The numbers of wins, draws and losses.
+    pub results: [u64; 3],
+    /// The plies of the longest win and of the longest loss.
+    pub longest: [u16; 2],
+}
+
+fn summary(shelf: &Shelf, material: Material) -> Summary {
+    let rules = rules::of(shelf.variant);
+    let mut counts = [0u64; 256];
+    shelf.table(material).iter().for_each(|byte| counts[usize::from(byte.load(Relaxed))] += 1);
+    let (mut results, mut longest) = ([0; 3], [0; 2]);
+    for (byte, count) in (0..=u8::MAX).zip(counts).filter(|&(_, count)| count > 0) {
+        match Value::of(rules.goal, byte) {
+            Value::Win(plies) => (results[0], longest[0]) = (results[0] + count, plies),
+            Value::Loss(plies) => (results[2], longest[1]) = (results[2] + count, plies),
+            Value::Draw => {}
+        }
+    }
+    results[1] = material.positions(rules.board) - results[0] - results[2];
+    Summary { material, results, longest }
+}
+
+/// The tables in an order in which they can be solved, in groups that are in memory together: a
+/// table with its mirror, or all of a size that have kings alone, as each of those takes one thread.
+fn plan(
+    variant: Variant,
+    pieces: u32,
+    progress: &dyn Progress,
+) -> Result<Vec<Vec<Material>>, Error> {
+    let most = max_pieces(variant)?;
+    if !(2..=most).contains(&pieces) {
+        return Err(Error::Unavailable(format!(
+            "tables of {variant} have 2 to {most} pieces, not {pieces}"
+        )));
+    }
+    let mut all = Material::all(variant, pieces);
+    progress.begin(all.iter().map(|own| own.positions(rules::of(variant).board)).sum());
+    let group = |own: &Material| {
+        (own.pieces(), own.men[0] + own.men[1], (own.men != [0, 0]).then(|| own.mirror().min(*own)))
+    };
+    all.sort_by_key(group);
+    Ok(all.chunk_by(|one, next| group(one) == group(next)).map(Vec::from).collect())
+}
+
+/// Solves all endings of up to so many pieces into a folder. Whole files that are there are kept.
+pub fn build(
+    variant: Variant,
+    pieces: u32,
+    dir: &Path,
+    progress: &dyn Progress,
+) -> Result<Vec<Summary>, Error> {
+    let groups = plan(variant, pieces, progress)?;
+    fs::create_dir_all(dir).map_err(|error| Error::Io(dir.into(), error))?;
+    let (mut shelf, mut summaries) = (Shelf::new(variant, dir), Vec::new());
+    let path = |material: Material| dir.join(material.file_name(variant));
+    for group in groups {
+        let is_whole = |&own: &Material| {
+            let check = || shelf.file(own).and_then(|file| file.check());
+            path(own).exists() && check().inspect_err(|why| progress.replace(why)).is_ok()
+        };
+        if group.iter().all(is_whole) {
+            group.iter().try_for_each(|&own| shelf.load(own))?;
+            progress.advance(group.iter().map(|own| own.positions(rules::of(variant).board)).sum());
+        } else {
+            shelf.prepare(&group)?;
+            group.iter().for_each(|&own| shelf.blank(own));
+            let advance = |positions| progress.advance(positions);
+            let pairs = group.par_iter().filter(|&&own| own <= own.mirror());
+            pairs.try_for_each(
+                |&own| with_spec!(variant, S => solve::solve::<S>(&shelf, own, &advance)),
+            )?;
+            for &own in &group {
+                file::write(&path(own), shelf.table(own))
+                    .map_err(|error| Error::Io(path(own), error))?;
+            }
+        }
+        summaries.par_extend(group.par_iter().map(|&own| summary(&shelf, own)));
+        group.iter().filter(|own| own.pieces() == pieces).for_each(|&own| shelf.unload(own));
+    }
+    Ok(summaries)
+}
+
+/// Checks every checksum, and that every position has the value of its best move.
+pub fn verify(
+    variant: Variant,
+    pieces: u32,
+    dir: &Path,
+    progress: &dyn Progress,
+) -> Result<Vec<Summary>, Error> {
+    let (mut shelf, mut summaries) = (Shelf::new(variant, dir), Vec::new());
+    for group in plan(variant, pieces, progress)? {
+        shelf.prepare(&group)?;
+        group.iter().try_for_each(|&own| shelf.load(own))?;
+        let advance = |positions| progress.advance(positions);
+        let pairs = group.par_iter().filter(|&&own| own <= own.mirror());
+        if let Some(wrong) = pairs.find_map_any(
+            |&own| with_spec!(variant, S => solve::find_error::<S>(&shelf, own, &advance)),
+        ) {
+            let path = dir.join(Material::of(&wrong).file_name(variant));
+            return Err(Error::Unavailable(format!(
+                "{}: the value of {wrong} is not that of its best move",
+                path.display()
+            )));
+        }
+        summaries.par_extend(group.par_iter().map(|&own| summary(&shelf, own)));
+    }
+    Ok(summaries)
+}

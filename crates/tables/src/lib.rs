@@ -1,0 +1,100 @@
+//! Endgame tables: for every position of few pieces, the plies to the end under best play.
+//!
+//! This crate is internal to Damier and may change in any release.
+
+mod build;
+mod file;
+mod index;
+mod probe;
+mod shelf;
+mod solve;
+
+use std::path::PathBuf;
+
+use damier_core::{
+    Position, Variant, decided,
+    rules::{self, Goal, Spec},
+};
+
+pub use self::{
+    build::{Progress, Summary, build, verify},
+    index::Material,
+    probe::{Prober, Tables},
+};
+
+/// The result for the side to move, with the plies until the game ends. Draw rules are ignored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Value {
+    /// It wins, as quickly as it can.
+    Win(u16),
+    /// Neither side can force a win.
+    Draw,
+    /// It loses, as slowly as it can.
+    Loss(u16),
+}
+
+impl Value {
+    /// A stored byte is 0 for a draw, else the plies plus 1. Their parity tells who wins.
+    #[inline(always)]
+    fn of(goal: Goal, byte: u8) -> Value {
+        match u16::from(byte).checked_sub(1) {
+            None => Value::Draw,
+            Some(plies) if (plies % 2 == 0) == (goal == Goal::BeBlocked) => Value::Win(plies),
+            Some(plies) => Value::Loss(plies),
+        }
+    }
+
+    /// The value of a position without a legal move.
+    fn at_end<S: Spec>(position: &Position) -> Value {
+        let won = decided::<S>(position).winner() == Some(position.turn());
+        if won { Value::Win(0) } else { Value::Loss(0) }
+    }
+
+    /// The value of the move that leads to a position of this value.
+    #[inline(always)]
+    fn before(self) -> Value {
+        match self {
+            Value::Win(plies) => Value::Loss(plies + 1),
+            Value::Draw => Value::Draw,
+            Value::Loss(plies) => Value::Win(plies + 1),
+        }
+    }
+
+    /// Higher for what a player prefers.
+    #[inline(always)]
+    fn merit(self) -> i32 {
+        match self {
+            Value::Win(plies) => 1000 - i32::from(plies),
+            Value::Draw => 0,
+            Value::Loss(plies) => i32::from(plies) - 1000,
+        }
+    }
+}
+
+/// Why tables cannot be made or read.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The system refused a file or a folder.
+    #[error("{}: {}", .0.display(), .1)]
+    Io(PathBuf, std::io::Error),
+    /// A file is not what it should be.
+    #[error("{}: {}; damier tables build makes it again", .0.display(), .1)]
+    Damaged(PathBuf, String),
+    /// What was asked for does not exist, or cannot.
+    #[error("{0}")]
+    Unavailable(String),
+}
+
+/// The most pieces that tables of a variant can be built for, within 4 GB of memory.
+pub fn max_pieces(variant: Variant) -> Result<u32, Error> {
+    if rules::of(variant).king_move_limit {
+        let why = "its legal moves depend on earlier ones, by the limit on a king's moves";
+        return Err(Error::Unavailable(format!("there are no tables for {variant}: {why}")));
+    }
+    Ok(if variant.size() == 8 { 6 } else { 5 })
+}
+
+/// The variant under whose name the tables are stored: `checkers` differs in its draws alone.
+fn family(variant: Variant) -> Variant {
+    if variant == Variant::Checkers { Variant::English } else { variant }
+}

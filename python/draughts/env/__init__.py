@@ -1,0 +1,15 @@
+"""Environments for reinforcement learning.
+
+>>> env = VecEnv("checkers", 1000, seed=1)
+>>> observations, masks = env.reset()
+>>> observations, masks, rewards, dones, info = env.step(env.sample())
+>>> observations.shape, masks.shape
+((1000, 128), (1000, 170))
+
+`draughts.env.pettingzoo` and `draughts.env.gymnasium` have environments for those libraries.
+"""
+
+from draughts.env._encoding import Encoding
+from draughts.env._vector import VecEnv
+
+__all__ = ["Encoding", "VecEnv"]

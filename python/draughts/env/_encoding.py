@@ -1,0 +1,77 @@
+"""Boards as arrays, and moves as numbers."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from draughts import _native
+from draughts.boards import BaseBoard, _by_variant
+from draughts.env._checks import as_array, one_of, whole
+from draughts.move import Move
+
+
+class Encoding:
+    """How a variant's positions and moves become numbers, always as the mover sees them.
+
+    An observation holds 0 or 1 for the mover's men, its kings, the other's men and its kings, on a
+    board that is turned for Black. It is `4 * squares` long, or with "planes" `(4, size, size)`.
+    "compact" actions tell all moves apart; "from_to" is `from * squares + to`, counted from 0.
+    """
+
+    def __init__(
+        self,
+        variant: str = "checkers",
+        observation: Literal["flat", "planes"] = "flat",
+        actions: Literal["compact", "from_to"] = "compact",
+    ) -> None:
+        planes = one_of("observation", observation, "flat", "planes") == "planes"
+        compact = one_of("actions", actions, "compact", "from_to") == "compact"
+        self._native = _native.Encoding(variant, planes, compact)
+        self._arguments = (variant, observation, actions)
+        self.variant: str = self._native.variant
+        self.observation_shape: tuple[int, ...] = tuple(self._native.shape)
+        self.num_actions: int = self._native.actions
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Encoding, self._arguments
+
+    def __repr__(self) -> str:
+        return f"Encoding{self._arguments}"
+
+    def _new_board(self) -> BaseBoard:
+        return _by_variant[self.variant]()
+
+    def encode(self, board: BaseBoard) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+        """A board's observation, and its mask of legal actions."""
+        mask = np.zeros(self.num_actions, np.bool_)
+        mask[list(self.moves(board))] = True
+        return self._native.observe(board)[0], mask
+
+    def moves(self, board: BaseBoard) -> dict[int, Move]:
+        """A board's legal moves by their actions."""
+        return dict(self._native.moves(board))
+
+    def decode(self, board: BaseBoard, action: SupportsIndex) -> Move:
+        """The move for an action. Raise ValueError if it is not legal."""
+        moves, number = self.moves(board), whole("an action", action, 0, self.num_actions - 1)
+        if number not in moves:
+            raise ValueError(f"action {action} is not legal; the legal actions are {sorted(moves)}")
+        return moves[number]
+
+    def swap_observations(self, observations: ArrayLike) -> NDArray[np.float32]:
+        """Observations as the other side sees them: colours swapped, and the board turned."""
+        array, shape = as_array(observations), self.observation_shape
+        if array.shape[-len(shape) :] != shape:
+            raise ValueError(f"an observation has the shape {shape}, and these {array.shape}")
+        planes = array.reshape(-1, 4, int(np.prod(shape)) // 4)
+        return planes[:, [2, 3, 0, 1], ::-1].reshape(array.shape).astype(np.float32)
+
+    def swap_actions(self, actions: ArrayLike) -> NDArray[np.int64]:
+        """The actions between the same squares on the turned board. For a mask: `mask[..., ::-1]`."""
+        array = as_array(actions)
+        if array.dtype.kind not in "iu" or ((array < 0) | (array >= self.num_actions)).any():
+            raise ValueError(f"actions are whole numbers from 0 to {self.num_actions - 1}")
+        return self.num_actions - 1 - array.astype(np.int64)

@@ -1,0 +1,144 @@
+"""Monte Carlo tree search (PUCT) in Rust, guided by your network or by random playouts.
+
+>>> from draughts.env import VecEnv
+>>> env = VecEnv("checkers", 64, seed=1)
+>>> visits, values = MCTS(env, simulations=100, seed=1).search()
+>>> observations, masks, rewards, dones, info = env.step(visits.argmax(axis=1))
+
+A network is a function of a batch of `(observations, masks)`, both NumPy arrays. It returns
+`(logits, values)` as arrays or torch tensors: a logit for each action, of which only the legal ones
+are read, and a value from -1 to 1 for the side to move.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from draughts import _native
+from draughts.boards import BaseBoard
+from draughts.engines import BaseAgent
+from draughts.env import Encoding, VecEnv
+from draughts.env._checks import as_array, seed_or_fresh, whole
+from draughts.env._vector import Flags, Floats
+from draughts.move import Move
+
+__all__ = ["MCTS", "MCTSAgent", "Network"]
+
+Network = Callable[[Floats, Flags], tuple[Any, Any]]
+
+_MAX_SIMULATIONS = 1_000_000
+
+
+def _forest(
+    encoding: Encoding,
+    exploration: float,
+    noise: float,
+    alpha: float,
+    seed: int | None,
+    threads: int,
+) -> _native.Forest:
+    if not (0 <= exploration < math.inf and 0 <= noise <= 1 and 0 < alpha < math.inf):
+        raise ValueError("exploration is 0 or more, noise from 0 to 1, and alpha above 0")
+    return _native.Forest(encoding._native, exploration, noise, alpha, seed_or_fresh(seed), threads)
+
+
+def _named(games: Any) -> str:
+    return f"game {games[0]}" if len(games) == 1 else f"games {games[0]} to {games[-1]}"
+
+
+def _run(forest: _native.Forest, network: Network | None) -> tuple[Floats, Floats]:
+    if network is None:
+        forest.play_out()
+        return forest.results()
+    while len((leaves := forest.leaves())[0]):
+        games, observations, masks = leaves
+        try:
+            logits, values = (
+                np.require(as_array(part), np.float32, "CA")
+                for part in network(observations, masks)
+            )
+        except Exception as error:
+            raise RuntimeError(f"{_named(games)}: the network failed: {error!r}") from error
+        if logits.shape != masks.shape or values.shape not in ((len(games),), (len(games), 1)):
+            raise ValueError(
+                f"{_named(games)}: the network gave logits {logits.shape} and values"
+                f" {values.shape}, not {masks.shape} and ({len(games)},)"
+            )
+        forest.expand(logits, values.ravel())
+    return forest.results()
+
+
+class MCTS:
+    """A search of all the games of a `VecEnv` at once, which never changes them.
+
+    The network gets one leaf of each game in a call. `noise` is the share of Dirichlet(`alpha`)
+    noise in the root's priors, and `exploration` the weight of priors against values.
+    """
+
+    def __init__(
+        self,
+        env: VecEnv,
+        network: Network | None = None,
+        *,
+        simulations: int = 100,
+        exploration: float = 1.5,
+        noise: float = 0.0,
+        alpha: float = 1.0,
+        seed: int | None = None,
+    ) -> None:
+        self.network = network
+        self.simulations = whole("simulations", simulations, 1, _MAX_SIMULATIONS)
+        self._env = env
+        self._forest = _forest(env.encoding, exploration, noise, alpha, seed, env.threads)
+
+    def search(self) -> tuple[Floats, Floats]:
+        """Add `simulations` to each game's tree: `(visits, values)`.
+
+        `visits` has a count for each action, and `values` are for the side to move. After a step of
+        the environment, the part of each tree that is still ahead is kept, with its counts.
+        """
+        simulations = whole("simulations", self.simulations, 1, _MAX_SIMULATIONS)
+        self._forest.begin(self._env._batch, simulations)
+        return _run(self._forest, self.network)
+
+    def clear(self) -> None:
+        """Forget the trees, as after a change to the network."""
+        self._forest.clear()
+
+
+class MCTSAgent(BaseAgent):
+    """The same search as a player of boards. Its network must have been trained on `encoding`,
+    which by default is `Encoding(variant)` for the board in hand."""
+
+    def __init__(
+        self,
+        network: Network | None = None,
+        *,
+        simulations: int = 1000,
+        encoding: Encoding | None = None,
+        exploration: float = 1.5,
+        seed: int | None = None,
+        name: str | None = None,
+    ) -> None:
+        super().__init__(name)
+        self.network = network
+        self.simulations = whole("simulations", simulations, 1, _MAX_SIMULATIONS)
+        self._options = (encoding, exploration, seed)
+        self._searches: dict[str, tuple[Encoding, _native.Forest]] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_searches": {}}
+
+    def select_move(self, board: BaseBoard) -> Move:
+        """The move with the most visits."""
+        if board.VARIANT not in self._searches:
+            given, exploration, seed = self._options
+            encoding = given or Encoding(board.VARIANT)
+            self._searches[board.VARIANT] = encoding, _forest(encoding, exploration, 0, 1, seed, 1)
+        encoding, forest = self._searches[board.VARIANT]
+        forest.begin_with(board, 1 if len(board.legal_moves) == 1 else self.simulations)
+        return encoding.decode(board, _run(forest, self.network)[0].argmax())

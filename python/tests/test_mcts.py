@@ -1,0 +1,94 @@
+"""Tree search, with playouts and with networks made of NumPy."""
+
+import numpy as np
+import pytest
+
+from draughts import Benchmark, CheckersBoard
+from draughts.env import VecEnv
+from draughts.mcts import MCTS, MCTSAgent
+
+
+def material(observations, masks):
+    lead = observations[:, :64].sum(axis=1) - observations[:, 64:].sum(axis=1)
+    return np.where(masks, 0.0, -np.inf), np.tanh(lead / 3)
+
+
+@pytest.mark.parametrize("network", [None, material])
+def test_it_finds_a_win_and_counts_every_simulation(network):
+    env = VecEnv("checkers", 3, fen="B:W29:BK18,K17", seed=1)
+    visits, values = MCTS(env, network, simulations=600, seed=1).search()
+    assert list(visits.sum(axis=1)) == [600] * 3 and not visits[~env.observe()[1]].any()
+    assert (values > 0.7).all()
+
+
+@pytest.mark.parametrize("network", [None, material])
+def test_it_beats_a_random_player(network):
+    env = VecEnv("checkers", 20, seed=1, opponent="random")
+    search, results = MCTS(env, network, simulations=60, seed=1), []
+    while len(results) < 20:
+        _, _, rewards, dones, _ = env.step(search.search()[0].argmax(axis=1))
+        results += list(rewards[dones])
+    assert np.mean(results) > 0.8
+
+
+def test_priors_steer_it_and_noise_spreads_it():
+    def stubborn(_, masks):
+        return 30.0 * np.eye(masks.shape[1])[masks.argmax(axis=1)], np.zeros((len(masks), 1))
+
+    env = VecEnv("international", 8)
+    visits, _ = MCTS(env, stubborn, simulations=50).search()
+    assert (visits[:, env.observe()[1][0].argmax()] == 50).all()
+    noisy, _ = MCTS(env, stubborn, simulations=50, noise=0.9, seed=1).search()
+    assert len(np.unique(noisy, axis=0)) == 8
+
+
+def test_the_tree_is_reused_and_leaves_come_in_batches():
+    env, sizes = VecEnv("checkers", 5), []
+    search = MCTS(
+        env, lambda *batch: sizes.append(len(batch[0])) or material(*batch), simulations=40
+    )
+    first, _ = search.search()
+    assert sizes == [5] * 41
+    env.step(first.argmax(axis=1))
+    assert np.array_equal(search.search()[0].sum(axis=1), first.max(axis=1) - 1 + 40)
+    search.clear()
+    assert (search.search()[0].sum(axis=1) == 40).all()
+
+
+def test_a_seed_gives_the_same_search_on_any_threads():
+    searches = (
+        MCTS(VecEnv("frisian", 9, threads=n), simulations=30, noise=0.3, seed=2) for n in (1, 3)
+    )
+    assert np.array_equal(*(search.search()[0] for search in searches))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda logits, values: values.put(2, np.nan), "game 2: .*value NaN"),
+        (lambda logits, values: logits[3].fill(np.nan), "game 3: .*logit NaN"),
+        (lambda logits, values: logits[1].fill(-np.inf), "game 1: .*every legal action"),
+        (lambda logits, values: setattr(logits, "shape", (-1,)), r"games 0 to 3: .*not \(4, 170\)"),
+        (lambda logits, values: 1 / 0, "games 0 to 3: .*ZeroDivisionError"),
+    ],
+)
+def test_a_bad_network_names_the_game_and_spoils_nothing(spoil, message):
+    def network(*batch):
+        answer = material(*batch)
+        spoil(*answer)
+        return answer
+
+    env = VecEnv("checkers", 4)
+    search = MCTS(env, network, simulations=20)
+    with pytest.raises((ValueError, RuntimeError), match=message):
+        search.search()
+    search.network = material
+    assert not env.plies.any()
+    assert np.array_equal(search.search()[0], MCTS(env, material, simulations=20).search()[0])
+
+
+def test_the_agent_plays_boards():
+    strong, weak = MCTSAgent(material, simulations=100), MCTSAgent(simulations=1, seed=1)
+    assert Benchmark(strong, weak, CheckersBoard, 4, seed=1, verbose=False).run().e1_wins >= 3
+    with pytest.raises(ValueError, match="no legal move"):
+        strong.select_move(CheckersBoard.from_fen("B:W18:B"))
