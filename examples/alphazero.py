@@ -76,7 +76,7 @@ def pick(visits: NDArray[Any], explore: NDArray[Any], dice: np.random.Generator)
     """An action drawn by its visits where `explore` holds, and elsewhere the most visited."""
     totals = visits.cumsum(axis=1)
     drawn = (totals > dice.random((len(visits), 1)) * totals[:, -1:]).argmax(axis=1)
-    return np.where(explore, drawn, visits.argmax(axis=1))
+    return np.asarray(np.where(explore, drawn, visits.argmax(axis=1)))
 
 
 def self_play(variant: str, weights: dict[str, Tensor], games: int, seed: int) -> Samples:

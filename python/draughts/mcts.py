@@ -58,7 +58,7 @@ def _run(forest: _native.Forest, network: Network | None) -> tuple[Floats, Float
         games, observations, masks = leaves
         try:
             logits, values = (
-                np.require(as_array(part), np.float32, "CA")
+                np.require(as_array(part), np.float32, ["C", "A"])
                 for part in network(observations, masks)
             )
         except Exception as error:

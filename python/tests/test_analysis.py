@@ -52,15 +52,11 @@ def test_several_lines(damier):
 
 
 def test_a_game_is_annotated_and_keeps_what_it_had(damier):
-    text = '[GameType "20"]\n1. 32-28! {mine} (1. 33-28) 17-22 2. 28x17 11x22 3. 33-28 22x33 4. 31-27 *'
-    (damier.folder / "bad.pdn").write_text(text)
+    text = '[GameType "20"] 1. 32-28! {mine} (1. 33-28) 17-22 2. 28x17 11x22 3. 33-28 22x33 4. '
+    (damier.folder / "bad.pdn").write_text(text + "31-27 *")
     assert damier.run("analyse", "--pdn", "bad.pdn", "--annotate", "--depth", 4).returncode == 1
-    (damier.folder / "game.pdn").write_text(
-        text.replace(
-            "31-27",
-            "39x28 19-23 5. 28x19 14x23 6. 34-29 23x34 7. 40x29 20-24 8. 29x20 15x24 9. 35-30 24x35",
-        )
-    )
+    rest = "39x28 19-23 5. 28x19 14x23 6. 34-29 23x34 7. 40x29 20-24 8. 29x20 15x24 9. 35-30 24x35"
+    (damier.folder / "game.pdn").write_text(text + rest)
     done = damier.run("analyse", "--pdn", "game.pdn", "--annotate", "--depth", 8)
     assert "32-28!" in done.stdout and "{mine}" in done.stdout and "33-28" in done.stdout
     assert "35-30??" in done.stdout and done.stdout.count("Blunder") == 1

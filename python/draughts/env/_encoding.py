@@ -70,7 +70,7 @@ class Encoding:
         return planes[:, [2, 3, 0, 1], ::-1].reshape(array.shape).astype(np.float32)
 
     def swap_actions(self, actions: ArrayLike) -> NDArray[np.int64]:
-        """The actions between the same squares on the turned board. For a mask: `mask[..., ::-1]`."""
+        """Actions as the other side sees them. For masks that is `masks[..., ::-1]`."""
         array = as_array(actions)
         if array.dtype.kind not in "iu" or ((array < 0) | (array >= self.num_actions)).any():
             raise ValueError(f"actions are whole numbers from 0 to {self.num_actions - 1}")

@@ -27,8 +27,8 @@ class VecEnv:
     one drawn at "random" for each game, and each step includes the reply.
 
     A game starts from `fen`, and is cut off after `max_plies`. `observation` and `actions` choose
-    the `Encoding`. A `seed` gives the same games on any number of `threads`, by default one for each
-    core. Every call returns new arrays, which `torch.from_numpy` takes without a copy.
+    the `Encoding`. A `seed` gives the same games on any number of `threads`, by default one for
+    each core. Every call returns new arrays, which `torch.from_numpy` takes without a copy.
     """
 
     def __init__(
@@ -77,8 +77,8 @@ class VecEnv:
         """Play an action in each game: `(observations, masks, rewards, dones, info)`.
 
         A reward is 1, 0 or -1 for the side that acted. Where `dones` is true, a new game is shown.
-        `info["finished"]` lists those games, `info["last_observations"]` has a row for each of them,
-        and `info["truncated"]` says for every game whether it was cut off at `max_plies`.
+        `info["finished"]` lists those games, and `info["last_observations"]` has a row for each.
+        `info["truncated"]` says for every game whether it was cut off at `max_plies`.
 
         An illegal action raises ValueError with the game's index, and no game moves.
         """
@@ -90,7 +90,7 @@ class VecEnv:
             )
         if array.dtype.kind not in "iu":
             raise TypeError(f"game 0: an action is an integer, not {array[0]} of {array.dtype}")
-        stepped = self._batch.step(np.require(array, np.int64, "CA"))
+        stepped = self._batch.step(np.require(array, np.int64, ["C", "A"]))
         info = {"finished": stepped[4], "last_observations": stepped[5], "truncated": stepped[6]}
         return stepped[0], stepped[1], stepped[2], stepped[3], info
 

@@ -88,9 +88,10 @@ impl<'a> Evaluator<'a> {
         let mut sum = term(material.census)
             + term(MAN) * i64::from(material.men)
             + term(KING) * i64::from(material.kings);
-        for window in 0..WINDOWS {
-            sum += term(window * PATTERNS + usize::from(patterns[mover][window] as u16));
-            sum -= term(window * PATTERNS + usize::from(patterns[mover ^ 1][window] as u16));
+        for (window, (&own, &other)) in patterns[mover].iter().zip(&patterns[mover ^ 1]).enumerate()
+        {
+            sum += term(window * PATTERNS + usize::from(own as u16));
+            sum -= term(window * PATTERNS + usize::from(other as u16));
         }
         let ending = sum as i32;
         let opening = ((sum - i64::from(ending)) >> 32) as i32;
