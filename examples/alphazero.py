@@ -47,22 +47,19 @@ class Net(nn.Module):
     def __init__(self, variant: str, weights: dict[str, Tensor] | None = None) -> None:
         super().__init__()
         self.encoding = Encoding(variant)
-        inputs, outputs = self.encoding.observation_shape[0], self.encoding.num_actions + 1
+        inputs = self.encoding.observation_shape[0]
         self.layers = nn.Sequential(
-            nn.Linear(inputs, 320),
-            nn.ReLU(True),
-            nn.Linear(320, 160),
-            nn.ReLU(True),
-            nn.Linear(160, outputs),
+            nn.Linear(inputs, 384), nn.ReLU(True), nn.Linear(384, 256), nn.ReLU(True)
         )
+        self.policy, self.value = nn.Linear(256, self.encoding.num_actions), nn.Linear(256, 1)
         if weights:
             self.load_state_dict(weights)
         self.device = device()
         self.to(self.device)
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        outputs = self.layers(observations.to(self.device))
-        return outputs[:, :-1], outputs[:, -1].tanh()
+        features = self.layers(observations.to(self.device))
+        return self.policy(features), self.value(features).squeeze(1).tanh()
 
     @torch.inference_mode()
     def guide(self, observations: NDArray[Any], _masks: NDArray[Any]) -> tuple[Tensor, Tensor]:

@@ -16,8 +16,10 @@ from torch import Tensor, nn
 from draughts.env import VecEnv
 
 GAMES, PLIES, BATCH = 256, 128, 2048
-DISCOUNT = 0.97
-FIRST_TEMPERATURE, LAST_TEMPERATURE = 1.0, 0.5
+DISCOUNT, LEARNING_RATE = 0.97, 5e-4
+# A reward for staying undecided, without which self-play soon sees only a handful of games.
+ENTROPY_BONUS = 0.03
+FIRST_TEMPERATURE, LAST_TEMPERATURE = 1.2, 0.8
 
 
 class Policy(nn.Module):
@@ -76,13 +78,13 @@ def evaluate(policy: Policy, variant: str, games: int, seed: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Train a policy by REINFORCE from self-play.")
     parser.add_argument("--variant", default="checkers")
-    parser.add_argument("--rounds", type=int, default=80)
+    parser.add_argument("--rounds", type=int, default=60)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     torch.manual_seed(options.seed)
     env = VecEnv(options.variant, GAMES, seed=options.seed, threads=1)
     policy = Policy(env.observation_shape[0], env.num_actions)
-    optimizer = torch.optim.Adam(policy.parameters(), lr=1e-3)
+    optimizer = torch.optim.Adam(policy.parameters(), LEARNING_RATE)
     began = time.monotonic()
 
     for done in range(options.rounds):
@@ -96,8 +98,9 @@ def main() -> None:
         for batch in torch.randperm(len(returns)).split(BATCH):
             log_shares = policy(observations[batch], masks[batch], temperature)
             chosen = log_shares.gather(1, actions[batch, None]).squeeze(1)
+            entropy = -(log_shares.exp() * log_shares).sum(dim=1)
             optimizer.zero_grad()
-            (-(chosen * returns[batch]).mean()).backward()
+            (-(chosen * returns[batch] + ENTROPY_BONUS * entropy).mean()).backward()
             optimizer.step()
 
     score = evaluate(policy, options.variant, 2000, seed=options.rounds)

@@ -34,7 +34,9 @@ def test_gymnasium(variant):
 
 
 def test_gymnasium_plays_to_the_end_and_draws_the_board():
-    game = gymnasium.make(GYM, opponent="engine:depth=4", side="second", render_mode="rgb_array")
+    game = gymnasium.make(
+        GYM, opponent="engine:depth=4", side="second", illegal="raise", render_mode="rgb_array"
+    )
     _, info = game.reset(seed=1)
     game.action_space.seed(1)
     picture = game.render()
@@ -46,3 +48,9 @@ def test_gymnasium_plays_to_the_end_and_draws_the_board():
     while not (step := game.step(game.action_space.sample()))[2]:
         assert step[1] == 0
     assert step[1] == -1
+
+
+def test_by_default_an_illegal_action_loses_in_gymnasium():
+    game = gymnasium.make(GYM)
+    _, reward, terminated, _, info = game.step(game.reset()[1]["action_mask"].argmin())
+    assert (reward, terminated, info["illegal_action"]) == (-1, True, True)

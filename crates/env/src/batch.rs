@@ -67,7 +67,8 @@ struct Slot {
     actions: Actions,
     dice: Rng,
     plies: u32,
-    captures: bool,
+    /// The first legal move, which is most often the only one if it is a capture.
+    first: Move,
     /// The index in `actions` of the one that is about to be played.
     choice: u16,
 }
@@ -105,12 +106,31 @@ impl Slot {
         }
     }
 
+    /// Where an action stands among the legal ones. Comparing with a fixed number of them, the last
+    /// over and over, avoids a branch that is mispredicted for every game.
+    #[inline(always)]
+    fn find(&self, action: u16) -> Option<usize> {
+        const AT_ONCE: usize = 10;
+        let legal = &self.actions[..];
+        let last = legal.len().checked_sub(1)?;
+        let hits = (0..AT_ONCE)
+            .fold(0u32, |hits, index| hits | u32::from(legal[index.min(last)] == action) << index);
+        if hits != 0 {
+            Some(hits.trailing_zeros() as usize)
+        } else {
+            legal.iter().position(|&own| own == action)
+        }
+    }
+
     #[inline(always)]
     fn chosen<S: Spec>(&self, encoding: &Encoding, moves: &mut MoveList) -> Move {
         let (position, choice) = (self.game.position(), usize::from(self.choice));
-        if !self.captures {
+        if !self.first.is_capture() {
             let [from, to] = encoding.step::<S>(position.turn(), self.actions[choice]);
             return movegen::step_unchecked::<S>(position, from, to);
+        }
+        if choice == 0 {
+            return self.first;
         }
         movegen::generate::<S>(position, moves);
         moves[choice]
@@ -167,10 +187,10 @@ fn run_part<S: Spec>(
         }
         let position = slot.game.position();
         movegen::generate::<S>(position, &mut moves);
-        encoding.label(position, &moves, &mut slot.actions);
-        slot.captures = moves[0].is_capture();
+        mask.fill(0);
+        encoding.label_and_mark(position, &moves, &mut slot.actions, mask);
+        slot.first = moves[0];
         encoding.observe::<S>(position, observation);
-        Encoding::mask(&slot.actions, mask);
     }
 }
 
@@ -185,12 +205,13 @@ pub struct Batch {
 impl Batch {
     /// So many games, which [`Batch::reset`] must begin.
     pub fn new(setting: Setting, games: usize, threads: usize) -> Batch {
+        let first = setting.start.legal_moves()[0];
         let slot = |_| Slot {
             game: setting.start.into(),
             actions: Actions::new(),
             dice: Rng::with_seed(0),
             plies: 0,
-            captures: false,
+            first,
             choice: 0,
         };
         Batch { slots: (0..games).map(slot).collect(), setting, crew: Crew::new(threads) }
@@ -260,8 +281,8 @@ impl Batch {
             self.slots.chunks_mut(part).zip(actions.chunks(part)).enumerate(),
             |(index, (slots, actions))| {
                 for (game, (slot, &action)) in (index * part..).zip(slots.iter_mut().zip(actions)) {
-                    match slot.actions.iter().position(|&legal| i64::from(legal) == action) {
-                        Some(choice) if action < count => slot.choice = choice as u16,
+                    match slot.find(action as u16) {
+                        Some(choice) if (0..count).contains(&action) => slot.choice = choice as u16,
                         _ => drop(wrong.fetch_min(game, Relaxed)),
                     }
                 }

@@ -15,7 +15,9 @@ use damier_core::{
 use smallvec::SmallVec;
 
 /// The action of each legal move, in the order generated.
-pub type Actions = SmallVec<[u16; 20]>;
+pub type Actions = SmallVec<[u16; INLINE]>;
+
+const INLINE: usize = 24;
 
 const NONE: u16 = u16::MAX;
 
@@ -153,15 +155,34 @@ impl Encoding {
     /// Gives each legal move its action. One that has none gets a number past the last.
     #[inline(always)]
     pub fn label(&self, position: &Position, moves: &[Move], actions: &mut Actions) {
-        actions.clear();
-        actions.extend(
-            moves
-                .iter()
-                .map(|mv| self.number(position.turn(), mv.origin_index(), mv.destination_index())),
-        );
-        let is_multiple = |mv: &Move| mv.captured() & mv.captured().wrapping_sub(1) != 0;
-        if moves.first().is_some_and(|mv| mv.is_capture()) && moves.iter().any(is_multiple) {
+        self.label_and_mark(position, moves, actions, &mut []);
+    }
+
+    /// The same, and sets those actions in a mask of zeros. One loop does both, because the end of
+    /// each loop over the moves costs a mispredicted branch.
+    #[inline(always)]
+    pub(crate) fn label_and_mark(
+        &self,
+        position: &Position,
+        moves: &[Move],
+        actions: &mut Actions,
+        mask: &mut [u8],
+    ) {
+        *actions = match moves.len() {
+            count @ ..=INLINE => Actions::from_buf_and_len([NONE; INLINE], count),
+            count => Actions::from_elem(NONE, count),
+        };
+        let mut further_victims = 0;
+        for (action, mv) in actions.iter_mut().zip(moves) {
+            *action = self.number(position.turn(), mv.origin_index(), mv.destination_index());
+            further_victims |= mv.captured() & mv.captured().wrapping_sub(1);
+            if let Some(cell) = mask.get_mut(usize::from(*action)) {
+                *cell = 1;
+            }
+        }
+        if further_victims != 0 {
             self.label_captures(position, moves, actions);
+            Encoding::mask(actions, mask);
         }
     }
 

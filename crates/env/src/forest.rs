@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use damier_core::{Game, Move, MoveList, Position, movegen, rules::Spec, with_spec};
 use multiversion::multiversion;
-use smallvec::SmallVec;
 
 use crate::{Actions, Encoding, GameError, Tree, Tuning, crew::Crew};
 
@@ -15,7 +14,9 @@ struct Search {
     tree: Tree,
     /// The leaf that waits for the network, with its moves and their actions.
     leaf: Option<Position>,
-    moves: Vec<Move>,
+    /// Each with its weight, once the network has answered, and the sum of those.
+    moves: Vec<(Move, f32)>,
+    total: f32,
     actions: Actions,
 }
 
@@ -37,32 +38,34 @@ fn descend<S: Spec>(searches: &mut [Search], encoding: &Encoding) {
             movegen::generate::<S>(position, &mut moves);
             encoding.label(position, &moves, &mut search.actions);
             search.moves.clear();
-            search.moves.extend_from_slice(&moves);
+            search.moves.extend(moves.iter().map(|&mv| (mv, 0.0)));
         }
     }
 }
 
 impl Search {
-    /// The moves that have an action, each with its logit.
-    fn logits<'a>(&'a self, row: &'a [f32]) -> impl Iterator<Item = (Move, f32)> + 'a {
-        self.moves
-            .iter()
-            .zip(&self.actions)
-            .filter_map(|(&mv, &action)| Some((mv, *row.get(usize::from(action))?)))
-    }
-
-    fn check(&self, row: &[f32], value: f32) -> Result<(), String> {
-        if let Some((_, wrong)) =
-            self.logits(row).find(|(_, logit)| logit.is_nan() || *logit == f32::INFINITY)
-        {
-            Err(format!("the network gave the logit {wrong} for a legal action"))
-        } else if !self.logits(row).any(|(_, logit)| logit.is_finite()) {
-            Err("the network gave the logit -inf for every legal action".into())
-        } else if !value.is_finite() {
-            Err(format!("the network gave the value {value}"))
-        } else {
-            Ok(())
+    /// Turns the network's logits into the leaf's priors, or says what is wrong with its answer.
+    fn weigh(&mut self, row: &[f32], value: f32) -> Result<(), String> {
+        let (mut top, mut wrong) = (f32::NEG_INFINITY, None);
+        for ((_, logit), &action) in self.moves.iter_mut().zip(&self.actions) {
+            *logit = row.get(usize::from(action)).copied().unwrap_or(f32::NEG_INFINITY);
+            top = top.max(*logit);
+            wrong =
+                wrong.or(Some(*logit).filter(|logit| logit.is_nan() || *logit == f32::INFINITY));
         }
+        if let Some(wrong) = wrong {
+            return Err(format!("the network gave the logit {wrong} for a legal action"));
+        } else if !top.is_finite() {
+            return Err("the network gave the logit -inf for every legal action".into());
+        } else if !value.is_finite() {
+            return Err(format!("the network gave the value {value}"));
+        }
+        self.total = 0.0;
+        for (_, weight) in &mut self.moves {
+            *weight = (*weight - top).exp();
+            self.total += *weight;
+        }
+        Ok(())
     }
 }
 
@@ -98,6 +101,7 @@ impl Forest {
                     tree,
                     leaf: None,
                     moves: Vec::new(),
+                    total: 0.0,
                     actions: Actions::new(),
                 });
             }
@@ -144,20 +148,19 @@ impl Forest {
     /// Takes the network's answer, a row for each leaf that waits: all of it, or none.
     pub fn expand(&mut self, logits: &[f32], values: &[f32]) -> Result<(), GameError> {
         let answers = logits.chunks_exact(self.encoding.actions()).zip(values);
-        let waiting = self.searches.iter().enumerate().filter(|(_, search)| search.leaf.is_some());
-        for ((game, search), (row, &value)) in waiting.zip(answers.clone()) {
-            search.check(row, value).map_err(|problem| GameError { game, problem })?;
+        let waiting =
+            self.searches.iter_mut().enumerate().filter(|(_, search)| search.leaf.is_some());
+        for ((game, search), (row, &value)) in waiting.zip(answers) {
+            search.weigh(row, value).map_err(|problem| GameError { game, problem })?;
         }
-        for (search, (row, value)) in
-            self.searches.iter_mut().filter(|search| search.leaf.is_some()).zip(answers)
+        for (search, value) in
+            self.searches.iter_mut().filter(|search| search.leaf.is_some()).zip(values)
         {
-            let top = search.logits(row).fold(f32::MIN, |top, (_, logit)| top.max(logit));
-            let odds: SmallVec<[_; 32]> =
-                search.logits(row).map(|(mv, logit)| (mv, (logit - top).exp())).collect();
-            let sum: f32 = odds.iter().map(|(_, odds)| odds).sum();
-            search
-                .tree
-                .expand(odds.iter().map(|&(mv, odds)| (mv, odds / sum)), value.clamp(-1.0, 1.0));
+            let share = 1.0 / search.total;
+            search.tree.expand(
+                search.moves.iter().map(|&(mv, weight)| (mv, weight * share)),
+                value.clamp(-1.0, 1.0),
+            );
             search.leaf = None;
         }
         Ok(())

@@ -26,10 +26,11 @@ class Table:
 
     def reset(self) -> None:
         self.board, self._plies = self.encoding._new_board(), 0
+        self.forfeited = False
 
     @property
     def terminated(self) -> bool:
-        return self.board.game_over
+        return self.forfeited or self.board.game_over
 
     @property
     def truncated(self) -> bool:

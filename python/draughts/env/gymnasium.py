@@ -34,7 +34,11 @@ class _LegalActions(gymnasium.spaces.Discrete[np.int64]):
 
 
 class DraughtsEnv(gymnasium.Env[_Observation, np.int64]):
-    """A step is your move and the reply. Legal actions are in `info["action_mask"]`."""
+    """A step is your move and the reply. Legal actions are in `info["action_mask"]`.
+
+    Gymnasium requires that any action can be taken, so one that is not legal loses the game and
+    sets `info["illegal_action"]`. With `illegal="raise"` it raises ValueError and changes nothing.
+    """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 2}  # noqa: RUF012
 
@@ -46,12 +50,14 @@ class DraughtsEnv(gymnasium.Env[_Observation, np.int64]):
         side: Literal["first", "second", "random"] = "first",
         observation: Literal["flat", "planes"] = "flat",
         actions: Literal["compact", "from_to"] = "compact",
+        illegal: Literal["lose", "raise"] = "lose",
         max_plies: int = MAX_PLIES,
         render_mode: str | None = None,
     ) -> None:
         self.render_mode = render_mode
         self.encoding = Encoding(variant, observation, actions)
         self._table = Table(self.encoding, max_plies, render_mode)
+        self._forfeits = one_of("illegal", illegal, "lose", "raise") == "lose"
         self._opponent = _native.Opponent(opponent, variant)
         self._side, self._color = (
             one_of("side", side, "first", "second", "random"),
@@ -75,6 +81,10 @@ class DraughtsEnv(gymnasium.Env[_Observation, np.int64]):
 
     def step(self, action: np.int64) -> tuple[_Observation, float, bool, bool, dict[str, Any]]:
         table = self._table
+        if self._forfeits and not table.over and action not in self.encoding.moves(table.board):
+            table.forfeited = True
+            observation, info = self._show()
+            return observation, -1.0, True, False, info | {"illegal_action": True}
         table.act(action)
         if not table.over:
             self._reply()
