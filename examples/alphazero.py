@@ -25,15 +25,20 @@ from draughts.env import Encoding, VecEnv
 from draughts.mcts import MCTS, MCTSAgent
 
 FORMAT = 1
-PLIES, SELF_PLAY_SIMULATIONS, PLAY_SIMULATIONS = 128, 32, 800
-EXPLORING_PLIES = 30
+PLIES, SELF_PLAY_SIMULATIONS, PLAY_SIMULATIONS = 128, 24, 3200
+EXPLORATION, SHARPNESS = 1.2, 12
+# Self-play draws its moves by their visits in so many plies, and in this share of the others.
+OPENING_PLIES, EXPERIMENTS = 6, 0.08
 # How far a value target follows the rest of the game, rather than its own search (TD-lambda).
-HINDSIGHT = 0.85
-BUFFER, BATCH, REUSE = 400_000, 512, 4
-FIRST_RATE, LAST_RATE = 2e-3, 1e-4
+HINDSIGHT = 0.8
+# For each ply, so that a quick win is worth more than a slow one.
+DISCOUNT = 0.997
+BUFFER, BATCH, REUSE = 1_000_000, 1024, 4
+FIRST_RATE, LAST_RATE = 3e-3, 1e-4
+# Rounds from one test and checkpoint to the next.
 TEST_INTERVAL = 10
 
-# Observations, the shares of the visits, and values.
+# Observations, masks, the shares of the visits, and values.
 Samples = list[Tensor]
 
 
@@ -42,67 +47,88 @@ def device() -> str:
 
 
 class Net(nn.Module):
-    """An MLP with a logit for each action, and a value."""
+    """An MLP with a logit for each action, and the log-odds of winning."""
 
     def __init__(self, variant: str, weights: dict[str, Tensor] | None = None) -> None:
         super().__init__()
         self.encoding = Encoding(variant)
         inputs = self.encoding.observation_shape[0]
         self.layers = nn.Sequential(
-            nn.Linear(inputs, 384), nn.ReLU(True), nn.Linear(384, 256), nn.ReLU(True)
+            nn.Linear(inputs, 256), nn.ReLU(True), nn.Linear(256, 96), nn.ReLU(True)
         )
-        self.policy, self.value = nn.Linear(256, self.encoding.num_actions), nn.Linear(256, 1)
+        self.policy, self.value = nn.Linear(96, self.encoding.num_actions), nn.Linear(96, 1)
+        # What a piece is worth on its own needs no hidden layer.
+        self.pieces = nn.Linear(inputs, 1)
         if weights:
             self.load_state_dict(weights)
         self.device = device()
         self.to(self.device)
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        features = self.layers(observations.to(self.device))
-        return self.policy(features), self.value(features).squeeze(1).tanh()
+        observations = observations.to(self.device)
+        features = self.layers(observations)
+        return self.policy(features), (self.value(features) + self.pieces(observations)).squeeze(1)
 
     @torch.inference_mode()
     def guide(self, observations: NDArray[Any], _masks: NDArray[Any]) -> tuple[Tensor, Tensor]:
-        return self.forward(torch.from_numpy(observations))
+        logits, odds = self.forward(torch.from_numpy(observations))
+        return logits, (odds / 2).tanh()
 
     def weights(self) -> dict[str, Tensor]:
         return {name: tensor.cpu() for name, tensor in self.state_dict().items()}
 
 
-def pick(visits: NDArray[Any], explore: NDArray[Any], dice: np.random.Generator) -> NDArray[Any]:
-    """An action drawn by its visits where `explore` holds, and elsewhere the most visited."""
+def draw(visits: NDArray[Any], dice: np.random.Generator) -> NDArray[Any]:
+    """An action for each game, drawn by its visits."""
     totals = visits.cumsum(axis=1)
-    drawn = (totals > dice.random((len(visits), 1)) * totals[:, -1:]).argmax(axis=1)
-    return np.asarray(np.where(explore, drawn, visits.argmax(axis=1)))
+    return np.asarray((totals > dice.random((len(visits), 1)) * totals[:, -1:]).argmax(axis=1))
 
 
 def self_play(variant: str, weights: dict[str, Tensor], games: int, seed: int) -> Samples:
     """A stretch of many games. It depends on its arguments alone, so any worker can repeat it."""
     env, dice = VecEnv(variant, games, seed=seed, threads=1), np.random.default_rng(seed)
     network = Net(variant, weights).guide
-    search = MCTS(env, network, simulations=SELF_PLAY_SIMULATIONS, noise=0.25, seed=seed)
-    steps, observations = [], env.reset()[0]
+    search = MCTS(
+        env,
+        network,
+        simulations=SELF_PLAY_SIMULATIONS,
+        exploration=EXPLORATION,
+        noise=0.25,
+        seed=seed,
+    )
+    steps, (observations, masks) = [], env.reset()
     for _ in range(PLIES):
-        seen, (visits, values) = observations, search.search()
-        observations, _, rewards, dones, _ = env.step(
-            pick(visits, env.plies < EXPLORING_PLIES, dice)
+        seen, legal, (visits, _) = observations, masks, search.search()
+        # So few visits hardly tell good moves from fair ones, so their values sharpen them.
+        worth = np.nan_to_num(search.action_values(), nan=-1)
+        shares = visits * np.exp(SHARPNESS * worth)
+        shares /= shares.sum(axis=1, keepdims=True)
+        best = shares.argmax(axis=1)
+        explore = (env.plies < OPENING_PLIES) | (dice.random(games) < EXPERIMENTS)
+        actions = np.where(explore, draw(visits, dice), best)
+        observations, masks, rewards, dones, _ = env.step(actions)
+        steps.append(
+            (seen, legal, shares, worth[range(games), best], rewards, dones, actions == best)
         )
-        steps.append((seen, visits / visits.sum(axis=1, keepdims=True), values, rewards, dones))
-    seen, shares, values, rewards, dones = map(np.stack, zip(*steps, strict=True))
+    seen, legal, shares, values, rewards, dones, was_best = map(np.stack, zip(*steps, strict=True))
     later = -values[-1]
     for ply in reversed(range(PLIES)):
-        outcome = np.where(dones[ply], rewards[ply], -later)
-        values[ply] = later = values[ply] + HINDSIGHT * (outcome - values[ply])
-    columns = seen.astype(np.uint8), shares.astype(np.float16), values
+        # What follows an experiment says nothing about the position before it.
+        outcome = np.where(dones[ply], rewards[ply], -DISCOUNT * later)
+        values[ply] = later = values[ply] + HINDSIGHT * was_best[ply] * (outcome - values[ply])
+    columns = seen.astype(np.uint8), legal, (255 * shares).round().astype(np.uint8), values
     return [torch.from_numpy(column).flatten(0, 1) for column in columns]
 
 
 def train(net: Net, optimizer: torch.optim.Optimizer, buffer: Samples, steps: int) -> None:
     for _ in range(steps):
         batch = torch.randint(len(buffer[0]), (BATCH,))
-        observations, shares, targets = (part[batch].to(net.device).float() for part in buffer)
-        logits, values = net(observations)
-        loss = functional.cross_entropy(logits, shares) + 4 * functional.mse_loss(values, targets)
+        seen, legal, shares, values = (
+            part.index_select(0, batch).to(net.device) for part in buffer
+        )
+        logits, odds = net(seen.float())
+        loss = functional.cross_entropy(logits.masked_fill(~legal, -30), shares / 255)
+        loss = loss + 10 * functional.binary_cross_entropy_with_logits(odds, (values + 1) / 2)
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
@@ -111,10 +137,15 @@ def train(net: Net, optimizer: torch.optim.Optimizer, buffer: Samples, steps: in
 def evaluate(net: Net, opponent: str, games: int, simulations: int) -> float:
     """The share of the points against a built-in player. Early moves are drawn by their visits."""
     env = VecEnv(net.encoding.variant, games, opponent=opponent, seed=0, max_plies=200, threads=1)
-    search, dice = MCTS(env, net.guide, simulations=simulations), np.random.default_rng(0)
+    search, dice = (
+        MCTS(env, net.guide, simulations=simulations, exploration=EXPLORATION),
+        np.random.default_rng(0),
+    )
     results = np.full(games, np.nan)
     while np.isnan(results).any():
-        _, _, rewards, dones, _ = env.step(pick(search.search()[0], env.plies < 6, dice))
+        visits, _ = search.search()
+        actions = np.where(env.plies < 4, draw(visits, dice), visits.argmax(axis=1))
+        _, _, rewards, dones, _ = env.step(actions)
         results = np.where(dones & np.isnan(results), rewards, results)
     return float(results.mean() + 1) / 2
 
@@ -147,7 +178,11 @@ class Player(MCTSAgent):
         state = load(Path(checkpoint))
         net = Net(state["variant"], state["weights"])
         super().__init__(
-            net.guide, simulations=simulations, encoding=net.encoding, name="alphazero"
+            net.guide,
+            simulations=simulations,
+            exploration=EXPLORATION,
+            encoding=net.encoding,
+            name="alphazero",
         )
 
 
@@ -196,7 +231,8 @@ def run(options: argparse.Namespace, ray: Any) -> None:
         new = gather(ray, net, options, options.seed << 40 | state["round"] << 20)
         old = state.get("buffer", [part[:0] for part in new])
         state["buffer"] = [
-            torch.cat([*pair])[:BUFFER].clone() for pair in zip(new, old, strict=True)
+            torch.cat([part, past[: max(BUFFER - len(part), 0)]])
+            for part, past in zip(new, old, strict=True)
         ]
         rate = FIRST_RATE + (LAST_RATE - FIRST_RATE) * state["minutes"] / options.minutes
         optimizer.param_groups[0]["lr"] = rate
@@ -208,10 +244,10 @@ def run(options: argparse.Namespace, ray: Any) -> None:
         if state["round"] % TEST_INTERVAL == 1 or is_last:
             state["scores"].append((state["minutes"], evaluate(net, options.opponent, 48, 100)))
             plot(state["scores"], options.opponent, options.dir / "strength.png")
-            line += f": {state['scores'][-1][1]:.0%} against {options.opponent}, at 100 simulations"
-        state |= {"weights": net.weights(), "optimizer": optimizer.state_dict()}
-        torch.save(state, path.with_suffix(".part"))
-        path.with_suffix(".part").replace(path)
+            state |= {"weights": net.weights(), "optimizer": optimizer.state_dict()}
+            torch.save(state, path.with_suffix(".part"))
+            path.with_suffix(".part").replace(path)
+            line += f": {state['scores'][-1][1]:.0%} against {options.opponent} at 100 simulations"
         print(line, flush=True)
 
     if options.test_games:
@@ -225,9 +261,9 @@ def main() -> None:
     parser.add_argument("--variant", default="checkers")
     parser.add_argument("--minutes", type=float, default=15, help="with those of earlier runs")
     parser.add_argument("--rounds", type=int, default=10**6, help="stop after this round")
-    parser.add_argument("--games", type=int, default=256, help="played at once by each worker")
+    parser.add_argument("--games", type=int, default=512, help="played at once by each worker")
     parser.add_argument("--opponent", default="engine:depth=4", help="to measure strength by")
-    parser.add_argument("--test-games", type=int, default=100, help="against it, at the end")
+    parser.add_argument("--test-games", type=int, default=50, help="against it, at the end")
     parser.add_argument("--dir", type=Path, default=Path("alphazero"))
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(

@@ -53,8 +53,7 @@ def _named(games: Any) -> str:
 def _run(forest: _native.Forest, network: Network | None) -> tuple[Floats, Floats]:
     if network is None:
         forest.play_out()
-        return forest.results()
-    while len((leaves := forest.leaves())[0]):
+    while network is not None and len((leaves := forest.leaves())[0]):
         games, observations, masks = leaves
         try:
             logits, values = (
@@ -69,7 +68,7 @@ def _run(forest: _native.Forest, network: Network | None) -> tuple[Floats, Float
                 f" {values.shape}, not {masks.shape} and ({len(games)},)"
             )
         forest.expand(logits, values.ravel())
-    return forest.results()
+    return forest.by_action(True), forest.values()
 
 
 class MCTS:
@@ -104,6 +103,10 @@ class MCTS:
         simulations = whole("simulations", self.simulations, 1, _MAX_SIMULATIONS)
         self._forest.begin(self._env._batch, simulations)
         return _run(self._forest, self.network)
+
+    def action_values(self) -> Floats:
+        """The mean value of each action after the last search, and NaN where it was not tried."""
+        return self._forest.by_action(False)
 
     def clear(self) -> None:
         """Forget the trees, as after a change to the network."""

@@ -16,9 +16,12 @@ def material(observations, masks):
 @pytest.mark.parametrize("network", [None, material])
 def test_it_finds_a_win_and_counts_every_simulation(network):
     env = VecEnv("checkers", 3, fen="B:W29:BK18,K17", seed=1)
-    visits, values = MCTS(env, network, simulations=600, seed=1).search()
+    search = MCTS(env, network, simulations=600, seed=1)
+    visits, values = search.search()
     assert list(visits.sum(axis=1)) == [600] * 3 and not visits[~env.observe()[1]].any()
     assert (values > 0.7).all()
+    assert np.array_equal(np.isnan(search.action_values()), visits == 0)
+    assert (np.nanmax(search.action_values(), axis=1) > values).all()
 
 
 @pytest.mark.parametrize("network", [None, material])

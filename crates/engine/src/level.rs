@@ -24,6 +24,11 @@ impl Level {
         (1..=Level::HIGHEST).contains(&number).then_some(Level(number))
     }
 
+    /// How deep it searches, unless it is the highest.
+    pub fn depth(self) -> Option<u32> {
+        HANDICAPS.get(usize::from(self.0 - 1)).map(|&(depth, _)| depth)
+    }
+
     /// Its number.
     pub fn number(self) -> u8 {
         self.0

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use damier_core::{Game, Move, MoveList, Position, movegen, rules::Spec, with_spec};
+use damier_core::{Game, Move, MoveList, Position, rules::Spec, with_spec};
 use multiversion::multiversion;
 
 use crate::{Actions, Encoding, GameError, Tree, Tuning, crew::Crew};
@@ -33,9 +33,8 @@ pub struct Forest {
 fn descend<S: Spec>(searches: &mut [Search], encoding: &Encoding) {
     let mut moves = MoveList::default();
     for search in searches {
-        search.leaf = search.tree.descend::<S>().copied();
+        search.leaf = search.tree.descend::<S>(&mut moves).copied();
         if let Some(position) = &search.leaf {
-            movegen::generate::<S>(position, &mut moves);
             encoding.label(position, &moves, &mut search.actions);
             search.moves.clear();
             search.moves.extend(moves.iter().map(|&mv| (mv, 0.0)));
@@ -171,22 +170,26 @@ impl Forest {
         self.searches.len()
     }
 
-    /// Writes each root's visits by action, and its value.
-    pub fn results(&self, visits: &mut [f32], values: &mut [f32]) {
-        visits.fill(0.0);
-        let (rows, mut actions) =
-            (visits.chunks_exact_mut(self.encoding.actions()), Actions::new());
-        for (Search { tree, .. }, (row, value)) in self.searches.iter().zip(rows.zip(values)) {
+    /// Writes a row for each root: the visits of each action, or else its mean value, which is NaN
+    /// where it has not been tried.
+    pub fn by_action(&self, visits: bool, cells: &mut [f32]) {
+        cells.fill(if visits { 0.0 } else { f32::NAN });
+        let (rows, mut actions) = (cells.chunks_exact_mut(self.encoding.actions()), Actions::new());
+        for (Search { tree, .. }, row) in self.searches.iter().zip(rows) {
             let moves = tree.position().legal_moves();
             self.encoding.label(tree.position(), &moves, &mut actions);
-            for (mv, count) in tree.visits() {
+            for (mv, count, value) in tree.tried() {
                 let action = moves.iter().zip(&actions).find(|(legal, _)| **legal == mv);
                 if let Some(cell) = action.and_then(|(_, &action)| row.get_mut(usize::from(action)))
                 {
-                    *cell += count as f32;
+                    *cell = if visits { count as f32 } else { value };
                 }
             }
-            *value = tree.value();
         }
+    }
+
+    /// Each root's value for the side to move.
+    pub fn values(&self) -> impl Iterator<Item = f32> {
+        self.searches.iter().map(|search| search.tree.value())
     }
 }

@@ -174,10 +174,10 @@ impl Tree {
             (self.root.visits + 1, self.root.sum - value, self.left - 1);
     }
 
-    /// Goes down to a leaf that needs a value; `None` once all simulations have been made. Ends of
-    /// the game that it meets on the way count at once.
+    /// Goes down to a leaf that needs a value, and lists its moves; `None` once all simulations have
+    /// been made. Ends of the game that it meets on the way count at once.
     #[inline(always)]
-    pub(crate) fn descend<S: Spec>(&mut self) -> Option<&Position> {
+    pub(crate) fn descend<S: Spec>(&mut self, moves: &mut MoveList) -> Option<&Position> {
         while self.left > 0 {
             self.leaf.copy_from(&self.game);
             self.path.clear();
@@ -188,12 +188,35 @@ impl Tree {
                 self.path.push(edge);
                 (node, noise) = (&self.edges[edge].stats, &[]);
             }
-            match self.leaf.ending::<S>().filter(|_| !self.path.is_empty()) {
+            match self.skip_forced_moves::<S>(moves) {
                 Some(outcome) => self.back_up(value_for(self.leaf.position().turn(), outcome)),
                 None => return Some(self.leaf.position()),
             }
         }
         None
+    }
+
+    /// Goes on from a new leaf for as long as a capture is the only move: nothing needs to be
+    /// weighed there, and the middle of an exchange is hard to value. It gives the game's end, or
+    /// leaves the legal moves in `moves`.
+    #[inline(always)]
+    fn skip_forced_moves<S: Spec>(&mut self, moves: &mut MoveList) -> Option<Outcome> {
+        loop {
+            let last = self.path.last().copied();
+            if let Some(outcome) = last.and_then(|_| self.leaf.ending::<S>()) {
+                return Some(outcome);
+            }
+            movegen::generate::<S>(self.leaf.position(), moves);
+            let (Some(last), &[mv]) = (last, &moves[..]) else { return None };
+            if !mv.is_capture() {
+                return None;
+            }
+            let next = self.edges.len();
+            self.edges[last].stats.edges = next as u32..next as u32 + 1;
+            self.edges.push(Edge { mv, prior: 1.0, stats: Stats::default() });
+            self.path.push(next);
+            self.leaf.advance::<S>(mv);
+        }
     }
 
     /// Gives the waiting leaf its moves with their priors, and its value for the side to move.
@@ -218,9 +241,10 @@ impl Tree {
         self.left > 0
     }
 
-    /// The root's moves with their visits.
-    pub fn visits(&self) -> impl Iterator<Item = (Move, u32)> {
-        self.edges[self.root.edges()].iter().map(|edge| (edge.mv, edge.stats.visits))
+    /// The root's moves that have been tried, with their visits and their mean values.
+    pub fn tried(&self) -> impl Iterator<Item = (Move, u32, f32)> {
+        let tried = self.edges[self.root.edges()].iter().filter(|edge| edge.stats.visits > 0);
+        tried.map(|edge| (edge.mv, edge.stats.visits, edge.stats.value()))
     }
 
     /// The move with the most visits, and among those the best value.
@@ -243,7 +267,7 @@ impl Tree {
 fn play_out<S: Spec>(tree: &mut Tree, simulations: u32) {
     let (mut options, mut moves) = (MoveList::default(), MoveList::default());
     for _ in 0..simulations {
-        let Some(&position) = tree.descend::<S>() else { return };
+        let Some(&position) = tree.descend::<S>(&mut options) else { return };
         let mut value = 0.0;
         for _ in 0..MAX_PLAYOUT {
             movegen::generate::<S>(tree.leaf.position(), &mut moves);
@@ -253,7 +277,7 @@ fn play_out<S: Spec>(tree: &mut Tree, simulations: u32) {
                 break;
             }
         }
-        movegen::generate::<S>(&position, &mut options);
+
         tree.dice.shuffle(&mut options);
         tree.expand(options.iter().map(|&mv| (mv, 1.0 / options.len() as f32)), value);
     }

@@ -3,7 +3,7 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, Mutex, PoisonError, Weak},
 };
 
 use damier_core::{Move, Position, Variant, movegen, rules, with_spec};
@@ -31,8 +31,21 @@ pub struct Tables {
 }
 
 impl Tables {
-    /// Opens the tables of all sizes that are complete.
+    /// Opens the tables of all sizes that are complete. Tables that are in use are shared, as each
+    /// set can hold over a hundred files open.
     pub fn open(dir: &Path, variant: Variant) -> Result<Arc<Tables>, Error> {
+        static IN_USE: Mutex<Vec<Weak<Tables>>> = Mutex::new(Vec::new());
+        let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
+        in_use.retain(|tables| tables.strong_count() > 0);
+        let mut open = in_use.iter().filter_map(Weak::upgrade);
+        let shared = open.find(|tables| tables.dir == dir && tables.variant == variant);
+        shared.map_or_else(
+            || Tables::read(dir, variant).inspect(|new| in_use.push(Arc::downgrade(new))),
+            Ok,
+        )
+    }
+
+    fn read(dir: &Path, variant: Variant) -> Result<Arc<Tables>, Error> {
         let mut pieces = max_pieces(variant)?;
         let mut files: Vec<_> = (0..Material::SLOTS).map(|_| None).collect();
         for material in Material::all(variant, pieces) {

@@ -13,6 +13,10 @@ use crate::{Action, Referee};
 /// games on every machine.
 const DEFAULT_NODES: u64 = 200_000;
 
+/// A search of this depth would spend longer on setting up the usual table than on searching.
+const SHALLOW: u32 = 6;
+const SHALLOW_TABLE_BYTES: usize = 1 << 19;
+
 /// The options of `engine`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EngineOptions {
@@ -52,7 +56,11 @@ impl Default for EngineOptions {
 impl EngineOptions {
     /// An engine with the files that the options name, read for a variant.
     pub fn engine(&self, variant: Variant) -> Result<Engine, String> {
-        let mut engine = Engine::new(self.threads);
+        let depth = self.depth.or(self.level.and_then(Level::depth));
+        let mut engine = match depth {
+            Some(..=SHALLOW) => Engine::with_memory(self.threads, SHALLOW_TABLE_BYTES),
+            _ => Engine::new(self.threads),
+        };
         if let Some(path) = &self.weights {
             engine.use_weights(Weights::read(path, variant)?);
         }

@@ -80,11 +80,13 @@ impl PyForest {
         self.0.expand(logits.as_slice()?, values.as_slice()?).map_err(value_error)
     }
 
-    fn results<'py>(&self, py: Python<'py>) -> (Object<'py>, Object<'py>) {
-        let games = self.0.games();
-        let (mut visits, mut values) =
-            (Fresh::new(py, games, &[self.0.encoding().actions()]), Fresh::new(py, games, &[]));
-        self.0.results(visits.cells(), values.cells());
-        (visits.finish(), values.finish())
+    fn by_action<'py>(&self, py: Python<'py>, visits: bool) -> Object<'py> {
+        let mut rows = Fresh::new(py, self.0.games(), &[self.0.encoding().actions()]);
+        self.0.by_action(visits, rows.cells());
+        rows.finish()
+    }
+
+    fn values<'py>(&self, py: Python<'py>) -> Object<'py> {
+        numpy::PyArray1::from_iter(py, self.0.values()).into_any()
     }
 }
