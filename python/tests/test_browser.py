@@ -194,11 +194,11 @@ def test_analysis_of_a_file_a_fen_and_a_position_that_is_set_up(visit, tmp_path)
     pdn = tmp_path / "game.pdn"
     pdn.write_text(
         f'[GameType "21"]\n1. 9-13 22-18 2. 13-17 {{{HTML}}} 21x14 3. 10x17 18-15'
-        " 4. 11x18 23x14 5. 17-22 25x18 *"
+        " 4. 11x18 23x14 5. 17-22 25x18 6. 5-9 14x5 *"
     )
     ann = visit().open("/analysis")
     ann.page.locator("input[type=file]").set_input_files(pdn)
-    expect(ann.page.locator(".graph circle").first).to_be_visible()
+    expect(ann.page.locator(".graph .blunder").first).to_be_visible()
     ann.page.get_by_role("button", name="13-17").click()
     ann.sees(HTML)
     ann.page.reload()
