@@ -5,6 +5,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import peers
@@ -78,15 +79,24 @@ def playouts() -> float:
 
 
 def network_share() -> None:
-    """With the network of the AlphaZero example, where torch is installed."""
-    sys.path.append(str(peers.ROOT / "examples"))
-    from alphazero import Net
+    """With MLPs of three sizes on one thread. This needs torch."""
+    import torch
 
-    net, inside = Net("checkers"), [0.0]
+    torch.set_num_threads(1)
+    for width in (128, 256, 512):
+        layers = [torch.nn.Linear(*ends) for ends in pairwise([128, width, width, 171])]
+        net = torch.nn.Sequential(layers[0], torch.nn.ReLU(), layers[1], torch.nn.ReLU(), layers[2])
+        with torch.inference_mode():
+            print(f"two layers of {width}: {share_of(net, torch.from_numpy):.0%} in the network")
 
-    def timed(*batch: Any) -> Any:
+
+def share_of(net: Callable[[Any], Any], tensor: Callable[[Any], Any]) -> float:
+    inside = [0.0]
+
+    def timed(observations: Any, _masks: Any) -> Any:
         began = time.perf_counter()
-        answer = net.guide(*batch)
+        outputs = net(tensor(observations))
+        answer = outputs[:, 1:].contiguous(), outputs[:, 0].tanh()
         inside[0] += time.perf_counter() - began
         return answer
 
@@ -94,7 +104,7 @@ def network_share() -> None:
     search, began = MCTS(env, timed, simulations=32), time.perf_counter()
     for _ in range(100):
         env.step(search.search()[0].argmax(axis=1))
-    print(f"share of the time in the network: {inside[0] / (time.perf_counter() - began):.0%}")
+    return inside[0] / (time.perf_counter() - began)
 
 
 def memory() -> None:

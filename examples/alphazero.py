@@ -270,6 +270,8 @@ def main() -> None:
         "--ray", nargs="?", const="local", metavar="ADDRESS", help="spread self-play over Ray"
     )
     options = parser.parse_args()
+    # Threads gain little on so small a network, and crawl on a busy machine. --ray uses more cores.
+    torch.set_num_threads(1)
     try:
         with cluster(options.ray) if options.ray else contextlib.nullcontext() as ray:
             run(options, ray)

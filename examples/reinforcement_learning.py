@@ -81,6 +81,8 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=60)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
+    # Threads gain little on so small a network, and crawl on a busy machine.
+    torch.set_num_threads(1)
     torch.manual_seed(options.seed)
     env = VecEnv(options.variant, GAMES, seed=options.seed, threads=1)
     policy = Policy(env.observation_shape[0], env.num_actions)
