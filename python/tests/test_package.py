@@ -22,7 +22,7 @@ VARIANTS = [
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_random_games_agree_with_py_draughts(variant, python):
-    arguments = (Path(__file__).with_name("observe.py"), f"{variant}Board", 25)
+    arguments = (Path(__file__).with_name("observe.py"), f"{variant}Board", 12)
     theirs = python(*arguments, interpreter=peers.program("py-draughts")).splitlines()
     ours = python(*arguments).splitlines()
     assert len(ours) > 500

@@ -148,8 +148,11 @@ class AnalysisPage {
       return this.#change(() => {
         study.draft = null;
       });
-    this.#mode.value = "set up";
-    this.#open(await Study.load({ gameId: study.source.gameId, fen: study.draft, moves: [] }));
+    try {
+      this.#open(await Study.load({ gameId: study.source.gameId, fen: study.draft, moves: [] }));
+    } finally {
+      this.#describe();
+    }
   }
 
   /** @param {Step} step */
