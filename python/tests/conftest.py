@@ -51,7 +51,8 @@ def binary():
     command = ["cargo", "test", "--workspace", "--no-run", "--quiet", "--message-format=json"]
     built = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True)
     artifacts = [a for a in map(json.loads, built.stdout.splitlines()) if a.get("executable")]
-    return next(a["executable"] for a in artifacts if not a["profile"]["test"])
+    programs = {a["target"]["name"]: a["executable"] for a in artifacts if not a["profile"]["test"]}
+    return programs["damier"]
 
 
 @pytest.fixture
