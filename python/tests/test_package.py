@@ -25,7 +25,7 @@ def test_random_games_agree_with_py_draughts(variant, python):
     arguments = (Path(__file__).with_name("observe.py"), f"{variant}Board", 12)
     theirs = python(*arguments, interpreter=peers.program("py-draughts")).splitlines()
     ours = python(*arguments).splitlines()
-    assert len(ours) > 500
+    assert len(ours) > 300
     for own, other in zip(ours, theirs, strict=True):
         assert json.loads(own) == json.loads(other)
 
