@@ -4,6 +4,10 @@ use damier_core::{Color, Move, raw::RawMove};
 
 /// History scores stay within this.
 const HISTORY_RANGE: i32 = 1 << 13;
+/// Beyond every rank.
+const FAR: i32 = 1 << 29;
+/// Ranks that are compared without a branch.
+const AT_ONCE: usize = 16;
 /// Moves past this many are tried in the order generated.
 const RANKED: usize = 64;
 
@@ -37,10 +41,12 @@ impl History {
 /// Yields the indices of a list's moves, best first. It sorts as it goes, since most nodes end
 /// after one move.
 pub(crate) struct Picker {
-    /// A rank above eight bits of index.
+    /// A rank above eight bits of index, and `-FAR` past the last move.
     ranks: [i32; RANKED],
     len: usize,
     picked: usize,
+    /// The rank that was yielded last.
+    latest: i32,
 }
 
 impl Picker {
@@ -51,7 +57,7 @@ impl Picker {
         first: Option<u8>,
         history: &mut History,
     ) -> Picker {
-        let mut ranks = [0; RANKED];
+        let mut ranks = [-FAR; RANKED];
         for (index, (rank, &mv)) in (0u8..).zip(ranks.iter_mut().zip(moves)) {
             let gain = mv.captured().count_ones() as i32 + i32::from(mv.crowns());
             let value = match first {
@@ -60,26 +66,41 @@ impl Picker {
             };
             *rank = value << 8 | i32::from(index);
         }
-        Picker { ranks, len: moves.len(), picked: 0 }
+        Picker { ranks, len: moves.len(), picked: 0, latest: FAR }
     }
 
-    /// The indices yielded before the latest.
+    /// The ranked indices that were yielded before the latest.
     #[inline(always)]
     pub(crate) fn earlier(&self) -> impl Iterator<Item = usize> {
-        self.ranks.iter().take(self.picked - 1).map(|&rank| usize::from(rank as u8))
+        let ranked = if self.picked > 1 { self.len } else { 0 };
+        let earlier = self.ranks.iter().take(ranked).filter(|&&rank| rank > self.latest);
+        earlier.map(|&rank| usize::from(rank as u8))
     }
 
     #[inline(always)]
     pub(crate) fn pick(&mut self) -> Option<usize> {
-        let at = self.picked;
-        if at == self.len {
+        if self.picked == self.len {
             return None;
         }
         self.picked += 1;
-        let Some(best) = (at..self.len.min(RANKED)).max_by_key(|&index| self.ranks[index]) else {
-            return Some(at);
+        if self.picked > RANKED {
+            self.latest = -FAR;
+            return Some(self.picked - 1);
+        }
+        self.latest = match self.len {
+            ..=AT_ONCE => next_below(self.latest, &self.ranks[..AT_ONCE]),
+            _ => next_below(self.latest, &self.ranks),
         };
-        self.ranks.swap(at, best);
-        Some(usize::from(self.ranks[at] as u8))
+        Some(usize::from(self.latest as u8))
     }
+}
+
+/// The highest rank below `limit`. The others wrap round to small numbers, so no branch is needed.
+#[inline(always)]
+fn next_below(limit: i32, ranks: &[i32]) -> i32 {
+    let mut nearest = 0;
+    for &rank in ranks {
+        nearest = nearest.max((rank - limit).cast_unsigned());
+    }
+    limit + nearest.cast_signed()
 }

@@ -1,9 +1,10 @@
 //! The static evaluation. It is all integers, so every processor gives the same scores.
 
+mod layer;
 pub mod shape;
 mod weights;
 
-use damier_core::{Color, Position, layout::Bits, raw::RawPosition, rules::Spec};
+use damier_core::{Color, Position, raw::RawPosition, rules::Spec};
 
 use self::shape::{
     HIDDEN, KING, MAN, Material, NEURON_UNIT, OUTPUT, OUTPUT_UNIT, PATTERNS, TERM_UNIT, TERMS,
@@ -13,7 +14,8 @@ pub use self::weights::Weights;
 use crate::score::MAX_EVALUATION;
 
 const LANES: usize = 2 * (HIDDEN + WINDOWS);
-const NO_PIECE: usize = 4 * 64;
+/// For each kind of piece and each bit, and for "no bit".
+const ROWS: usize = 4 * 65;
 
 /// White's neurons, Black's, then White's patterns and Black's. All are sums over the pieces, so
 /// one run of vector additions keeps them all up to date.
@@ -29,11 +31,12 @@ struct Pieces {
 }
 
 impl Pieces {
+    /// The row of the lowest of some pieces; one of zeros if there are none.
     #[inline(always)]
-    fn row(self, bit: u8) -> usize {
-        let kind = (self.black >> bit & 1) + 2 * (self.kings >> bit & 1);
-        let row = usize::from(bit % 64) * 4 + kind as usize;
-        std::hint::select_unpredictable(self.all >> bit & 1 != 0, row, NO_PIECE)
+    fn first_row(self, pieces: u64) -> usize {
+        let bit = pieces.trailing_zeros();
+        let kind = (self.black.wrapping_shr(bit) & 1) + 2 * (self.kings.wrapping_shr(bit) & 1);
+        bit as usize * 4 + kind as usize
     }
 }
 
@@ -55,11 +58,14 @@ impl<'a> Evaluator<'a> {
         let (all, black) = (position.own() | position.other(), position.pieces(Color::Black));
         let (old, new) = (self.pieces, Pieces { all, black, kings: position.kings() });
         let (rows, mut lanes) = (&self.weights.rows, self.lanes.0);
-        for bit in Bits((old.all ^ new.all) | (old.black ^ new.black) | (old.kings ^ new.kings)) {
-            let (gone, come) = (&rows[old.row(bit)].0, &rows[new.row(bit)].0);
+        let changed = (old.all ^ new.all) | (old.black ^ new.black) | (old.kings ^ new.kings);
+        let (mut left, mut arrived) = (changed & old.all, changed & new.all);
+        while left | arrived != 0 {
+            let (gone, come) = (&rows[old.first_row(left)].0, &rows[new.first_row(arrived)].0);
             for lane in 0..LANES {
                 lanes[lane] = lanes[lane].wrapping_add(come[lane]).wrapping_sub(gone[lane]);
             }
+            (left, arrived) = (left & left.wrapping_sub(1), arrived & arrived.wrapping_sub(1));
         }
         (self.pieces, self.lanes.0) = (new, lanes);
     }
@@ -69,13 +75,10 @@ impl<'a> Evaluator<'a> {
     fn network(&self, mover: usize, stage: usize) -> i32 {
         let outputs = self.weights.values[OUTPUT].as_chunks::<HIDDEN>().0;
         let neurons = self.lanes.0.as_chunks::<HIDDEN>().0;
-        let mut sum = 0i32;
-        for view in 0..2 {
-            for (&neuron, &weight) in neurons[view ^ mover].iter().zip(&outputs[2 * stage + view]) {
-                let active = neuron.clamp(0, NEURON_UNIT as i16);
-                sum = sum.wrapping_add(i32::from(active.wrapping_mul(weight)) * i32::from(active));
-            }
-        }
+        let sum = layer::output(
+            [&neurons[mover], &neurons[mover ^ 1]],
+            [&outputs[2 * stage], &outputs[2 * stage + 1]],
+        );
         sum / (NEURON_UNIT * NEURON_UNIT * OUTPUT_UNIT / TERM_UNIT)
     }
 

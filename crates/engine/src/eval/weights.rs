@@ -16,7 +16,7 @@ use damier_core::{
 };
 
 use super::{
-    LANES, Lanes,
+    LANES, Lanes, ROWS,
     shape::{self, BIAS, HIDDEN, TERMS, WINDOWS},
 };
 
@@ -30,15 +30,15 @@ pub struct Weights {
     /// Hundredths of a man for one unit of log-odds.
     pub(super) scale: i16,
     pub(super) values: Box<[i16; TERMS.end]>,
-    /// For each bit and kind of piece, what it adds to the lanes. The last is for no piece.
-    pub(super) rows: Box<[Lanes; 4 * 64 + 1]>,
+    /// For each bit and kind of piece, what it adds to the lanes.
+    pub(super) rows: Box<[Lanes; ROWS]>,
 }
 
 impl Weights {
     /// Weights for a board from their integers, of which there must be `shape::TERMS.end`.
     pub fn new(board: &'static Board, scale: i16, values: Vec<i16>) -> Weights {
         let digits = shape::digits(board);
-        let mut rows = Box::new([Lanes([0; LANES]); 4 * 64 + 1]);
+        let mut rows = Box::new([Lanes([0; LANES]); ROWS]);
         for (bit, kind) in Bits(board.all).flat_map(|bit| (0..4).map(move |kind| (bit, kind))) {
             let row = &mut rows[usize::from(bit) * 4 + kind].0;
             for (side, viewer) in [Color::White, Color::Black].into_iter().enumerate() {

@@ -113,30 +113,36 @@ fn search<S: Spec>(
     }
 
     let is_principal = beta - alpha > 1;
+    let may_prune = may_prune && !is_principal && beta.abs() < MAX_EVALUATION;
+    // This comes before the look into the table, whose entry is still on its way from memory.
+    let may_stand = may_prune && depth <= STANDING_DEPTH && !first.is_capture();
+    let standing = if may_stand && !movegen::is_threatened::<S>(position) {
+        searcher.evaluate(position) - STANDING_MARGIN * depth
+    } else {
+        i32::MIN
+    };
     let mut stored = searcher.table.get(key);
-    if let Some(entry) = stored.filter(|entry| i32::from(entry.depth) >= depth && !is_principal) {
+    if let Some(entry) = stored
+        && i32::from(entry.depth) >= depth
+        && !is_principal
+    {
         let score = score::nearer(entry.score.into(), -node.ply);
         if entry.bound != if score >= beta { Bound::Upper } else { Bound::Lower } {
             return score;
         }
     }
 
-    if may_prune && !is_principal && beta.abs() < MAX_EVALUATION {
-        if depth <= STANDING_DEPTH && !first.is_capture() && !movegen::is_threatened::<S>(position)
-        {
-            let score = searcher.evaluate(position) - STANDING_MARGIN * depth;
-            if score >= beta {
-                return score;
-            }
+    if standing >= beta {
+        return standing;
+    }
+    if may_prune && depth >= PROBCUT_DEPTH {
+        let margin = PROBCUT_MARGIN * depth;
+        let score = search(searcher, node, depth * 2 / 5, beta + margin - 1, beta + margin, false);
+        if score >= beta + margin {
+            return if score > MAX_EVALUATION { score } else { score - margin };
         }
-        if depth >= PROBCUT_DEPTH {
-            let margin = PROBCUT_MARGIN * depth;
-            let score =
-                search(searcher, node, depth * 2 / 5, beta + margin - 1, beta + margin, false);
-            if score >= beta + margin {
-                return if score > MAX_EVALUATION { score } else { score - margin };
-            }
-            stored = stored.or_else(|| searcher.table.get(key));
+        if stored.is_none() {
+            stored = searcher.table.get(key);
         }
     }
 
