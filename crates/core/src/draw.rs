@@ -71,7 +71,7 @@ impl Ending {
     #[inline(always)]
     fn of(position: &Position) -> Option<Ending> {
         let (own, other, kings) = (position.own, position.other, position.kings);
-        if own & kings == 0 || other & kings == 0 {
+        if (own & kings).min(other & kings) == 0 {
             return None;
         }
         let (weak, strong) =
@@ -116,8 +116,8 @@ impl Counters {
     /// The counters after `mv` has led from `before` to `after`.
     #[inline(always)]
     pub fn after(&self, rules: &Rules, before: &Position, mv: Move, after: &Position) -> Counters {
-        let reversible = !mv.is_capture() && before.kings >> mv.origin() & 1 != 0;
-        let king_moves = if reversible { self.king_moves.saturating_add(1) } else { 0 };
+        let reversible = !mv.is_capture() & (before.kings >> mv.origin() & 1 != 0);
+        let king_moves = self.king_moves.saturating_add(1) * u16::from(reversible);
         let mut next = Counters { king_moves, material: [0; MAX_LIMITS] };
         let Some(ending) = Ending::of(after) else { return next };
         for (index, limit) in rules.limits.iter().enumerate() {
@@ -180,9 +180,9 @@ impl Counters {
 #[inline(always)]
 pub fn is_dead_ending<S: Spec>(position: &Position) -> bool {
     S::RULES.dead_ending != DeadEnding::PlayOn
+        && (position.own | position.other).count_ones() == 2
         && position.kings == position.own | position.other
         && position.own.is_power_of_two()
-        && position.other.is_power_of_two()
         && !can_be_decided::<S>(position)
 }
 

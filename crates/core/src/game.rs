@@ -12,6 +12,9 @@ use crate::{
 /// The plies that a history makes room for once it outgrows its inline space.
 const FIRST_ALLOCATION: usize = 15;
 
+/// The fewest plies in which a position can come back twice.
+const TWO_ROUNDS: usize = 8;
+
 /// A move, and what stood before it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Ply {
@@ -114,7 +117,7 @@ impl Game {
             Some(decided::<S>(&self.position))
         } else if draw::is_dead_ending::<S>(&self.position) {
             Some(Outcome::draw(Reason::InsufficientMaterial))
-        } else if S::RULES.repetition && self.occurrences() >= 3 {
+        } else if S::RULES.repetition && self.history.len() >= TWO_ROUNDS && self.occurrences() >= 3 {
             Some(Outcome::draw(Reason::Repetition))
         } else {
             self.counters.exhausted(S::RULES).then(|| Outcome::draw(Reason::MoveLimit))

@@ -127,10 +127,7 @@ impl Board {
     /// The row on which the men of `color` are crowned.
     #[inline(always)]
     pub const fn crowning_row(&self, color: Color) -> u64 {
-        match color {
-            Color::White => self.rows[0],
-            Color::Black => self.rows[self.size as usize - 1],
-        }
+        self.rows[color as usize * (self.size as usize - 1)]
     }
 
     /// A set without the padding: bit `n - 1` stands for square `n`.
@@ -142,6 +139,13 @@ impl Board {
     pub fn unpack(&self, packed: u64) -> Option<u64> {
         (packed >> self.squares == 0)
             .then(|| Bits(packed).fold(0, |bits, index| bits | self.bit(Square(index + 1))))
+    }
+
+    /// A bit index as a side sees it that plays up the board.
+    #[inline(always)]
+    pub fn seen_by(&self, viewer: Color, index: u8) -> u8 {
+        let turned = self.all.ilog2() as u8 - index;
+        std::hint::select_unpredictable(viewer == Color::White, index, turned)
     }
 
     /// The set as seen from the other side of the table.

@@ -160,6 +160,13 @@ impl Position {
 
     #[inline(always)]
     pub(crate) fn after(&self, rules: &Rules, mv: Move) -> Position {
+        // Most of a game passes without kings, and their upkeep is half the work of a move.
+        self.moved(rules, mv, self.kings != 0 || mv.crowns())
+    }
+
+    /// The position after a move, with the kings as they were unless `has_kings`.
+    #[inline(always)]
+    pub(crate) fn moved(&self, rules: &Rules, mv: Move, has_kings: bool) -> Position {
         let (from, to) = (1u64 << (mv.origin() % 64), 1u64 << (mv.destination() % 64));
         let was_king = self.kings & from != 0;
         let mut next = Position {
@@ -168,9 +175,8 @@ impl Position {
             state: State(self.state.0 ^ 1),
             ..*self
         };
-        // Most of a game passes without kings, and their upkeep is half the work of a move.
-        if self.kings != 0 || mv.crowns() {
-            let king = if was_king | mv.crowns() { to } else { 0 };
+        if has_kings {
+            let king = movegen::hop::only_if(was_king | mv.crowns(), to);
             next.kings = self.kings & !(from | mv.captured) | king;
         }
         if rules.king_move_limit {

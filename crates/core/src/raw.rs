@@ -165,7 +165,7 @@ impl RawGame for Game {
     #[inline(always)]
     fn advance<S: Spec>(&mut self, mv: Move) {
         let (position, counters) = (self.position, self.counters);
-        self.position = position.after(S::RULES, mv);
+        self.position = position.moved(S::RULES, mv, true);
         self.counters = counters.after(S::RULES, &position, mv, &self.position);
         if S::RULES.repetition && self.counters.king_moves > 0 {
             self.history.push(Ply { position, counters, mv });

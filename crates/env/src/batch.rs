@@ -11,7 +11,7 @@ use damier_core::{
 use fastrand::Rng;
 use multiversion::multiversion;
 
-use crate::{Actions, Encoding, GameError, crew::Crew};
+use crate::{Encoding, GameError, crew::Crew, options::Options, value_for};
 
 /// Fewer games than this are not worth waking a thread for: to move them, and to pick for them.
 const LEAST_MOVED: usize = 128;
@@ -62,15 +62,12 @@ pub struct Ended {
     pub truncated: bool,
 }
 
+#[repr(C)]
 struct Slot {
-    game: Game,
-    actions: Actions,
     dice: Rng,
+    options: Options,
+    game: Game,
     plies: u32,
-    /// The first legal move, which is most often the only one if it is a capture.
-    first: Move,
-    /// The index in `actions` of the one that is about to be played.
-    choice: u16,
 }
 
 impl Slot {
@@ -105,44 +102,15 @@ impl Slot {
             self.play::<S>(mv, setting);
         }
     }
-
-    /// Where an action stands among the legal ones. Comparing with a fixed number of them, the last
-    /// over and over, avoids a branch that is mispredicted for every game.
-    #[inline(always)]
-    fn find(&self, action: u16) -> Option<usize> {
-        const AT_ONCE: usize = 10;
-        let legal = &self.actions[..];
-        let last = legal.len().checked_sub(1)?;
-        let hits = (0..AT_ONCE)
-            .fold(0u32, |hits, index| hits | u32::from(legal[index.min(last)] == action) << index);
-        if hits != 0 {
-            Some(hits.trailing_zeros() as usize)
-        } else {
-            legal.iter().position(|&own| own == action)
-        }
-    }
-
-    #[inline(always)]
-    fn chosen<S: Spec>(&self, encoding: &Encoding, moves: &mut MoveList) -> Move {
-        let (position, choice) = (self.game.position(), usize::from(self.choice));
-        if !self.first.is_capture() {
-            let [from, to] = encoding.step::<S>(position.turn(), self.actions[choice]);
-            return movegen::step_unchecked::<S>(position, from, to);
-        }
-        if choice == 0 {
-            return self.first;
-        }
-        movegen::generate::<S>(position, moves);
-        moves[choice]
-    }
 }
 
 /// What a call does to each game before it is shown.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Task {
+#[derive(Clone, Copy)]
+enum Task<'a> {
     Look,
     Restart,
-    Move,
+    /// Plays these legal actions.
+    Move(&'a [i64]),
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
@@ -155,23 +123,21 @@ fn run_part<S: Spec>(
     ended: &mut Vec<Ended>,
 ) {
     let (encoding, mut moves) = (&*setting.encoding, MoveList::default());
-    let rows = out
-        .observations
-        .chunks_exact_mut(encoding.cells())
-        .zip(out.masks.chunks_exact_mut(encoding.actions()));
+    let (cells, width) = (encoding.cells(), encoding.actions());
     out.rewards.fill(0.0);
     out.dones.fill(0);
-    for (index, (slot, (observation, mask))) in slots.iter_mut().zip(rows).enumerate() {
-        if task == Task::Move {
-            let actor = slot.game.position().turn();
-            let mut end = slot.play::<S>(slot.chosen::<S>(encoding, &mut moves), setting);
+    for (index, slot) in slots.iter_mut().enumerate() {
+        if let Task::Move(actions) = task {
+            let (position, action) = (slot.game.position(), actions[first + index] as u16);
+            let (actor, mv) = (position.turn(), slot.options.to_move::<S>(encoding, position, action));
+            let mut end = slot.play::<S>(mv, setting);
             if let (None, Some(rival)) = (end, &setting.rival) {
                 let mv = slot.reply::<S>(rival, &mut moves);
                 end = slot.play::<S>(mv, setting);
             }
             if let Some((winner, truncated)) = end {
                 out.rewards[index] =
-                    winner.map_or(0.0, |winner| if winner == actor { 1.0 } else { -1.0 });
+                    value_for(actor, winner);
                 out.dones[index] = 1;
                 let last = *slot.game.position();
                 let position = if setting.rival.is_some() {
@@ -182,16 +148,25 @@ fn run_part<S: Spec>(
                 ended.push(Ended { game: first + index, position, truncated });
                 slot.restart::<S>(setting);
             }
-        } else if task == Task::Restart {
+        } else if let Task::Restart = task {
             slot.restart::<S>(setting);
         }
-        let position = slot.game.position();
-        movegen::generate::<S>(position, &mut moves);
-        mask.fill(0);
-        encoding.label_and_mark(position, &moves, &mut slot.actions, mask);
-        slot.first = moves[0];
-        encoding.observe::<S>(position, observation);
+        let (position, masks) = (slot.game.position(), &mut out.masks[index * width..]);
+        masks[..width].fill(0);
+        slot.options.find::<S>(encoding, position, masks);
+        encoding.observe::<S>(position, &mut out.observations[index * cells..]);
     }
+}
+
+/// The first of these games whose action is not legal.
+#[multiversion(targets("x86_64+avx2"))]
+fn first_illegal(slots: &[Slot], actions: &[i64], count: usize) -> Option<usize> {
+    for (game, (slot, &action)) in slots.iter().zip(actions).enumerate() {
+        if action.cast_unsigned() >= count as u64 || !slot.options.allows(action as u16) {
+            return Some(game);
+        }
+    }
+    None
 }
 
 /// Games that are each restarted as they end. Each has dice of its own, so the number of threads
@@ -205,14 +180,11 @@ pub struct Batch {
 impl Batch {
     /// So many games, which [`Batch::reset`] must begin.
     pub fn new(setting: Setting, games: usize, threads: usize) -> Batch {
-        let first = setting.start.legal_moves()[0];
         let slot = |_| Slot {
             game: setting.start.into(),
-            actions: Actions::new(),
+            options: Options::default(),
             dice: Rng::with_seed(0),
             plies: 0,
-            first,
-            choice: 0,
         };
         Batch { slots: (0..games).map(slot).collect(), setting, crew: Crew::new(threads) }
     }
@@ -276,40 +248,34 @@ impl Batch {
     pub fn step(&mut self, actions: &[i64], out: Outputs) -> Result<Vec<Ended>, GameError> {
         let (part, wrong) =
             (self.crew.part(actions.len(), LEAST_PICKED), AtomicUsize::new(usize::MAX));
-        let count = self.setting.encoding.actions() as i64;
+        let count = self.setting.encoding.actions();
         self.crew.each(
             self.slots.chunks_mut(part).zip(actions.chunks(part)).enumerate(),
             |(index, (slots, actions))| {
-                for (game, (slot, &action)) in (index * part..).zip(slots.iter_mut().zip(actions)) {
-                    match slot.find(action as u16) {
-                        Some(choice) if (0..count).contains(&action) => slot.choice = choice as u16,
-                        _ => drop(wrong.fetch_min(game, Relaxed)),
-                    }
+                if let Some(game) = first_illegal(slots, actions, count) {
+                    wrong.fetch_min(index * part + game, Relaxed);
                 }
             },
         );
         let game = wrong.into_inner();
-        match self.slots.get(game) {
-            Some(slot) => Err(GameError {
-                game,
-                problem: self.setting.encoding.refusal(actions[game], &slot.actions),
-            }),
-            None => Ok(self.run(Task::Move, out)),
-        }
+        let Some(Slot { options, .. }) = self.slots.get(game) else {
+            return Ok(self.run(Task::Move(actions), out));
+        };
+        let mut legal: Vec<_> = (0..options.len()).map(|index| options.get(index)).collect();
+        legal.sort();
+        let action = actions[game];
+        let problem = format!("action {action} is not legal; the legal actions are {legal:?}");
+        Err(GameError { game, problem })
     }
 
     /// Writes a random legal action for each game.
     pub fn sample(&mut self, actions: &mut [i64]) {
-        let (part, count) =
-            (self.crew.part(actions.len(), LEAST_PICKED), self.setting.encoding.actions() as i64);
+        let part = self.crew.part(actions.len(), LEAST_PICKED);
         self.crew.each(
             self.slots.chunks_mut(part).zip(actions.chunks_mut(part)),
             |(slots, actions)| {
-                for (slot, action) in slots.iter_mut().zip(actions) {
-                    *action = count;
-                    while *action >= count {
-                        *action = slot.actions[slot.dice.usize(..slot.actions.len())].into();
-                    }
+                for (Slot { options, dice, .. }, action) in slots.iter_mut().zip(actions) {
+                    *action = options.get(dice.usize(..options.len())).into();
                 }
             },
         );

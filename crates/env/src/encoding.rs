@@ -7,7 +7,8 @@
 
 use damier_core::{
     Color, Move, Position, Variant,
-    layout::{Bits, DIRECTIONS, shift, slide},
+    layout::{Bits, Board, DIRECTIONS, shift, slide},
+    movegen::short,
     notation,
     raw::{RawMove, RawPosition},
     rules::{self, Goal, Spec},
@@ -30,8 +31,16 @@ pub struct Encoding {
     pairs: Vec<[u8; 2]>,
     /// By turn and the two bits.
     numbers: Box<[[[u16; 64]; 64]; 2]>,
-    /// The cells of a row, by turn, the row's parity and its pieces.
-    rows: Box<[[[[f32; 16]; 32]; 2]; 2]>,
+    /// By turn, step or jump, the mover's diagonal, and the origin or "no bit".
+    short: Box<[[[[u16; 65]; 4]; 2]; 2]>,
+    /// By turn, the bit that each cell of a plane shows, within the half of the board that it is in.
+    shown: [[u32; 100]; 2],
+}
+
+/// The first bit of the board's lower half. Each half fits 32 bits, and so the lanes of a vector.
+#[inline(always)]
+fn middle(board: &Board) -> u32 {
+    board.rows[usize::from(board.size / 2)].trailing_zeros()
 }
 
 /// The squares that one step or one jump from a bit can reach on an open board.
@@ -64,24 +73,44 @@ impl Encoding {
         let pairs: Vec<_> = Bits(board.all)
             .flat_map(|from| Bits(targets(from)).map(move |to| [from, to]))
             .collect();
-        let (mut numbers, top) = (Box::new([[[NONE; 64]; 64]; 2]), board.all.ilog2() as usize);
-        for (pair, number) in pairs.iter().zip(0..) {
-            let [from, to] = pair.map(usize::from);
-            numbers[0][from][to] = number;
-            numbers[1][top - from][top - to] = number;
+        let mut encoding = Encoding {
+            variant,
+            planes,
+            compact,
+            numbers: Box::new([[[NONE; 64]; 64]; 2]),
+            short: Box::new([[[[pairs.len() as u16; 65]; 4]; 2]; 2]),
+            shown: [[0; 100]; 2],
+            pairs,
+        };
+        for turn in [Color::White, Color::Black] {
+            encoding.number_pairs(board, turn);
+            encoding.place_squares(board, turn);
         }
-        let (mut rows, half) = (Box::new([[[[0.0; 16]; 32]; 2]; 2]), usize::from(board.size / 2));
-        for (parity, pieces) in
-            (0..2).flat_map(|parity| (0..1 << half).map(move |pieces| (parity, pieces)))
-        {
-            for column in Bits(pieces as u64).map(usize::from) {
-                let (cell, width) =
-                    if planes { (2 * column + 1 - parity, 2 * half) } else { (column, half) };
-                rows[0][parity][pieces][cell] = 1.0;
-                rows[1][parity][pieces][width - 1 - cell] = 1.0;
+        encoding
+    }
+
+    fn number_pairs(&mut self, board: &Board, turn: Color) {
+        for (pair, number) in self.pairs.iter().zip(0..) {
+            let [from, to] = pair.map(|bit| board.seen_by(turn, bit));
+            self.numbers[turn as usize][usize::from(from)][usize::from(to)] = number;
+            for (diagonals, length) in self.short[turn as usize].iter_mut().zip(1..) {
+                let leads_there = |&index: &usize| {
+                    from.wrapping_add_signed(length * short::diagonal(turn, index)) == to
+                };
+                if let Some(index) = (0..4).find(leads_there) {
+                    diagonals[index][usize::from(from)] = number;
+                }
             }
         }
-        Encoding { variant, planes, compact, pairs, numbers, rows }
+    }
+
+    fn place_squares(&mut self, board: &Board, turn: Color) {
+        let half = usize::from(board.size / 2);
+        for (index, seen) in Bits(board.all).enumerate() {
+            let cell = if self.planes { 2 * index + 1 - index / half % 2 } else { index };
+            let bit = u32::from(board.seen_by(turn, seen));
+            self.shown[turn as usize][cell] = 1 << bit.checked_sub(middle(board)).unwrap_or(bit);
+        }
     }
 
     /// The variant.
@@ -109,65 +138,54 @@ impl Encoding {
     /// Writes every cell of an observation.
     #[inline(always)]
     pub fn observe<S: Spec>(&self, position: &Position, cells: &mut [f32]) {
-        let size = usize::from(S::RULES.board.size);
-        // Two calls, so that each copies rows of a length that is known at compile time.
-        if self.planes {
-            self.copy_rows::<S>(position, cells, size)
-        } else {
-            self.copy_rows::<S>(position, cells, size / 2)
+        match (S::RULES.board.size, self.planes) {
+            (8, false) => self.write_halves::<S, 16>(position, cells),
+            (8, true) => self.write_halves::<S, 32>(position, cells),
+            (_, false) => self.write_halves::<S, 25>(position, cells),
+            (_, true) => self.write_halves::<S, 50>(position, cells),
         }
     }
 
+    /// Half a plane has `N` cells.
     #[inline(always)]
-    fn copy_rows<S: Spec>(&self, position: &Position, cells: &mut [f32], width: usize) {
-        let (board, turn) = (S::RULES.board, position.turn() as usize);
-        let (size, kings) = (usize::from(board.size), position.kings());
-        let sets = [
-            position.own() & !kings,
-            position.own() & kings,
-            position.other() & !kings,
-            position.other() & kings,
-        ];
-        let cells = &mut cells[..4 * size * width];
-        for row in 0..size {
-            let place = std::hint::select_unpredictable(turn == 0, row, size - 1 - row);
+    fn write_halves<S: Spec, const N: usize>(&self, position: &Position, cells: &mut [f32]) {
+        let (own, other, kings) = (position.own(), position.other(), position.kings());
+        let (turn, halves) = (position.turn() as usize, &mut cells.as_chunks_mut::<N>().0[..8]);
+        for half in 0..2 {
+            let first_bit = middle(S::RULES.board) * (half ^ turn) as u32;
+            let shown: [u32; N] = self.shown[turn].as_chunks().0[half];
+            let sets = [own & !kings, own & kings, other & !kings, other & kings];
             for (plane, set) in sets.into_iter().enumerate() {
-                let pieces = (set & board.rows[row]) >> board.rows[row].trailing_zeros();
-                cells[(plane * size + place) * width..][..width]
-                    .copy_from_slice(&self.rows[turn][row % 2][pieces as usize % 32][..width]);
+                let pieces = (set >> first_bit) as u32;
+                for (cell, bit) in halves[2 * plane + half].iter_mut().zip(&shown) {
+                    *cell = f32::from_bits(u32::from(pieces & bit != 0) * 1f32.to_bits());
+                }
             }
         }
     }
 
     #[inline(always)]
-    fn number(&self, turn: Color, from: u8, to: u8) -> u16 {
+    pub(crate) fn number(&self, turn: Color, from: u8, to: u8) -> u16 {
         self.numbers[turn as usize][usize::from(from % 64)][usize::from(to % 64)]
     }
 
-    /// The bits of the plain move that an action stands for.
+    /// The actions of short moves, by the mover's diagonal and the origin. For "no bit" it is the
+    /// number after the last action.
     #[inline(always)]
-    pub(crate) fn step<S: Spec>(&self, turn: Color, action: u16) -> [u8; 2] {
-        let top = S::RULES.board.all.ilog2() as u8;
-        self.pairs[usize::from(action)]
-            .map(|bit| std::hint::select_unpredictable(turn == Color::White, bit, top - bit))
+    pub(crate) fn short_actions(&self, turn: Color, jumps: bool) -> &[[u16; 65]; 4] {
+        &self.short[turn as usize][usize::from(jumps)]
+    }
+
+    /// The two bits that an action stands for.
+    #[inline(always)]
+    pub(crate) fn ends<S: Spec>(&self, turn: Color, action: u16) -> [u8; 2] {
+        let [from, to] = self.pairs[usize::from(action)];
+        [S::RULES.board.seen_by(turn, from), S::RULES.board.seen_by(turn, to)]
     }
 
     /// Gives each legal move its action. One that has none gets a number past the last.
     #[inline(always)]
     pub fn label(&self, position: &Position, moves: &[Move], actions: &mut Actions) {
-        self.label_and_mark(position, moves, actions, &mut []);
-    }
-
-    /// The same, and sets those actions in a mask of zeros. One loop does both, because the end of
-    /// each loop over the moves costs a mispredicted branch.
-    #[inline(always)]
-    pub(crate) fn label_and_mark(
-        &self,
-        position: &Position,
-        moves: &[Move],
-        actions: &mut Actions,
-        mask: &mut [u8],
-    ) {
         *actions = match moves.len() {
             count @ ..=INLINE => Actions::from_buf_and_len([NONE; INLINE], count),
             count => Actions::from_elem(NONE, count),
@@ -176,13 +194,9 @@ impl Encoding {
         for (action, mv) in actions.iter_mut().zip(moves) {
             *action = self.number(position.turn(), mv.origin_index(), mv.destination_index());
             further_victims |= mv.captured() & mv.captured().wrapping_sub(1);
-            if let Some(cell) = mask.get_mut(usize::from(*action)) {
-                *cell = 1;
-            }
         }
         if further_victims != 0 {
             self.label_captures(position, moves, actions);
-            Encoding::mask(actions, mask);
         }
     }
 
@@ -199,6 +213,10 @@ impl Encoding {
                     *action = NONE;
                 }
             }
+            return;
+        }
+        if let [only] = *moves {
+            actions[0] = self.first_jump(position, only);
             return;
         }
         let board = rules::of(self.variant).board;
@@ -247,12 +265,5 @@ impl Encoding {
                 *cell = 1;
             }
         }
-    }
-
-    /// Why an action cannot be played.
-    pub fn refusal(&self, action: i64, legal: &[u16]) -> String {
-        let mut legal: Vec<_> = legal.iter().filter(|&&action| action != NONE).collect();
-        legal.sort();
-        format!("action {action} is not legal; the legal actions are {legal:?}")
     }
 }

@@ -6,7 +6,10 @@ mod batch;
 mod crew;
 mod encoding;
 mod forest;
+mod options;
 mod tree;
+
+use damier_core::Color;
 
 pub use self::{
     batch::{Batch, Ended, Opponent, Outputs, Rival, Setting},
@@ -23,4 +26,9 @@ pub struct GameError {
     pub game: usize,
     /// What is wrong.
     pub problem: String,
+}
+
+/// The worth to one side of a game that has ended: 1, 0 or -1.
+fn value_for(side: Color, winner: Option<Color>) -> f32 {
+    winner.map_or(0.0, |winner| if winner == side { 1.0 } else { -1.0 })
 }

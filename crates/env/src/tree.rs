@@ -3,12 +3,14 @@
 use std::ops::Range;
 
 use damier_core::{
-    Color, Game, Move, MoveList, Outcome, Position, movegen, raw::RawGame, rules::Spec, with_spec,
+    Game, Move, MoveList, Outcome, Position, movegen, raw::RawGame, rules::Spec, with_spec,
 };
 use fastrand::Rng;
 use multiversion::multiversion;
 use rand::{SeedableRng, rngs::SmallRng};
 use rand_distr::{Distribution, Gamma};
+
+use crate::value_for;
 
 /// A move that has not been tried is taken to be this much worse than its position.
 const FIRST_PLAY_DOUBT: f32 = 0.2;
@@ -59,10 +61,6 @@ impl Stats {
     fn value(&self) -> f32 {
         self.sum / self.visits.max(1) as f32
     }
-}
-
-fn value_for(side: Color, outcome: Outcome) -> f32 {
-    outcome.winner().map_or(0.0, |winner| if winner == side { 1.0 } else { -1.0 })
 }
 
 /// A search tree that keeps what it can of itself from one position to the next.
@@ -189,7 +187,7 @@ impl Tree {
                 (node, noise) = (&self.edges[edge].stats, &[]);
             }
             match self.skip_forced_moves::<S>(moves) {
-                Some(outcome) => self.back_up(value_for(self.leaf.position().turn(), outcome)),
+                Some(outcome) => self.back_up(value_for(self.leaf.position().turn(), outcome.winner())),
                 None => return Some(self.leaf.position()),
             }
         }
@@ -273,7 +271,7 @@ fn play_out<S: Spec>(tree: &mut Tree, simulations: u32) {
             movegen::generate::<S>(tree.leaf.position(), &mut moves);
             tree.leaf.advance::<S>(moves[tree.dice.usize(..moves.len())]);
             if let Some(outcome) = tree.leaf.ending::<S>() {
-                value = value_for(position.turn(), outcome);
+                value = value_for(position.turn(), outcome.winner());
                 break;
             }
         }

@@ -61,7 +61,7 @@ macro_rules! each_input {
     ($model:expr, $position:expr, |$view:ident, $bit:ident, $is_foe:ident, $is_king:ident| $body:block) => {
         for ($view, viewer) in [(0, Color::White), (1, Color::Black)] {
             for at in Bits($position.own() | $position.other()) {
-                let $bit = shape::seen($model.rules.board, viewer, at);
+                let $bit = $model.rules.board.seen_by(viewer, at);
                 let $is_foe = $position.pieces(viewer) >> at & 1 == 0;
                 let $is_king = $position.kings() >> at & 1 != 0;
                 $body

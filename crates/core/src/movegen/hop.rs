@@ -20,6 +20,12 @@ macro_rules! each_direction {
 }
 pub(crate) use each_direction;
 
+/// A set or nothing, chosen without a branch.
+#[inline(always)]
+pub(crate) fn only_if(condition: bool, bits: u64) -> u64 {
+    std::hint::select_unpredictable(condition, bits, 0)
+}
+
 /// Whether a direction is one of the two forward diagonals of `color`.
 #[inline(always)]
 pub(crate) fn is_forward(color: Color, direction: usize) -> bool {
@@ -36,7 +42,7 @@ pub(crate) fn may_step(color: Color, king: bool, direction: usize) -> bool {
 #[inline(always)]
 pub(crate) fn may_jump(rules: &Rules, color: Color, king: bool, direction: usize) -> bool {
     if direction < 4 {
-        king || rules.men_capture_back || is_forward(color, direction)
+        king | rules.men_capture_back | is_forward(color, direction)
     } else {
         rules.straight_captures
     }

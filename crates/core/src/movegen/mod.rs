@@ -7,11 +7,12 @@ mod capture;
 pub(crate) mod count;
 pub(crate) mod hop;
 mod ready;
+pub mod short;
 
 use multiversion::multiversion;
 
 use self::{
-    hop::{Mover, each_direction, is_forward, may_jump, springboards},
+    hop::{Mover, each_direction, is_forward, may_jump, only_if, springboards},
     ready::Ready,
 };
 use crate::{
@@ -96,14 +97,7 @@ pub fn step<S: Spec>(position: &Position, from: u8, to: u8) -> Option<Move> {
     let legal = (side.men | side.stepping_kings::<S>()) >> from & 1 != 0
         && mover.all_steps(S::RULES, side.empty) >> to & 1 != 0
         && !can_capture::<S>(position);
-    legal.then(|| step_unchecked::<S>(position, from, to))
-}
-
-/// The plain move between two bit indices, which must be legal.
-#[inline(always)]
-pub fn step_unchecked<S: Spec>(position: &Position, from: u8, to: u8) -> Move {
-    let landed = Mover { color: position.turn(), king: position.kings >> from & 1 != 0, at: to };
-    Move::new(S::VARIANT, from, to, 0, !landed.king & landed.ends_as_king(S::RULES))
+    legal.then(|| short::short_move::<S>(position, from, to, false))
 }
 
 /// The side to move, with the sets that every question about its moves starts from.
@@ -151,7 +145,7 @@ impl<'a> Side<'a> {
     #[inline(always)]
     fn short_jumpers<S: Spec>(&self, direction: usize) -> u64 {
         let rules = S::RULES;
-        let men = if may_jump(rules, self.turn, false, direction) { self.men } else { 0 };
+        let men = only_if(may_jump(rules, self.turn, false, direction), self.men);
         let kings_too = !rules.flying_kings && may_jump(rules, self.turn, true, direction);
         men | if kings_too { self.kings } else { 0 }
     }
@@ -189,9 +183,8 @@ impl<'a> Side<'a> {
             if rules.crowns_in_passing { rules.board.crowning_row(self.turn) } else { 0 };
         each_direction!(direction => {
             let backwards = self.kings != 0 && !rules.flying_kings;
-            if may_jump(rules, self.turn, backwards, direction) {
-                open |= springboards(direction, self.position.other, self.empty);
-            }
+            let boards = springboards(direction, self.position.other, self.empty);
+            open |= only_if(may_jump(rules, self.turn, backwards, direction), boards);
         });
         let mut pieces = 0;
         each_direction!(direction => {
@@ -207,15 +200,10 @@ impl<'a> Side<'a> {
         let rules = S::RULES;
         let going_on = self.may_go_on::<S>(jumps);
         let kings_exposed = self.position.other & self.position.kings != 0;
-        if rules.priority == Priority::MostPieces && !rules.crowns_in_passing && going_on != 0 {
-            going_on | flying
-        } else if going_on | flying != 0
-            || rules.priority == Priority::HighestValue && kings_exposed
-        {
-            jumps.pieces | flying
-        } else {
-            0
-        }
+        let longest_only = rules.priority == Priority::MostPieces && !rules.crowns_in_passing;
+        let all = (going_on | flying != 0) | (rules.priority == Priority::HighestValue) & kings_exposed;
+        let short = if longest_only & (going_on != 0) { going_on } else { only_if(all, jumps.pieces) };
+        short | flying
     }
 
     #[inline(always)]
@@ -223,11 +211,16 @@ impl<'a> Side<'a> {
         self.short_jumps::<S>().pieces | self.flying_jumpers::<S>() != 0
     }
 
+    /// The men, if they step in this direction.
+    #[inline(always)]
+    fn men_facing(&self, direction: usize) -> u64 {
+        only_if(is_forward(self.turn, direction), self.men)
+    }
+
     /// The squares that men reach by a step in a direction.
     #[inline(always)]
     fn man_steps(&self, direction: usize) -> u64 {
-        let men = if is_forward(self.turn, direction) { self.men } else { 0 };
-        shift(men, DIRECTIONS[direction]) & self.empty
+        shift(self.men_facing(direction), DIRECTIONS[direction]) & self.empty
     }
 
     /// The squares that men and kings reach by one step in a direction.

@@ -9,7 +9,7 @@
 use std::ops::Range;
 
 use damier_core::{
-    Color, Position,
+    Position,
     layout::{Bits, Board},
     raw::RawPosition,
     rules::Rules,
@@ -46,12 +46,6 @@ pub const NEURON_UNIT: i32 = 255;
 pub const OUTPUT_UNIT: i32 = 128;
 /// The same in a term.
 pub const TERM_UNIT: i32 = 1024;
-
-/// A square's bit as a side sees it that plays up the board.
-#[inline(always)]
-pub fn seen(board: &Board, viewer: Color, bit: u8) -> u8 {
-    if viewer == Color::White { bit } else { board.all.ilog2() as u8 - bit }
-}
 
 /// The first input weight of a piece on a bit of the viewer's.
 #[inline(always)]

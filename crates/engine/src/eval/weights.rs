@@ -43,7 +43,7 @@ impl Weights {
             let row = &mut rows[usize::from(bit) * 4 + kind].0;
             for (side, viewer) in [Color::White, Color::Black].into_iter().enumerate() {
                 let (is_foe, is_king) = (kind % 2 != side, kind >= 2);
-                let seen = shape::seen(board, viewer, bit);
+                let seen = board.seen_by(viewer, bit);
                 let first = shape::input(is_foe, is_king, seen);
                 row[side * HIDDEN..][..HIDDEN].copy_from_slice(&values[first..first + HIDDEN]);
                 let times = if is_king { 0 } else { 1 + i16::from(is_foe) };
