@@ -193,7 +193,9 @@ impl RawGame for Game {
     fn copy_from(&mut self, other: &Game) {
         (self.position, self.counters) = (other.position, other.counters);
         self.history.clear();
-        self.history.extend_from_slice(&other.history);
+        if !other.history.is_empty() {
+            self.history.extend_from_slice(&other.history);
+        }
     }
 
     #[inline(always)]

@@ -176,11 +176,11 @@ impl Encoding {
         &self.short[turn as usize][usize::from(jumps)]
     }
 
-    /// The two bits that an action stands for.
+    /// The step or the single short jump that a legal action stands for.
     #[inline(always)]
-    pub(crate) fn ends<S: Spec>(&self, turn: Color, action: u16) -> [u8; 2] {
-        let [from, to] = self.pairs[usize::from(action)];
-        [S::RULES.board.seen_by(turn, from), S::RULES.board.seen_by(turn, to)]
+    pub(crate) fn short_move<S: Spec>(&self, position: &Position, action: u16, jumps: bool) -> Move {
+        let ([from, to], board, turn) = (self.pairs[usize::from(action)], S::RULES.board, position.turn());
+        short::short_move::<S>(position, board.seen_by(turn, from), board.seen_by(turn, to), jumps)
     }
 
     /// Gives each legal move its action. One that has none gets a number past the last.
@@ -254,16 +254,5 @@ impl Encoding {
             Bits(landing).next().map(|to| self.number(position.turn(), mv.origin_index(), to))
         });
         jumps.min().unwrap_or(0)
-    }
-
-    /// Writes every cell of a mask.
-    #[inline(always)]
-    pub fn mask(actions: &[u16], mask: &mut [u8]) {
-        mask.fill(0);
-        for &action in actions {
-            if let Some(cell) = mask.get_mut(usize::from(action)) {
-                *cell = 1;
-            }
-        }
     }
 }

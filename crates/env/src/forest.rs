@@ -2,22 +2,18 @@
 
 use std::sync::Arc;
 
-use damier_core::{Game, Move, MoveList, Position, rules::Spec, with_spec};
+use damier_core::{Game, layout::Bits, rules::Spec, with_spec};
 use multiversion::multiversion;
 
-use crate::{Actions, Encoding, GameError, Tree, Tuning, crew::Crew};
+use crate::{Encoding, GameError, Tree, Tuning, crew::Crew, options::Options, priors};
 
 /// Fewer leaves than this are not worth waking a thread for.
 const LEAST_LEAVES: usize = 256;
 
 struct Search {
     tree: Tree,
-    /// The leaf that waits for the network, with its moves and their actions.
-    leaf: Option<Position>,
-    /// Each with its weight, once the network has answered, and the sum of those.
-    moves: Vec<(Move, f32)>,
-    total: f32,
-    actions: Actions,
+    /// Whether a leaf waits for the network.
+    waits: bool,
 }
 
 /// Searches of many games, which advance in step.
@@ -29,43 +25,64 @@ pub struct Forest {
     crew: Crew,
 }
 
+/// Trees that go down side by side, a step of each in turn. Each step waits for memory and for a
+/// division, and those of different trees overlap.
+const ABREAST: usize = 16;
+
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-fn descend<S: Spec>(searches: &mut [Search], encoding: &Encoding) {
-    let mut moves = MoveList::default();
-    for search in searches {
-        search.leaf = search.tree.descend::<S>(&mut moves).copied();
-        if let Some(position) = &search.leaf {
-            encoding.label(position, &moves, &mut search.actions);
-            search.moves.clear();
-            search.moves.extend(moves.iter().map(|&mv| (mv, 0.0)));
+fn descend<S: Spec>(searches: &mut [Search]) {
+    let mut options = Options::default();
+    for group in searches.chunks_mut(ABREAST) {
+        let mut wanting = (1 << group.len()) - 1;
+        while wanting != 0 {
+            for bit in Bits(wanting) {
+                let search = &mut group[usize::from(bit)];
+                search.waits = false;
+                wanting ^= u64::from(!search.tree.start()) << bit;
+            }
+            let mut going = wanting;
+            while going != 0 {
+                for bit in Bits(going) {
+                    going ^= u64::from(!group[usize::from(bit)].tree.step()) << bit;
+                }
+            }
+            for bit in Bits(wanting) {
+                let search = &mut group[usize::from(bit)];
+                search.waits = search.tree.arrive::<S>(&mut options);
+                wanting ^= u64::from(search.waits) << bit;
+            }
         }
     }
 }
 
-impl Search {
-    /// Turns the network's logits into the leaf's priors, or says what is wrong with its answer.
-    fn weigh(&mut self, row: &[f32], value: f32) -> Result<(), String> {
-        let (mut top, mut wrong) = (f32::NEG_INFINITY, None);
-        for ((_, logit), &action) in self.moves.iter_mut().zip(&self.actions) {
-            *logit = row.get(usize::from(action)).copied().unwrap_or(f32::NEG_INFINITY);
-            top = top.max(*logit);
-            wrong =
-                wrong.or(Some(*logit).filter(|logit| logit.is_nan() || *logit == f32::INFINITY));
+#[multiversion(targets("x86_64+avx2"))]
+fn observe<S: Spec>(searches: &mut [Search], encoding: &Encoding, observations: &mut [f32], masks: &mut [u8]) {
+    let mut rows = observations.chunks_exact_mut(encoding.cells()).zip(masks.chunks_exact_mut(encoding.actions()));
+    for Search { tree, waits } in searches {
+        if *waits && let Some((observation, mask)) = rows.next() {
+            encoding.observe::<S>(tree.leaf(), observation);
+            mask.fill(0);
+            for block in tree.leaf_edges() {
+                for action in block.actions {
+                    mask[usize::from(action)] = 1;
+                }
+            }
         }
-        if let Some(wrong) = wrong {
-            return Err(format!("the network gave the logit {wrong} for a legal action"));
-        } else if !top.is_finite() {
-            return Err("the network gave the logit -inf for every legal action".into());
-        } else if !value.is_finite() {
-            return Err(format!("the network gave the value {value}"));
-        }
-        self.total = 0.0;
-        for (_, weight) in &mut self.moves {
-            *weight = (*weight - top).exp();
-            self.total += *weight;
-        }
-        Ok(())
     }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn weigh(searches: &mut [Search], width: usize, logits: &[f32], values: &[f32]) -> Result<(), GameError> {
+    let mut answers = logits.chunks_exact(width).zip(values);
+    for (game, Search { tree, waits }) in searches.iter_mut().enumerate() {
+        if *waits
+            && let Some((row, &value)) = answers.next()
+            && !(priors::weigh(tree.leaf_edges(), row) && value.is_finite())
+        {
+            return Err(GameError { game, problem: priors::refusal(tree.leaf_edges(), row, value) });
+        }
+    }
+    Ok(())
 }
 
 impl Forest {
@@ -95,17 +112,11 @@ impl Forest {
         self.searches.truncate(games.len());
         for (index, game) in games.enumerate() {
             if index == self.searches.len() {
-                let tree = Tree::new(game, self.tuning, self.dice.u64(..));
-                self.searches.push(Search {
-                    tree,
-                    leaf: None,
-                    moves: Vec::new(),
-                    total: 0.0,
-                    actions: Actions::new(),
-                });
+                let tree = Tree::new(self.encoding.clone(), game, self.tuning, self.dice.u64(..));
+                self.searches.push(Search { tree, waits: false });
             }
             self.searches[index].tree.begin(game, simulations);
-            self.searches[index].leaf = None;
+            self.searches[index].waits = false;
         }
     }
 
@@ -123,44 +134,23 @@ impl Forest {
         let (part, encoding) = (self.crew.part(self.searches.len(), LEAST_LEAVES), &*self.encoding);
         self.crew.each(
             self.searches.chunks_mut(part),
-            |searches| with_spec!(encoding.variant(), S => descend::<S>(searches, encoding)),
+            |searches| with_spec!(encoding.variant(), S => descend::<S>(searches)),
         );
-        (0..self.searches.len()).filter(|&game| self.searches[game].leaf.is_some()).collect()
+        (0..self.searches.len()).filter(|&game| self.searches[game].waits).collect()
     }
 
     /// Writes a row for each leaf that waits.
-    pub fn observe(&self, observations: &mut [f32], masks: &mut [u8]) {
-        let encoding = &*self.encoding;
-        let rows = observations
-            .chunks_exact_mut(encoding.cells())
-            .zip(masks.chunks_exact_mut(encoding.actions()));
-        let waiting = self
-            .searches
-            .iter()
-            .filter_map(|search| Some((search.leaf.as_ref()?, &search.actions)));
-        with_spec!(encoding.variant(), S => for ((position, actions), (observation, mask)) in waiting.zip(rows) {
-            encoding.observe::<S>(position, observation);
-            Encoding::mask(actions, mask);
-        });
+    pub fn observe(&mut self, observations: &mut [f32], masks: &mut [u8]) {
+        let Forest { searches, encoding, .. } = self;
+        with_spec!(encoding.variant(), S => observe::<S>(searches, encoding, observations, masks));
     }
 
     /// Takes the network's answer, a row for each leaf that waits: all of it, or none.
     pub fn expand(&mut self, logits: &[f32], values: &[f32]) -> Result<(), GameError> {
-        let answers = logits.chunks_exact(self.encoding.actions()).zip(values);
-        let waiting =
-            self.searches.iter_mut().enumerate().filter(|(_, search)| search.leaf.is_some());
-        for ((game, search), (row, &value)) in waiting.zip(answers) {
-            search.weigh(row, value).map_err(|problem| GameError { game, problem })?;
-        }
-        for (search, value) in
-            self.searches.iter_mut().filter(|search| search.leaf.is_some()).zip(values)
-        {
-            let share = 1.0 / search.total;
-            search.tree.expand(
-                search.moves.iter().map(|&(mv, weight)| (mv, weight * share)),
-                value.clamp(-1.0, 1.0),
-            );
-            search.leaf = None;
+        weigh(&mut self.searches, self.encoding.actions(), logits, values)?;
+        for (search, value) in self.searches.iter_mut().filter(|search| search.waits).zip(values) {
+            search.tree.expand(value.clamp(-1.0, 1.0));
+            search.waits = false;
         }
         Ok(())
     }
@@ -174,16 +164,9 @@ impl Forest {
     /// where it has not been tried.
     pub fn by_action(&self, visits: bool, cells: &mut [f32]) {
         cells.fill(if visits { 0.0 } else { f32::NAN });
-        let (rows, mut actions) = (cells.chunks_exact_mut(self.encoding.actions()), Actions::new());
-        for (Search { tree, .. }, row) in self.searches.iter().zip(rows) {
-            let moves = tree.position().legal_moves();
-            self.encoding.label(tree.position(), &moves, &mut actions);
-            for (mv, count, value) in tree.tried() {
-                let action = moves.iter().zip(&actions).find(|(legal, _)| **legal == mv);
-                if let Some(cell) = action.and_then(|(_, &action)| row.get_mut(usize::from(action)))
-                {
-                    *cell = if visits { count as f32 } else { value };
-                }
+        for (search, row) in self.searches.iter().zip(cells.chunks_exact_mut(self.encoding.actions())) {
+            for (action, count, value) in search.tree.tried() {
+                row[usize::from(action)] = if visits { count as f32 } else { value };
             }
         }
     }

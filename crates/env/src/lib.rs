@@ -6,7 +6,9 @@ mod batch;
 mod crew;
 mod encoding;
 mod forest;
+mod nodes;
 mod options;
+mod priors;
 mod tree;
 
 use damier_core::Color;

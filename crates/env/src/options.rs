@@ -5,7 +5,7 @@ use damier_core::{
     layout::Bits,
     movegen::{self, short},
     raw::RawPosition,
-    rules::{self, Spec},
+    rules::Spec,
 };
 
 use crate::{Actions, Encoding};
@@ -19,7 +19,7 @@ const HEAD: usize = 32;
 #[repr(C)]
 pub(crate) struct Options {
     count: u16,
-    /// Whether the short moves are jumps.
+    /// Whether the moves are captures.
     jumps: bool,
     /// The first actions, and then numbers that are no action.
     head: [u16; HEAD],
@@ -28,8 +28,8 @@ pub(crate) struct Options {
 }
 
 impl Options {
-    /// Finds the legal actions, and sets them in the first row of `masks`, which must be clear. It
-    /// may also set the cell after that row.
+    /// Finds the legal actions, and sets them in the first row of `masks`, which must be clear, if
+    /// there is one. It may also set the cell after that row.
     #[inline(always)]
     pub(crate) fn find<S: Spec>(&mut self, encoding: &Encoding, position: &Position, masks: &mut [u8]) {
         self.head = [u16::MAX; HEAD];
@@ -64,7 +64,7 @@ impl Options {
             writer.each::<2>(c, to_c)?;
             writer.each::<2>(d, to_d)?;
         }
-        let empty = rules::of(S::VARIANT).board.all & !(position.own() | position.other());
+        let empty = S::RULES.board.all & !(position.own() | position.other());
         for from in Bits(moves.flying) {
             for to in Bits(movegen::king_steps::<S>(from, empty)) {
                 writer.one(encoding.number(position.turn(), from, to))?;
@@ -84,11 +84,11 @@ impl Options {
                 if let Some(cell) = self.head.get_mut(self.listed.len()) {
                     *cell = action;
                 }
-                masks[usize::from(action)] = 1;
+                mark(masks, action);
                 self.listed.push((action, mv));
             }
         }
-        self.count = self.listed.len() as u16;
+        (self.count, self.jumps) = (self.listed.len() as u16, moves[0].is_capture());
     }
 
     /// The number of legal actions.
@@ -97,10 +97,36 @@ impl Options {
         self.count.into()
     }
 
+    /// Whether they are captures.
+    #[inline(always)]
+    pub(crate) fn jumps(&self) -> bool {
+        self.jumps
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_forced_capture(&self) -> bool {
+        self.jumps & (self.count == 1)
+    }
+
+    /// Each with its move, unless all moves are short.
+    #[inline(always)]
+    pub(crate) fn listed(&self) -> &[(u16, Move)] {
+        &self.listed
+    }
+
     /// One of them.
     #[inline(always)]
     pub(crate) fn get(&self, index: usize) -> u16 {
         self.head.get(index).map_or_else(|| self.listed[index].0, |&action| action)
+    }
+
+    /// Eight from an index on; those past the last mean nothing.
+    #[inline(always)]
+    pub(crate) fn eight_from(&self, first: usize) -> [u16; 8] {
+        match self.head.get(first..).and_then(<[u16]>::first_chunk) {
+            Some(&eight) => eight,
+            None => std::array::from_fn(|lane| self.get((first + lane).min(self.len() - 1))),
+        }
     }
 
     /// Whether one of the encoding's actions is legal.
@@ -118,8 +144,14 @@ impl Options {
                 return mv;
             }
         }
-        let [from, to] = encoding.ends::<S>(position.turn(), action);
-        short::short_move::<S>(position, from, to, self.jumps)
+        encoding.short_move::<S>(position, action, self.jumps)
+    }
+}
+
+#[inline(always)]
+fn mark(masks: &mut [u8], action: u16) {
+    if let Some(cell) = masks.get_mut(usize::from(action)) {
+        *cell = 1;
     }
 }
 
@@ -134,7 +166,7 @@ impl Writer<'_> {
     #[inline(always)]
     fn one(&mut self, action: u16) -> Option<()> {
         *self.head.get_mut(self.count)? = action;
-        self.masks[usize::from(action)] = 1;
+        mark(self.masks, action);
         self.count += 1;
         Some(())
     }
@@ -147,9 +179,7 @@ impl Writer<'_> {
         self.count += N.min(origins.count_ones() as usize);
         for slot in slots {
             *slot = actions[origins.trailing_zeros() as usize];
-            if let Some(cell) = self.masks.get_mut(usize::from(*slot)) {
-                *cell = 1;
-            }
+            mark(self.masks, *slot);
             origins &= origins.wrapping_sub(1);
         }
         for origin in Bits(origins) {

@@ -1,6 +1,6 @@
 //! PUCT for one game. A simulation is two calls, so that a network can value the leaf in between.
 
-use std::ops::Range;
+use std::{hint::select_unpredictable, sync::Arc};
 
 use damier_core::{
     Game, Move, MoveList, Outcome, Position, movegen, raw::RawGame, rules::Spec, with_spec,
@@ -9,13 +9,21 @@ use fastrand::Rng;
 use multiversion::multiversion;
 use rand::{SeedableRng, rngs::SmallRng};
 use rand_distr::{Distribution, Gamma};
+use wide::{f32x8, i32x8};
 
-use crate::value_for;
+use crate::{
+    Encoding,
+    nodes::{Block, LANES, Nodes, highest},
+    options::Options,
+    value_for,
+};
 
 /// A move that has not been tried is taken to be this much worse than its position.
 const FIRST_PLAY_DOUBT: f32 = 0.2;
 /// A playout of this many plies is a draw.
 const MAX_PLAYOUT: u32 = 1000;
+/// Without a network, priors differ by up to this share, so that chance orders the moves.
+const JITTER: f32 = 0.01;
 
 /// How a search explores.
 #[derive(Clone, Copy, Debug)]
@@ -34,203 +42,240 @@ impl Default for Tuning {
     }
 }
 
-#[derive(Clone)]
-struct Edge {
-    mv: Move,
-    prior: f32,
-    stats: Stats,
-}
-
-/// What is known of the position after a move.
-#[derive(Clone, Default)]
-struct Stats {
-    visits: u32,
-    /// The sum of its values for the side that made the move.
+/// The simulations that have passed a node, and the sum of their values for the side that moved
+/// there.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    visits: i32,
     sum: f32,
-    /// Its own edges; none until it has been expanded.
-    edges: Range<u32>,
 }
 
-impl Stats {
+impl Tally {
     #[inline(always)]
-    fn edges(&self) -> Range<usize> {
-        self.edges.start as usize..self.edges.end as usize
+    fn of(block: &Block, lane: usize) -> Tally {
+        Tally { visits: block.visits[lane], sum: block.sums[lane] }
     }
 
+    /// The mean value for the side to move.
     #[inline(always)]
-    fn value(&self) -> f32 {
-        self.sum / self.visits.max(1) as f32
+    fn value(self) -> f32 {
+        -self.sum / self.visits.max(1) as f32
     }
 }
 
 /// A search tree that keeps what it can of itself from one position to the next.
 pub struct Tree {
+    encoding: Arc<Encoding>,
     tuning: Tuning,
     dice: Rng,
     game: Game,
-    root: Stats,
-    edges: Vec<Edge>,
-    noise: Vec<f32>,
+    root: Tally,
+    nodes: Nodes,
+    /// The root's priors with their noise, if there is any.
+    noisy: Vec<[f32; LANES]>,
     /// The simulations that are still to be made.
     left: u32,
-    /// The edges down to the leaf that waits for its value, and its game.
-    path: Vec<usize>,
+    /// The simulation in hand: its edges, and the game and the node that they have reached.
+    path: Vec<u32>,
     leaf: Game,
+    reached: usize,
+    tally: Tally,
 }
 
 impl Tree {
-    /// An empty tree for a game.
-    pub fn new(game: &Game, tuning: Tuning, seed: u64) -> Tree {
-        let (game, leaf, dice) = (game.clone(), game.clone(), Rng::with_seed(seed));
+    /// An empty tree for a game of the encoding's variant.
+    pub fn new(encoding: Arc<Encoding>, game: &Game, tuning: Tuning, seed: u64) -> Tree {
         Tree {
+            encoding,
             tuning,
-            dice,
-            game,
-            leaf,
-            root: Stats::default(),
-            edges: Vec::new(),
-            noise: Vec::new(),
+            dice: Rng::with_seed(seed),
+            game: game.clone(),
+            root: Tally::default(),
+            nodes: Nodes::default(),
+            noisy: Vec::new(),
             left: 0,
             path: Vec::new(),
+            leaf: game.clone(),
+            reached: 0,
+            tally: Tally::default(),
         }
     }
 
-    /// What is known of a game that lies up to so many plies below a node.
-    fn find(&self, node: &Stats, at: &Game, wanted: &Game, plies: u32) -> Option<Stats> {
+    fn move_of(&self, edge: usize, position: &Position) -> Move {
+        with_spec!(position.variant(), S => self.nodes.move_of::<S>(edge, &self.encoding, position))
+    }
+
+    /// The node of a game that lies up to so many plies below another.
+    fn find(&self, node: (usize, Tally), at: &Game, wanted: &Game, plies: u32) -> Option<(usize, Tally)> {
         if at.position() == wanted.position() && at.counters() == wanted.counters() {
-            return Some(node.clone());
+            return Some(node);
         }
-        self.edges[node.edges()].iter().filter(|edge| plies > 0 && edge.stats.visits > 0).find_map(
-            |edge| {
-                let mut after = Game::resume(*at.position(), at.counters());
-                after.play_unchecked(edge.mv);
-                self.find(&edge.stats, &after, wanted, plies - 1)
-            },
-        )
+        let further = plies.checked_sub(1)?;
+        self.nodes.tried(node.0).find_map(|(edge, block, lane)| {
+            let below = Some(block.below[lane] as usize).filter(|&below| below != 0)?;
+            let mut after = Game::resume(*at.position(), at.counters());
+            after.play_unchecked(self.move_of(edge, at.position()));
+            self.find((below, Tally::of(block, lane)), &after, wanted, further)
+        })
     }
 
     /// Begins a search of a game that has a legal move. If it is the game before, or one or two
     /// plies further, the part of the tree below it is kept.
     pub fn begin(&mut self, game: &Game, simulations: u32) {
-        let mut root = self.find(&self.root, &self.game, game, 2).unwrap_or_default();
-        let mut kept = Vec::with_capacity(self.edges.len());
-        let copy = |below: Range<usize>, kept: &mut Vec<Edge>| {
-            kept.extend_from_slice(&self.edges[below.clone()]);
-            (kept.len() - below.len()) as u32..kept.len() as u32
-        };
-        root.edges = copy(root.edges(), &mut kept);
-        let mut next = 0;
-        while next < kept.len() {
-            kept[next].stats.edges = copy(kept[next].stats.edges(), &mut kept);
-            next += 1;
+        let (node, root) = self.find((0, self.root), &self.game, game, 2).unwrap_or_default();
+        match root.visits {
+            0 => self.nodes.clear(),
+            _ => self.nodes.keep(node),
         }
-        self.left = simulations + u32::from(root.edges.is_empty());
-        (self.root, self.edges, self.game) = (root, kept, game.clone());
+        (self.root, self.left) = (root, simulations + u32::from(root.visits == 0));
+        self.game.copy_from(game);
         self.game.forget();
         self.draw_noise();
     }
 
     fn draw_noise(&mut self) {
-        self.noise.clear();
-        if let Ok(gamma) = Gamma::new(self.tuning.alpha, 1.0)
-            && self.tuning.noise > 0.0
+        self.noisy.clear();
+        let Tuning { noise, alpha, .. } = self.tuning;
+        if noise > 0.0
+            && self.root.visits > 0
+            && let Ok(gamma) = Gamma::new(alpha, 1.0)
         {
+            let width = self.nodes.width(0);
             let draws = gamma.sample_iter(SmallRng::seed_from_u64(self.dice.u64(..)));
-            self.noise.extend(draws.take(self.root.edges.len()).map(|draw: f32| draw.max(1e-30)));
-            let sum: f32 = self.noise.iter().sum();
-            self.noise.iter_mut().for_each(|share| *share /= sum);
+            let draws: Vec<f32> = draws.take(width).map(|draw: f32| draw.max(1e-30)).collect();
+            let sum: f32 = draws.iter().sum();
+            let blocks = &self.nodes.blocks[..width.div_ceil(LANES)];
+            self.noisy.extend(blocks.iter().map(|block| block.priors));
+            for (prior, draw) in self.noisy.as_flattened_mut().iter_mut().zip(draws) {
+                *prior += noise * (draw / sum - *prior);
+            }
         }
     }
 
     #[inline(always)]
-    fn most_urgent(&self, node: &Stats, noise: &[f32]) -> usize {
-        let (untried, weight) = (
-            -node.value() - FIRST_PLAY_DOUBT,
-            self.tuning.exploration * (node.visits as f32).sqrt(),
-        );
-        let mut best = (f32::NEG_INFINITY, 0);
-        for (index, Edge { prior, stats, .. }) in self.edges[node.edges()].iter().enumerate() {
-            let prior = noise
-                .get(index)
-                .map_or(*prior, |noise| prior + self.tuning.noise * (noise - prior));
-            let value = std::hint::select_unpredictable(stats.visits == 0, untried, stats.value());
-            let urgency = value + weight * prior / (1 + stats.visits) as f32;
-            best = std::hint::select_unpredictable(urgency > best.0, (urgency, index), best);
+    fn most_urgent(&self, node: usize, tally: Tally) -> usize {
+        let untried = tally.value() - FIRST_PLAY_DOUBT;
+        let weight = self.tuning.exploration * (tally.visits as f32).sqrt();
+        let (mut index, mut best) = (node, (f32::NEG_INFINITY, node * LANES));
+        loop {
+            let block = &self.nodes.blocks[index];
+            let priors = f32x8::new(*self.noisy.get(index).unwrap_or(&block.priors));
+            let visits = i32x8::new(block.visits).round_float();
+            let values = visits.simd_eq(0.0).select(untried.into(), f32x8::new(block.sums) / visits);
+            let urgencies = values + weight * priors / (visits + 1.0);
+            let urgencies = block.used().select(urgencies, f32x8::NEG_INFINITY);
+            let top = highest(urgencies);
+            let edge = index * LANES + urgencies.simd_eq(top).to_bitmask().trailing_zeros() as usize;
+            best = select_unpredictable(top > best.0, (top, edge), best);
+            if !block.goes_on() {
+                return best.1;
+            }
+            index += 1;
         }
-        node.edges().start + best.1
     }
 
     /// Adds a value, for the side to move in the leaf, to all that led there.
     #[inline(always)]
     fn back_up(&mut self, mut value: f32) {
         for &edge in self.path.iter().rev() {
+            let (block, lane) = (&mut self.nodes.blocks[edge as usize / LANES], edge as usize % LANES);
             value = -value;
-            let stats = &mut self.edges[edge].stats;
-            (stats.visits, stats.sum) = (stats.visits + 1, stats.sum + value);
+            block.visits[lane] += 1;
+            block.sums[lane] += value;
         }
-        (self.root.visits, self.root.sum, self.left) =
-            (self.root.visits + 1, self.root.sum - value, self.left - 1);
+        self.root = Tally { visits: self.root.visits + 1, sum: self.root.sum - value };
+        self.left -= 1;
     }
 
-    /// Goes down to a leaf that needs a value, and lists its moves; `None` once all simulations have
-    /// been made. Ends of the game that it meets on the way count at once.
     #[inline(always)]
-    pub(crate) fn descend<S: Spec>(&mut self, moves: &mut MoveList) -> Option<&Position> {
-        while self.left > 0 {
-            self.leaf.copy_from(&self.game);
-            self.path.clear();
-            let (mut node, mut noise) = (&self.root, &self.noise[..]);
-            while !node.edges.is_empty() {
-                let edge = self.most_urgent(node, noise);
-                self.leaf.advance::<S>(self.edges[edge].mv);
-                self.path.push(edge);
-                (node, noise) = (&self.edges[edge].stats, &[]);
-            }
-            match self.skip_forced_moves::<S>(moves) {
-                Some(outcome) => self.back_up(value_for(self.leaf.position().turn(), outcome.winner())),
-                None => return Some(self.leaf.position()),
-            }
-        }
-        None
+    fn follow<S: Spec>(&mut self, edge: u32) {
+        let mv = self.nodes.move_of::<S>(edge as usize, &self.encoding, self.leaf.position());
+        self.leaf.advance::<S>(mv);
     }
 
-    /// Goes on from a new leaf for as long as a capture is the only move: nothing needs to be
-    /// weighed there, and the middle of an exchange is hard to value. It gives the game's end, or
-    /// leaves the legal moves in `moves`.
+    /// Hangs the node that waits below the last edge of the path.
     #[inline(always)]
-    fn skip_forced_moves<S: Spec>(&mut self, moves: &mut MoveList) -> Option<Outcome> {
+    fn link(&mut self) {
+        if let Some(&edge) = self.path.last() {
+            self.nodes.blocks[edge as usize / LANES].below[edge as usize % LANES] = self.reached as u32;
+        }
+    }
+
+    /// Begins a simulation at the root, if any is left to be made.
+    #[inline(always)]
+    pub(crate) fn start(&mut self) -> bool {
+        self.path.clear();
+        (self.reached, self.tally) = (0, self.root);
+        self.left > 0
+    }
+
+    /// Goes down one edge, and says whether the tree goes on from there.
+    #[inline(always)]
+    pub(crate) fn step(&mut self) -> bool {
+        if self.root.visits == 0 {
+            return false;
+        }
+        let edge = self.most_urgent(self.reached, self.tally);
+        self.path.push(edge as u32);
+        let (block, lane) = (&self.nodes.blocks[edge / LANES], edge % LANES);
+        (self.reached, self.tally) = (block.below[lane] as usize, Tally::of(block, lane));
+        self.reached != 0
+    }
+
+    /// After the last step: whether a leaf waits for its value. An end of the game counts at once.
+    #[inline(always)]
+    pub(crate) fn arrive<S: Spec>(&mut self, options: &mut Options) -> bool {
+        self.leaf.copy_from(&self.game);
+        for index in 0..self.path.len() {
+            self.follow::<S>(self.path[index]);
+        }
+        let Some(outcome) = self.add_leaf::<S>(options) else { return true };
+        self.back_up(value_for(self.leaf.position().turn(), outcome.winner()));
+        false
+    }
+
+    /// Gives a new leaf its node, or says how the game has ended. It goes on for as long as a
+    /// capture is the only move: nothing needs to be weighed there, and the middle of an exchange
+    /// is hard to value.
+    #[inline(always)]
+    fn add_leaf<S: Spec>(&mut self, options: &mut Options) -> Option<Outcome> {
         loop {
-            let last = self.path.last().copied();
-            if let Some(outcome) = last.and_then(|_| self.leaf.ending::<S>()) {
+            let is_root = self.path.is_empty();
+            if !is_root && let Some(outcome) = self.leaf.ending::<S>() {
                 return Some(outcome);
             }
-            movegen::generate::<S>(self.leaf.position(), moves);
-            let (Some(last), &[mv]) = (last, &moves[..]) else { return None };
-            if !mv.is_capture() {
+            options.find::<S>(&self.encoding, self.leaf.position(), &mut []);
+            self.reached = self.nodes.add(options);
+            if is_root | !options.is_forced_capture() {
                 return None;
             }
-            let next = self.edges.len();
-            self.edges[last].stats.edges = next as u32..next as u32 + 1;
-            self.edges.push(Edge { mv, prior: 1.0, stats: Stats::default() });
-            self.path.push(next);
-            self.leaf.advance::<S>(mv);
+            self.link();
+            let edge = (self.reached * LANES) as u32;
+            self.follow::<S>(edge);
+            self.path.push(edge);
         }
     }
 
-    /// Gives the waiting leaf its moves with their priors, and its value for the side to move.
+    /// The position that waits for its value.
     #[inline(always)]
-    pub(crate) fn expand(&mut self, moves: impl Iterator<Item = (Move, f32)>, value: f32) {
-        let first = self.edges.len() as u32;
-        self.edges.extend(moves.map(|(mv, prior)| Edge { mv, prior, stats: Stats::default() }));
-        let edges = first..self.edges.len() as u32;
-        match self.path.last() {
-            Some(&edge) => self.edges[edge].stats.edges = edges,
-            None => {
-                self.root.edges = edges;
-                self.draw_noise();
-            }
-        }
+    pub(crate) fn leaf(&self) -> &Position {
+        self.leaf.position()
+    }
+
+    /// Its edges, whose priors must be set before [`Tree::expand`].
+    #[inline(always)]
+    pub(crate) fn leaf_edges(&mut self) -> &mut [Block] {
+        &mut self.nodes.blocks[self.reached..]
+    }
+
+    /// Makes the waiting leaf part of the tree, with its value for the side to move.
+    #[inline(always)]
+    pub(crate) fn expand(&mut self, value: f32) {
+        self.link();
         self.back_up(value);
+        if self.path.is_empty() {
+            self.draw_noise();
+        }
     }
 
     /// Makes up to so many of the simulations with random playouts, and says whether any are left.
@@ -239,44 +284,52 @@ impl Tree {
         self.left > 0
     }
 
-    /// The root's moves that have been tried, with their visits and their mean values.
-    pub fn tried(&self) -> impl Iterator<Item = (Move, u32, f32)> {
-        let tried = self.edges[self.root.edges()].iter().filter(|edge| edge.stats.visits > 0);
-        tried.map(|edge| (edge.mv, edge.stats.visits, edge.stats.value()))
+    /// The root's actions that have been tried, with their visits and their mean values.
+    pub(crate) fn tried(&self) -> impl Iterator<Item = (u16, i32, f32)> {
+        let edges = self.nodes.tried(0);
+        edges.map(|(_, block, lane)| (block.actions[lane], block.visits[lane], block.value(lane)))
     }
 
     /// The move with the most visits, and among those the best value.
     pub fn best(&self) -> Option<Move> {
-        let rank = |edge: &&Edge| (edge.stats.visits, (edge.stats.value() * 1e6) as i32);
-        self.edges[self.root.edges()].iter().max_by_key(rank).map(|edge| edge.mv)
+        let rank = |&(_, block, lane): &(_, &Block, usize)| {
+            (block.visits[lane], (block.value(lane) * 1e6) as i32)
+        };
+        let (edge, ..) = self.nodes.tried(0).max_by_key(rank)?;
+        Some(self.move_of(edge, self.game.position()))
     }
 
     /// The mean value of the simulations for the side to move.
     pub fn value(&self) -> f32 {
-        -self.root.value()
-    }
-
-    pub(crate) fn position(&self) -> &Position {
-        self.game.position()
+        self.root.value()
     }
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 fn play_out<S: Spec>(tree: &mut Tree, simulations: u32) {
-    let (mut options, mut moves) = (MoveList::default(), MoveList::default());
+    let (mut options, mut moves) = (Options::default(), MoveList::default());
     for _ in 0..simulations {
-        let Some(&position) = tree.descend::<S>(&mut options) else { return };
-        let mut value = 0.0;
+        if !tree.start() {
+            return;
+        }
+        while tree.step() {}
+        if !tree.arrive::<S>(&mut options) {
+            continue;
+        }
+        let (turn, mut value) = (tree.leaf.position().turn(), 0.0);
         for _ in 0..MAX_PLAYOUT {
             movegen::generate::<S>(tree.leaf.position(), &mut moves);
             tree.leaf.advance::<S>(moves[tree.dice.usize(..moves.len())]);
             if let Some(outcome) = tree.leaf.ending::<S>() {
-                value = value_for(position.turn(), outcome.winner());
+                value = value_for(turn, outcome.winner());
                 break;
             }
         }
-
-        tree.dice.shuffle(&mut options);
-        tree.expand(options.iter().map(|&mv| (mv, 1.0 / options.len() as f32)), value);
+        for block in &mut tree.nodes.blocks[tree.reached..] {
+            for prior in &mut block.priors {
+                *prior = (1.0 + JITTER * tree.dice.f32()) / options.len() as f32;
+            }
+        }
+        tree.expand(value);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use damier_env::{Tree, Tuning};
+use damier_env::{Encoding, Tree, Tuning};
 
 use super::{Fault, Player, Seat};
 use crate::{Action, Referee};
@@ -27,7 +27,8 @@ impl MctsPlayer {
 
 impl Player for MctsPlayer {
     fn begin(&mut self, seat: &Seat, referee: &Referee) -> Result<(), Fault> {
-        self.tree = Some(Tree::new(referee.game(), Tuning::default(), seat.seed));
+        let encoding = Encoding::new(referee.game().position().variant(), false, true);
+        self.tree = Some(Tree::new(encoding.into(), referee.game(), Tuning::default(), seat.seed));
         Ok(())
     }
 
