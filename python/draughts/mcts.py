@@ -22,7 +22,7 @@ from draughts import _native
 from draughts.boards import BaseBoard
 from draughts.engines import BaseAgent
 from draughts.env import Encoding, VecEnv
-from draughts.env._checks import as_array, seed_or_fresh, whole
+from draughts.env._checks import packed, seed_or_fresh, whole
 from draughts.env._vector import Flags, Floats
 from draughts.move import Move
 
@@ -56,10 +56,8 @@ def _run(forest: _native.Forest, network: Network | None) -> tuple[Floats, Float
     while network is not None and len((leaves := forest.leaves())[0]):
         games, observations, masks = leaves
         try:
-            logits, values = (
-                np.require(as_array(part), np.float32, ["C", "A"])
-                for part in network(observations, masks)
-            )
+            logits, values = network(observations, masks)
+            logits, values = packed(logits, np.float32), packed(values, np.float32)
         except Exception as error:
             raise RuntimeError(f"{_named(games)}: the network failed: {error!r}") from error
         if logits.shape != masks.shape or values.shape not in ((len(games),), (len(games), 1)):

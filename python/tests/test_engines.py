@@ -167,3 +167,11 @@ def test_statistics_are_written_out(tmp_path):
     stats.to_csv(tmp_path / "x.csv")
     with stats.to_csv(tmp_path / "x.csv").open() as file:
         assert [row["engine1"] for row in csv.DictReader(file)] == ["'=1+1 #1"] * 2
+
+
+def test_a_seed_varies_the_opening():
+    def first(**options):
+        return str(AlphaBetaEngine(4, **options).get_best_move(Board()))
+
+    assert len({first(seed=seed) for seed in range(20)}) > 1
+    assert first(seed=3) == first(seed=3) and first() == first()

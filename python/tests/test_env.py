@@ -62,6 +62,28 @@ def test_games_follow_the_rules_of_a_board(variant, observation):
     assert ends >= 12 and env.board(0).fen == boards[0].fen
 
 
+@pytest.mark.parametrize("actions", ["compact", "from_to"])
+@pytest.mark.parametrize(
+    ("variant", "fen"),
+    [
+        ("international", "W:WK28,K33,K39,K44,K47,K48,36:B1,2,K5,K6,K16"),
+        ("frisian", "B:WK46,K50,41,45:BK1,K2,K3,K4,K5,6"),
+        ("english", "B:WK32:BK1,K2,K3,K4,K9,K10,K11,K12,K17,K18,K19,K20"),
+    ],
+)
+def test_positions_with_very_many_moves(variant, fen, actions):
+    env = VecEnv(variant, 30, seed=1, fen=fen, actions=actions, max_plies=9)
+    masks = env.reset()[1]
+    assert masks[0].sum() > 32
+    for _ in range(30):
+        boards, chosen = [env.board(index) for index in range(30)], env.sample()
+        for board, mask, action in zip(boards, masks, chosen, strict=True):
+            assert set(np.flatnonzero(mask)) == set(env.encoding.moves(board))
+            board.push(env.encoding.decode(board, action))
+        _, masks, _, dones, _ = env.step(chosen)
+        assert all(env.board(index).fen == boards[index].fen for index in np.flatnonzero(~dones))
+
+
 def test_a_repetition_ends_a_game():
     env = VecEnv("english", fen="W:WK29:BK4")
     for text in ["29-25", "4-8", "25-29", "8-4"] * 2:

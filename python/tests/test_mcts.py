@@ -95,3 +95,29 @@ def test_the_agent_plays_boards():
     assert Benchmark(strong, weak, CheckersBoard, 4, seed=1, verbose=False).run().e1_wins >= 3
     with pytest.raises(ValueError, match="no legal move"):
         strong.select_move(CheckersBoard.from_fen("B:W18:B"))
+
+
+WIDE = "W:WK28,K33,K39,K44,K47,K48:B1,2,K5"
+
+
+@pytest.mark.parametrize("fen", [None, WIDE])
+def test_visits_follow_the_softmax_where_exploration_is_all(fen):
+    env = VecEnv("international", 1, fen=fen)
+    (mask,) = env.observe()[1]
+    logits = np.random.default_rng(1).normal(size=(1, len(mask)))
+    search = MCTS(env, lambda *_: (logits, [0.0]), simulations=3000, exploration=1e6)
+    shares = mask * np.exp(logits[0])
+    assert np.abs(search.search()[0][0] - 3000 * shares / shares.sum()).max() < 3
+
+
+@pytest.mark.parametrize("variant", ["checkers", "russian", "international", "frisian"])
+def test_a_reused_tree_holds_the_legal_moves_and_shows_real_positions(variant):
+    def network(observations, masks):
+        assert (observations.reshape(len(masks), 4, -1).sum(axis=1) <= 1).all()
+        return np.zeros(masks.shape), np.zeros(len(masks))
+
+    env = VecEnv(variant, 20, seed=1)
+    search, masks = MCTS(env, network, simulations=80, exploration=1e6), env.observe()[1]
+    for _ in range(120):
+        assert np.array_equal(search.search()[0] > 0, masks)
+        masks = env.step(env.sample())[1]

@@ -117,7 +117,8 @@ impl Game {
             Some(decided::<S>(&self.position))
         } else if draw::is_dead_ending::<S>(&self.position) {
             Some(Outcome::draw(Reason::InsufficientMaterial))
-        } else if S::RULES.repetition && self.history.len() >= TWO_ROUNDS && self.occurrences() >= 3 {
+        } else if S::RULES.repetition && self.history.len() >= TWO_ROUNDS && self.occurrences() >= 3
+        {
             Some(Outcome::draw(Reason::Repetition))
         } else {
             self.counters.exhausted(S::RULES).then(|| Outcome::draw(Reason::MoveLimit))

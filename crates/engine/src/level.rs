@@ -46,6 +46,6 @@ impl Engine {
             Some(&(depth, _)) => limits.depth = Some(depth),
             None => limits.nodes = time.is_none().then_some(FULL_NODES),
         }
-        self.play(game, limits)
+        self.play(game, limits, &mut ()).map(|found| found.best())
     }
 }

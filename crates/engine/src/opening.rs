@@ -1,8 +1,8 @@
 //! Varies the first moves, so that no two games need be alike.
 
-use damier_core::{Game, Move, Position};
+use damier_core::{Game, Position};
 
-use crate::{Analysis, Engine, Limits};
+use crate::{Analysis, Engine, Limits, Observer};
 
 /// In this many plies from the starting position, and while the score is within this of level,
 const VARIED_PLIES: usize = 4;
@@ -15,7 +15,12 @@ const DEPTH: u32 = 12;
 impl Engine {
     /// One of several good moves, drawn by the game's seed; `None` past the opening, or where the
     /// limits are for analysis and not for play.
-    pub fn vary_opening(&mut self, game: &Game, limits: Limits) -> Option<Analysis> {
+    fn vary_opening(
+        &mut self,
+        game: &Game,
+        limits: Limits,
+        observer: &mut dyn Observer,
+    ) -> Option<Analysis> {
         let is_early = game.history().len() < VARIED_PLIES;
         if !limits.hurry || !is_early || *game.start() != Position::new(game.start().variant()) {
             return None;
@@ -25,7 +30,7 @@ impl Engine {
         let mut found = self.search(
             game,
             Limits { depth: Some(depth), time, lines: CANDIDATES, ..limits },
-            &mut (),
+            observer,
         )?;
         let mut lines = std::mem::take(&mut found.others);
         lines.retain(|(score, _)| found.score - score <= TOLERANCE);
@@ -34,16 +39,21 @@ impl Engine {
         }
         lines.push((found.score, found.line));
         (found.score, found.line) = self.dice.choice(lines)?;
+        observer.deepened(&found);
         Some(found)
     }
 
-    /// The move to play in a game; `None` if there is no legal one.
-    pub fn play(&mut self, game: &Game, limits: Limits) -> Option<Move> {
+    /// A search for the move to play in a game; `None` if there is no legal one.
+    pub fn play(
+        &mut self,
+        game: &Game,
+        limits: Limits,
+        observer: &mut dyn Observer,
+    ) -> Option<Analysis> {
         let began = std::time::Instant::now();
-        let found = self.vary_opening(game, limits).or_else(|| {
+        self.vary_opening(game, limits, observer).or_else(|| {
             let time = limits.time.map(|time| time.saturating_sub(began.elapsed()));
-            self.search(game, Limits { time, ..limits }, &mut ())
-        });
-        found.map(|found| found.best())
+            self.search(game, Limits { time, ..limits }, observer)
+        })
     }
 }

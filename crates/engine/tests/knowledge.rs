@@ -50,8 +50,13 @@ fn the_seed_varies_the_opening() {
             engine.new_game(seed);
             let mut game = Game::new(variant);
             for _ in 0..4 {
-                game.play(engine.play(&game, Limits { hurry: true, ..Limits::depth(6) }).unwrap())
-                    .unwrap();
+                game.play(
+                    engine
+                        .play(&game, Limits { hurry: true, ..Limits::depth(6) }, &mut ())
+                        .unwrap()
+                        .best(),
+                )
+                .unwrap();
             }
             *game.position()
         };

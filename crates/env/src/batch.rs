@@ -129,15 +129,15 @@ fn run_part<S: Spec>(
     for (index, slot) in slots.iter_mut().enumerate() {
         if let Task::Move(actions) = task {
             let (position, action) = (slot.game.position(), actions[first + index] as u16);
-            let (actor, mv) = (position.turn(), slot.options.to_move::<S>(encoding, position, action));
+            let (actor, mv) =
+                (position.turn(), slot.options.to_move::<S>(encoding, position, action));
             let mut end = slot.play::<S>(mv, setting);
             if let (None, Some(rival)) = (end, &setting.rival) {
                 let mv = slot.reply::<S>(rival, &mut moves);
                 end = slot.play::<S>(mv, setting);
             }
             if let Some((winner, truncated)) = end {
-                out.rewards[index] =
-                    value_for(actor, winner);
+                out.rewards[index] = value_for(actor, winner);
                 out.dones[index] = 1;
                 let last = *slot.game.position();
                 let position = if setting.rival.is_some() {

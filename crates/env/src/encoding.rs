@@ -178,8 +178,14 @@ impl Encoding {
 
     /// The step or the single short jump that a legal action stands for.
     #[inline(always)]
-    pub(crate) fn short_move<S: Spec>(&self, position: &Position, action: u16, jumps: bool) -> Move {
-        let ([from, to], board, turn) = (self.pairs[usize::from(action)], S::RULES.board, position.turn());
+    pub(crate) fn short_move<S: Spec>(
+        &self,
+        position: &Position,
+        action: u16,
+        jumps: bool,
+    ) -> Move {
+        let ([from, to], board, turn) =
+            (self.pairs[usize::from(action)], S::RULES.board, position.turn());
         short::short_move::<S>(position, board.seen_by(turn, from), board.seen_by(turn, to), jumps)
     }
 

@@ -56,8 +56,15 @@ fn descend<S: Spec>(searches: &mut [Search]) {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn observe<S: Spec>(searches: &mut [Search], encoding: &Encoding, observations: &mut [f32], masks: &mut [u8]) {
-    let mut rows = observations.chunks_exact_mut(encoding.cells()).zip(masks.chunks_exact_mut(encoding.actions()));
+fn observe<S: Spec>(
+    searches: &mut [Search],
+    encoding: &Encoding,
+    observations: &mut [f32],
+    masks: &mut [u8],
+) {
+    let mut rows = observations
+        .chunks_exact_mut(encoding.cells())
+        .zip(masks.chunks_exact_mut(encoding.actions()));
     for Search { tree, waits } in searches {
         if *waits && let Some((observation, mask)) = rows.next() {
             encoding.observe::<S>(tree.leaf(), observation);
@@ -72,14 +79,22 @@ fn observe<S: Spec>(searches: &mut [Search], encoding: &Encoding, observations: 
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn weigh(searches: &mut [Search], width: usize, logits: &[f32], values: &[f32]) -> Result<(), GameError> {
+fn weigh(
+    searches: &mut [Search],
+    width: usize,
+    logits: &[f32],
+    values: &[f32],
+) -> Result<(), GameError> {
     let mut answers = logits.chunks_exact(width).zip(values);
     for (game, Search { tree, waits }) in searches.iter_mut().enumerate() {
         if *waits
             && let Some((row, &value)) = answers.next()
             && !(priors::weigh(tree.leaf_edges(), row) && value.is_finite())
         {
-            return Err(GameError { game, problem: priors::refusal(tree.leaf_edges(), row, value) });
+            return Err(GameError {
+                game,
+                problem: priors::refusal(tree.leaf_edges(), row, value),
+            });
         }
     }
     Ok(())
@@ -164,7 +179,9 @@ impl Forest {
     /// where it has not been tried.
     pub fn by_action(&self, visits: bool, cells: &mut [f32]) {
         cells.fill(if visits { 0.0 } else { f32::NAN });
-        for (search, row) in self.searches.iter().zip(cells.chunks_exact_mut(self.encoding.actions())) {
+        for (search, row) in
+            self.searches.iter().zip(cells.chunks_exact_mut(self.encoding.actions()))
+        {
             for (action, count, value) in search.tree.tried() {
                 row[usize::from(action)] = if visits { count as f32 } else { value };
             }

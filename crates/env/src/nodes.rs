@@ -36,7 +36,9 @@ pub(crate) struct Block {
 /// How the actions of a block become moves.
 #[derive(Clone, Copy)]
 enum Moves {
-    Short { jumps: bool },
+    Short {
+        jumps: bool,
+    },
     /// They are in the tree's list, from this index on.
     Listed(u32),
 }
@@ -45,7 +47,7 @@ impl Block {
     /// Which lanes hold an edge.
     #[inline(always)]
     pub(crate) fn used(&self) -> f32x8 {
-        f32x8::new([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]).simd_lt(self.left as f32)
+        f32x8::from_array([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]).simd_lt(self.left as f32)
     }
 
     /// Whether the node goes on in the next block.
@@ -95,8 +97,8 @@ impl Nodes {
         let mut first = 0;
         while first < width {
             let (left, mut moves) = (width - first, Moves::Short { jumps: options.jumps() });
-            let actions = u16x8::new(options.eight_from(first));
-            let used = u16x8::new([0, 1, 2, 3, 4, 5, 6, 7]).simd_lt(left as u16);
+            let actions = u16x8::from_array(options.eight_from(first));
+            let used = u16x8::from_array([0, 1, 2, 3, 4, 5, 6, 7]).simd_lt(left as u16);
             let actions = used.select(actions, options.get(first).into()).into();
             if let Some(listed @ [_, ..]) = options.listed().get(first..) {
                 moves = Moves::Listed(self.listed.len() as u32);
@@ -118,10 +120,17 @@ impl Nodes {
 
     /// The move of an edge that leaves a position.
     #[inline(always)]
-    pub(crate) fn move_of<S: Spec>(&self, edge: usize, encoding: &Encoding, position: &Position) -> Move {
+    pub(crate) fn move_of<S: Spec>(
+        &self,
+        edge: usize,
+        encoding: &Encoding,
+        position: &Position,
+    ) -> Move {
         let (block, lane) = (&self.blocks[edge / LANES], edge % LANES);
         match block.moves {
-            Moves::Short { jumps } => encoding.short_move::<S>(position, block.actions[lane], jumps),
+            Moves::Short { jumps } => {
+                encoding.short_move::<S>(position, block.actions[lane], jumps)
+            }
             Moves::Listed(first) => self.listed[first as usize + lane],
         }
     }

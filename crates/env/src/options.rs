@@ -31,7 +31,12 @@ impl Options {
     /// Finds the legal actions, and sets them in the first row of `masks`, which must be clear, if
     /// there is one. It may also set the cell after that row.
     #[inline(always)]
-    pub(crate) fn find<S: Spec>(&mut self, encoding: &Encoding, position: &Position, masks: &mut [u8]) {
+    pub(crate) fn find<S: Spec>(
+        &mut self,
+        encoding: &Encoding,
+        position: &Position,
+        masks: &mut [u8],
+    ) {
         self.head = [u16::MAX; HEAD];
         self.listed.clear();
         if self.find_short::<S>(encoding, position, masks).is_none() {
@@ -138,7 +143,12 @@ impl Options {
 
     /// The move of a legal action.
     #[inline(always)]
-    pub(crate) fn to_move<S: Spec>(&self, encoding: &Encoding, position: &Position, action: u16) -> Move {
+    pub(crate) fn to_move<S: Spec>(
+        &self,
+        encoding: &Encoding,
+        position: &Position,
+        action: u16,
+    ) -> Move {
         for &(own, mv) in &self.listed {
             if own == action {
                 return mv;

@@ -19,16 +19,17 @@ pub(crate) fn weigh(blocks: &mut [Block], logits: &[f32]) -> bool {
         }
         block.priors = own;
         tops = tops.fast_max(own.into());
-        is_sound &= f32x8::new(own).simd_lt(f32::INFINITY).all();
+        is_sound &= f32x8::from_array(own).simd_lt(f32::INFINITY).all();
     }
     let top = highest(tops);
     for block in &mut *blocks {
-        let weights = block.used() & (f32x8::new(block.priors) - top).fast_max(LEAST.into()).exp();
+        let weights =
+            block.used() & (f32x8::from_array(block.priors) - top).fast_max(LEAST.into()).exp();
         (block.priors, sums) = (weights.into(), sums + weights);
     }
     let sum = sums.to_array().into_iter().sum::<f32>();
     for block in blocks {
-        block.priors = (f32x8::new(block.priors) / sum).into();
+        block.priors = (f32x8::from_array(block.priors) / sum).into();
     }
     is_sound && top.is_finite()
 }
@@ -36,10 +37,13 @@ pub(crate) fn weigh(blocks: &mut [Block], logits: &[f32]) -> bool {
 /// What is wrong with an answer for a node.
 #[cold]
 pub(crate) fn refusal(blocks: &[Block], logits: &[f32], value: f32) -> String {
-    let mut legal = blocks.iter().flat_map(|block| block.actions).map(|action| logits[usize::from(action)]);
+    let mut legal =
+        blocks.iter().flat_map(|block| block.actions).map(|action| logits[usize::from(action)]);
     match legal.find(|logit| logit.is_nan() || *logit == f32::INFINITY) {
         Some(wrong) => format!("the network gave the logit {wrong} for a legal action"),
-        None if value.is_finite() => "the network gave the logit -inf for every legal action".into(),
+        None if value.is_finite() => {
+            "the network gave the logit -inf for every legal action".into()
+        }
         None => format!("the network gave the value {value}"),
     }
 }

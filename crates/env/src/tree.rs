@@ -106,7 +106,13 @@ impl Tree {
     }
 
     /// The node of a game that lies up to so many plies below another.
-    fn find(&self, node: (usize, Tally), at: &Game, wanted: &Game, plies: u32) -> Option<(usize, Tally)> {
+    fn find(
+        &self,
+        node: (usize, Tally),
+        at: &Game,
+        wanted: &Game,
+        plies: u32,
+    ) -> Option<(usize, Tally)> {
         if at.position() == wanted.position() && at.counters() == wanted.counters() {
             return Some(node);
         }
@@ -159,13 +165,15 @@ impl Tree {
         let (mut index, mut best) = (node, (f32::NEG_INFINITY, node * LANES));
         loop {
             let block = &self.nodes.blocks[index];
-            let priors = f32x8::new(*self.noisy.get(index).unwrap_or(&block.priors));
-            let visits = i32x8::new(block.visits).round_float();
-            let values = visits.simd_eq(0.0).select(untried.into(), f32x8::new(block.sums) / visits);
+            let priors = f32x8::from_array(*self.noisy.get(index).unwrap_or(&block.priors));
+            let visits = i32x8::from_array(block.visits).round_float();
+            let values =
+                visits.simd_eq(0.0).select(untried.into(), f32x8::from_array(block.sums) / visits);
             let urgencies = values + weight * priors / (visits + 1.0);
             let urgencies = block.used().select(urgencies, f32x8::NEG_INFINITY);
             let top = highest(urgencies);
-            let edge = index * LANES + urgencies.simd_eq(top).to_bitmask().trailing_zeros() as usize;
+            let edge =
+                index * LANES + urgencies.simd_eq(top).to_bitmask().trailing_zeros() as usize;
             best = select_unpredictable(top > best.0, (top, edge), best);
             if !block.goes_on() {
                 return best.1;
@@ -178,7 +186,8 @@ impl Tree {
     #[inline(always)]
     fn back_up(&mut self, mut value: f32) {
         for &edge in self.path.iter().rev() {
-            let (block, lane) = (&mut self.nodes.blocks[edge as usize / LANES], edge as usize % LANES);
+            let (block, lane) =
+                (&mut self.nodes.blocks[edge as usize / LANES], edge as usize % LANES);
             value = -value;
             block.visits[lane] += 1;
             block.sums[lane] += value;
@@ -197,7 +206,8 @@ impl Tree {
     #[inline(always)]
     fn link(&mut self) {
         if let Some(&edge) = self.path.last() {
-            self.nodes.blocks[edge as usize / LANES].below[edge as usize % LANES] = self.reached as u32;
+            self.nodes.blocks[edge as usize / LANES].below[edge as usize % LANES] =
+                self.reached as u32;
         }
     }
 

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use damier_core::{Game, Position};
+use damier_core::{Game, Position, raw::RawPosition};
 use damier_engine::{Engine, Limits, Observer};
 use pyo3::prelude::*;
 
@@ -80,6 +80,7 @@ impl Tables {
 }
 
 /// Searches a board: the best move, its score in hundredths of a man, the nodes and the depth.
+/// A seed varies the opening.
 #[pyfunction]
 fn search<'py>(
     board: Board<'py>,
@@ -87,18 +88,21 @@ fn search<'py>(
     seconds: Option<f64>,
     evaluate: Option<Object<'py>>,
     tables: Option<&Tables>,
+    seed: Option<u64>,
 ) -> PyResult<(Object<'py>, i32, u64, u32)> {
     let (py, game) = (board.py(), board.game()?.clone());
     let time = seconds.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
-    let limits = Limits { depth, time, hurry: time.is_some(), ..Limits::default() };
+    let limits =
+        Limits { depth, time, hurry: time.is_some() || seed.is_some(), ..Limits::default() };
     let evaluation = evaluate.map(|function| (board.as_any().clone().unbind(), function.unbind()));
     let mut caller = Caller { evaluation, last_look: Instant::now(), error: None };
     let mut engine = SPARE.take().unwrap_or_else(|| Engine::new(1));
-    engine.new_game(0);
+    engine.new_game(seed.map_or(0, |seed| seed ^ game.position().key()));
+    let search = if seed.is_some() { Engine::play } else { Engine::search };
     engine.use_tables(tables.map(|tables| tables.0.clone()));
     let analysis = match caller.evaluates() {
-        true => engine.search(&game, limits, &mut caller),
-        false => py.detach(|| engine.search(&game, limits, &mut caller)),
+        true => search(&mut engine, &game, limits, &mut caller),
+        false => py.detach(|| search(&mut engine, &game, limits, &mut caller)),
     };
     let tables_read = engine.check_tables();
     engine.use_tables(None);

@@ -26,6 +26,8 @@ class AlphaBetaEngine(Engine):
 
     tables: str | os.PathLike[str] | None = None
     """A folder of endgame tables from `damier tables build`."""
+    seed: int | None = None
+    """With one, it picks among good moves in the first plies, and makes a forced move at once."""
     nodes = inspected_nodes = 0
     """The positions that the last search visited."""
     completed_depth = 0
@@ -38,9 +40,11 @@ class AlphaBetaEngine(Engine):
         name: str | None = None,
         *,
         tables: str | os.PathLike[str] | None = None,
+        seed: int | None = None,
     ) -> None:
         super().__init__(depth_limit, time_limit, name)
         self.tables = tables
+        self.seed = seed
         self._limits()
 
     def _limits(self) -> tuple[int | None, float | None]:
@@ -82,7 +86,8 @@ class AlphaBetaEngine(Engine):
         self._check(board)
         own = getattr(self.evaluate, "__func__", None) is AlphaBetaEngine.evaluate
         tables = _tables(os.path.abspath(self.tables), board.VARIANT) if self.tables else None
-        found = _native.search(board, *self._limits(), None if own else self.evaluate, tables)
+        seed = None if self.seed is None else operator.index(self.seed) % 2**64
+        found = _native.search(board, *self._limits(), None if own else self.evaluate, tables, seed)
         move, score, self.nodes, self.completed_depth = found
         self.inspected_nodes = self.nodes
         return (move, _in_men(score)) if with_evaluation else move

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import operator
 import secrets
-from typing import Any, SupportsIndex
+from typing import Any, SupportsIndex, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+_Number = TypeVar("_Number", bound=np.generic)
 
 
 def whole(name: str, value: SupportsIndex, low: int, high: int) -> int:
@@ -30,4 +32,10 @@ def seed_or_fresh(seed: int | None) -> int:
 
 def as_array(values: Any) -> NDArray[Any]:
     """An array from a sequence, or from a torch tensor on any device."""
-    return np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
+    return np.asarray(values.numpy(force=True) if hasattr(values, "detach") else values)
+
+
+def packed(values: Any, dtype: type[_Number]) -> NDArray[_Number]:
+    """The same as Rust reads it: of one type, in one piece and aligned."""
+    array = np.asarray(as_array(values), dtype, order="C")
+    return array if array.flags.aligned else array.copy()

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from draughts import _native
 from draughts.boards import BaseBoard
-from draughts.env._checks import as_array, one_of, seed_or_fresh, whole
+from draughts.env._checks import as_array, one_of, packed, seed_or_fresh, whole
 from draughts.env._encoding import Encoding
 
 Floats = NDArray[np.float32]
@@ -90,7 +90,7 @@ class VecEnv:
             )
         if array.dtype.kind not in "iu":
             raise TypeError(f"game 0: an action is an integer, not {array[0]} of {array.dtype}")
-        stepped = self._batch.step(np.require(array, np.int64, ["C", "A"]))
+        stepped = self._batch.step(packed(array, np.int64))
         info = {"finished": stepped[4], "last_observations": stepped[5], "truncated": stepped[6]}
         return stepped[0], stepped[1], stepped[2], stepped[3], info
 

@@ -110,7 +110,7 @@ impl Player for EnginePlayer {
         let (_, engine) = self.engine.as_mut().ok_or_else(Fault::no_move)?;
         let chosen = match self.options.level {
             Some(level) => engine.play_at(level, game, limits.time),
-            None => engine.play(game, limits),
+            None => engine.play(game, limits, &mut ()).map(|found| found.best()),
         };
         engine.check_tables().map_err(|why| Fault::new(Reason::Crash, why))?;
         chosen.map(Action::Move).ok_or_else(Fault::no_move)

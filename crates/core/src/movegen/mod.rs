@@ -61,8 +61,7 @@ pub fn can_capture<S: Spec>(position: &Position) -> bool {
 /// Whether the side that waits could capture if it were to move.
 #[inline(always)]
 pub fn is_threatened<S: Spec>(position: &Position) -> bool {
-    let state = crate::position::State::new(S::VARIANT, !position.turn());
-    can_capture::<S>(&Position { own: position.other, other: position.own, state, ..*position })
+    can_capture::<S>(&crate::raw::with_turn(position, !position.turn()))
 }
 
 /// Where a king's plain move can end, and so also where one can have come from.
@@ -201,8 +200,10 @@ impl<'a> Side<'a> {
         let going_on = self.may_go_on::<S>(jumps);
         let kings_exposed = self.position.other & self.position.kings != 0;
         let longest_only = rules.priority == Priority::MostPieces && !rules.crowns_in_passing;
-        let all = (going_on | flying != 0) | (rules.priority == Priority::HighestValue) & kings_exposed;
-        let short = if longest_only & (going_on != 0) { going_on } else { only_if(all, jumps.pieces) };
+        let all =
+            (going_on | flying != 0) | (rules.priority == Priority::HighestValue) & kings_exposed;
+        let short =
+            if longest_only & (going_on != 0) { going_on } else { only_if(all, jumps.pieces) };
         short | flying
     }
 

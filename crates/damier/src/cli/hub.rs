@@ -77,11 +77,8 @@ impl Observer for Reporter<'_> {
 
 fn think(engine: &Mutex<Engine>, control: &Mutex<Control>, game: &Game, limits: Limits) {
     let mut engine = locked(engine);
-    let varied =
-        engine.vary_opening(game, limits).inspect(|found| Reporter(control).deepened(found));
-    let found = varied
-        .filter(|_| !locked(control).open_ended)
-        .or_else(|| engine.search(game, limits, &mut Reporter(control)));
+    let search = if locked(control).open_ended { Engine::search } else { Engine::play };
+    let found = search(&mut engine, game, limits, &mut Reporter(control));
     if let Err(why) = engine.check_tables() {
         let _ = complain(&why.to_string());
     }

@@ -40,7 +40,10 @@ fn with_avx2(neurons: Views, weights: Views) -> i32 {
     for view in 0..2 {
         // SAFETY: vectors are plain bits, and the sizes agree.
         let [neurons, weights] = unsafe {
-            transmute::<[[i16; HIDDEN]; 2], [[__m256i; HIDDEN / 16]; 2]>([*neurons[view], *weights[view]])
+            transmute::<[[i16; HIDDEN]; 2], [[__m256i; HIDDEN / 16]; 2]>([
+                *neurons[view],
+                *weights[view],
+            ])
         };
         for index in 0..HIDDEN / 16 {
             let active = _mm256_min_epi16(_mm256_max_epi16(neurons[index], zero), top);
