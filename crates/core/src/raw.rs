@@ -79,6 +79,17 @@ pub fn with_turn(position: &Position, turn: Color) -> Position {
     crate::Setup { turn, ..crate::Setup::of(position) }.position()
 }
 
+/// Starts to fetch the memory of a value that will soon be used. The pointer need not be valid.
+#[inline(always)]
+pub fn prefetch<T>(_value: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of::<T>()).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: a prefetch reads nothing, and every x86-64 processor has it.
+        unsafe { _mm_prefetch(_value.cast::<i8>().wrapping_add(offset), _MM_HINT_T0) };
+    }
+}
+
 /// Multiplies to 128 bits and folds the halves. Three of these cost less than keeping a Zobrist
 /// key up to date through multiple captures.
 #[inline(always)]

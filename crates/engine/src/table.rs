@@ -72,12 +72,7 @@ impl Table {
     /// Starts to fetch what [`Table::get`] will read.
     #[inline(always)]
     pub(crate) fn prefetch(&self, key: u64) {
-        let _bucket: *const Bucket = self.bucket(key);
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch reads nothing, and every x86-64 processor has it.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch(_bucket.cast(), std::arch::x86_64::_MM_HINT_T0)
-        };
+        damier_core::raw::prefetch(self.bucket(key));
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use damier_core::{Game, layout::Bits, rules::Spec, with_spec};
+use damier_core::{Game, layout::Bits, raw, rules::Spec, with_spec};
 use multiversion::multiversion;
 
 use crate::{Encoding, GameError, Tree, Tuning, crew::Crew, options::Options, priors};
@@ -14,6 +14,9 @@ struct Search {
     tree: Tree,
     /// Whether a leaf waits for the network.
     waits: bool,
+    /// The value that its last leaf got. It goes up the tree just before the next simulation goes
+    /// down, so that both find the same blocks in the cache.
+    answer: Option<f32>,
 }
 
 /// Searches of many games, which advance in step.
@@ -28,11 +31,23 @@ pub struct Forest {
 /// Trees that go down side by side, a step of each in turn. Each step waits for memory and for a
 /// division, and those of different trees overlap.
 const ABREAST: usize = 16;
+/// The network has pushed the trees out of the cache, so each is fetched this many ahead of its turn.
+const AHEAD: usize = 6;
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 fn descend<S: Spec>(searches: &mut [Search]) {
-    let mut options = Options::default();
-    for group in searches.chunks_mut(ABREAST) {
+    let (mut game, mut options) = (Game::new(S::VARIANT), Options::default());
+    let mut rest = searches;
+    while let Some(group) = rest.split_off_mut(..rest.len().clamp(1, ABREAST)) {
+        for (index, search) in group.iter_mut().enumerate() {
+            if let Some(later) = rest.get(index) {
+                later.tree.prefetch_path();
+                raw::prefetch(rest.as_ptr().wrapping_add(index + ABREAST));
+            }
+            if let Some(value) = search.answer.take() {
+                search.tree.expand(value);
+            }
+        }
         let mut wanting = (1 << group.len()) - 1;
         while wanting != 0 {
             for bit in Bits(wanting) {
@@ -48,7 +63,7 @@ fn descend<S: Spec>(searches: &mut [Search]) {
             }
             for bit in Bits(wanting) {
                 let search = &mut group[usize::from(bit)];
-                search.waits = search.tree.arrive::<S>(&mut options);
+                search.waits = search.tree.arrive::<S>(&mut game, &mut options);
                 wanting ^= u64::from(search.waits) << bit;
             }
         }
@@ -65,7 +80,7 @@ fn observe<S: Spec>(
     let mut rows = observations
         .chunks_exact_mut(encoding.cells())
         .zip(masks.chunks_exact_mut(encoding.actions()));
-    for Search { tree, waits } in searches {
+    for Search { tree, waits, .. } in searches {
         if *waits && let Some((observation, mask)) = rows.next() {
             encoding.observe::<S>(tree.leaf(), observation);
             mask.fill(0);
@@ -86,15 +101,19 @@ fn weigh(
     values: &[f32],
 ) -> Result<(), GameError> {
     let mut answers = logits.chunks_exact(width).zip(values);
-    for (game, Search { tree, waits }) in searches.iter_mut().enumerate() {
-        if *waits
-            && let Some((row, &value)) = answers.next()
-            && !(priors::weigh(tree.leaf_edges(), row) && value.is_finite())
-        {
-            return Err(GameError {
-                game,
-                problem: priors::refusal(tree.leaf_edges(), row, value),
-            });
+    for game in 0..searches.len() {
+        raw::prefetch(searches.as_ptr().wrapping_add(game + 2 * AHEAD));
+        if let Some(later) = searches.get(game + AHEAD) {
+            later.tree.prefetch_leaf();
+        }
+        let Search { tree, waits, answer } = &mut searches[game];
+        if *waits && let Some((row, &value)) = answers.next() {
+            if !(priors::weigh(tree.leaf_edges(), row) && value.is_finite()) {
+                let problem = priors::refusal(tree.leaf_edges(), row, value);
+                searches.iter_mut().for_each(|search| search.answer = None);
+                return Err(GameError { game, problem });
+            }
+            *answer = Some(value.clamp(-1.0, 1.0));
         }
     }
     Ok(())
@@ -128,10 +147,11 @@ impl Forest {
         for (index, game) in games.enumerate() {
             if index == self.searches.len() {
                 let tree = Tree::new(self.encoding.clone(), game, self.tuning, self.dice.u64(..));
-                self.searches.push(Search { tree, waits: false });
+                self.searches.push(Search { tree, waits: false, answer: None });
             }
-            self.searches[index].tree.begin(game, simulations);
-            self.searches[index].waits = false;
+            let search = &mut self.searches[index];
+            search.tree.begin(game, simulations);
+            (search.waits, search.answer) = (false, None);
         }
     }
 
@@ -160,14 +180,10 @@ impl Forest {
         with_spec!(encoding.variant(), S => observe::<S>(searches, encoding, observations, masks));
     }
 
-    /// Takes the network's answer, a row for each leaf that waits: all of it, or none.
+    /// Takes the network's answer, a row for each leaf that waits: all of it, or none. It counts
+    /// from the next [`Forest::descend`] on.
     pub fn expand(&mut self, logits: &[f32], values: &[f32]) -> Result<(), GameError> {
-        weigh(&mut self.searches, self.encoding.actions(), logits, values)?;
-        for (search, value) in self.searches.iter_mut().filter(|search| search.waits).zip(values) {
-            search.tree.expand(value.clamp(-1.0, 1.0));
-            search.waits = false;
-        }
-        Ok(())
+        weigh(&mut self.searches, self.encoding.actions(), logits, values)
     }
 
     /// The number of games.

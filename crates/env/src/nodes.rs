@@ -1,7 +1,7 @@
 //! The nodes of a search tree. Their edges lie in blocks of eight, field by field, so that a block
 //! is weighed with a few vector instructions and no branch.
 
-use damier_core::{Move, Position, rules::Spec};
+use damier_core::{Move, Position, raw, rules::Spec};
 use wide::{f32x8, u16x8};
 
 use crate::{Encoding, options::Options};
@@ -74,6 +74,12 @@ impl Nodes {
     pub(crate) fn clear(&mut self) {
         self.blocks.clear();
         self.listed.clear();
+    }
+
+    /// Starts to fetch a block, or the room for the next.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, block: usize) {
+        raw::prefetch(self.blocks.as_ptr().wrapping_add(block));
     }
 
     /// The number of edges of the node that begins at a block.

@@ -9,6 +9,7 @@ use fastrand::Rng;
 use multiversion::multiversion;
 use rand::{SeedableRng, rngs::SmallRng};
 use rand_distr::{Distribution, Gamma};
+use smallvec::SmallVec;
 use wide::{f32x8, i32x8};
 
 use crate::{
@@ -75,9 +76,9 @@ pub struct Tree {
     noisy: Vec<[f32; LANES]>,
     /// The simulations that are still to be made.
     left: u32,
-    /// The simulation in hand: its edges, and the game and the node that they have reached.
-    path: Vec<u32>,
-    leaf: Game,
+    /// The simulation in hand: its edges, and the position and the node that they have reached.
+    path: SmallVec<[u32; 12]>,
+    leaf: Position,
     reached: usize,
     tally: Tally,
 }
@@ -94,8 +95,8 @@ impl Tree {
             nodes: Nodes::default(),
             noisy: Vec::new(),
             left: 0,
-            path: Vec::new(),
-            leaf: game.clone(),
+            path: SmallVec::new(),
+            leaf: *game.position(),
             reached: 0,
             tally: Tally::default(),
         }
@@ -197,9 +198,8 @@ impl Tree {
     }
 
     #[inline(always)]
-    fn follow<S: Spec>(&mut self, edge: u32) {
-        let mv = self.nodes.move_of::<S>(edge as usize, &self.encoding, self.leaf.position());
-        self.leaf.advance::<S>(mv);
+    fn follow<S: Spec>(&self, edge: u32, game: &mut Game) {
+        game.advance::<S>(self.nodes.move_of::<S>(edge as usize, &self.encoding, game.position()));
     }
 
     /// Hangs the node that waits below the last edge of the path.
@@ -216,6 +216,7 @@ impl Tree {
     pub(crate) fn start(&mut self) -> bool {
         self.path.clear();
         (self.reached, self.tally) = (0, self.root);
+        self.nodes.prefetch(self.nodes.blocks.len());
         self.left > 0
     }
 
@@ -229,18 +230,22 @@ impl Tree {
         self.path.push(edge as u32);
         let (block, lane) = (&self.nodes.blocks[edge / LANES], edge % LANES);
         (self.reached, self.tally) = (block.below[lane] as usize, Tally::of(block, lane));
+        self.nodes.prefetch(self.reached);
         self.reached != 0
     }
 
     /// After the last step: whether a leaf waits for its value. An end of the game counts at once.
+    /// `game` becomes that of the leaf.
     #[inline(always)]
-    pub(crate) fn arrive<S: Spec>(&mut self, options: &mut Options) -> bool {
-        self.leaf.copy_from(&self.game);
-        for index in 0..self.path.len() {
-            self.follow::<S>(self.path[index]);
+    pub(crate) fn arrive<S: Spec>(&mut self, game: &mut Game, options: &mut Options) -> bool {
+        game.copy_from(&self.game);
+        for &edge in &self.path {
+            self.follow::<S>(edge, game);
         }
-        let Some(outcome) = self.add_leaf::<S>(options) else { return true };
-        self.back_up(value_for(self.leaf.position().turn(), outcome.winner()));
+        let outcome = self.add_leaf::<S>(game, options);
+        self.leaf = *game.position();
+        let Some(outcome) = outcome else { return true };
+        self.back_up(value_for(self.leaf.turn(), outcome.winner()));
         false
     }
 
@@ -248,20 +253,20 @@ impl Tree {
     /// capture is the only move: nothing needs to be weighed there, and the middle of an exchange
     /// is hard to value.
     #[inline(always)]
-    fn add_leaf<S: Spec>(&mut self, options: &mut Options) -> Option<Outcome> {
+    fn add_leaf<S: Spec>(&mut self, game: &mut Game, options: &mut Options) -> Option<Outcome> {
         loop {
             let is_root = self.path.is_empty();
-            if !is_root && let Some(outcome) = self.leaf.ending::<S>() {
+            if !is_root && let Some(outcome) = game.ending::<S>() {
                 return Some(outcome);
             }
-            options.find::<S>(&self.encoding, self.leaf.position(), &mut []);
+            options.find::<S>(&self.encoding, game.position(), &mut []);
             self.reached = self.nodes.add(options);
             if is_root | !options.is_forced_capture() {
                 return None;
             }
             self.link();
             let edge = (self.reached * LANES) as u32;
-            self.follow::<S>(edge);
+            self.follow::<S>(edge, game);
             self.path.push(edge);
         }
     }
@@ -269,7 +274,23 @@ impl Tree {
     /// The position that waits for its value.
     #[inline(always)]
     pub(crate) fn leaf(&self) -> &Position {
-        self.leaf.position()
+        &self.leaf
+    }
+
+    /// Starts to fetch its edges.
+    #[inline(always)]
+    pub(crate) fn prefetch_leaf(&self) {
+        self.nodes.prefetch(self.reached);
+    }
+
+    /// Starts to fetch what [`Tree::expand`] and the next simulation will need.
+    #[inline(always)]
+    pub(crate) fn prefetch_path(&self) {
+        // A fixed number, to save a mispredicted branch; most paths are no longer.
+        for index in 0..4 {
+            let edge = self.path.get(index.min(self.path.len().wrapping_sub(1)));
+            self.nodes.prefetch(edge.map_or(0, |&edge| edge as usize / LANES));
+        }
     }
 
     /// Its edges, whose priors must be set before [`Tree::expand`].
@@ -318,19 +339,20 @@ impl Tree {
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 fn play_out<S: Spec>(tree: &mut Tree, simulations: u32) {
     let (mut options, mut moves) = (Options::default(), MoveList::default());
+    let mut game = Game::from(tree.leaf);
     for _ in 0..simulations {
         if !tree.start() {
             return;
         }
         while tree.step() {}
-        if !tree.arrive::<S>(&mut options) {
+        if !tree.arrive::<S>(&mut game, &mut options) {
             continue;
         }
-        let (turn, mut value) = (tree.leaf.position().turn(), 0.0);
+        let (turn, mut value) = (game.position().turn(), 0.0);
         for _ in 0..MAX_PLAYOUT {
-            movegen::generate::<S>(tree.leaf.position(), &mut moves);
-            tree.leaf.advance::<S>(moves[tree.dice.usize(..moves.len())]);
-            if let Some(outcome) = tree.leaf.ending::<S>() {
+            movegen::generate::<S>(game.position(), &mut moves);
+            game.advance::<S>(moves[tree.dice.usize(..moves.len())]);
+            if let Some(outcome) = game.ending::<S>() {
                 value = value_for(turn, outcome.winner());
                 break;
             }
