@@ -11,7 +11,8 @@ import argparse
 import contextlib
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,8 @@ TEST_INTERVAL = 10
 
 # Observations, masks, the shares of the visits, and values.
 Samples = list[Tensor]
+# The number of workers, and the call that has one of them run `self_play`.
+Crew = tuple[int, Callable[..., Future[Samples]]]
 
 
 def device() -> str:
@@ -75,7 +78,7 @@ class Net(nn.Module):
         return logits, (odds / 2).tanh()
 
     def weights(self) -> dict[str, Tensor]:
-        return {name: tensor.cpu() for name, tensor in self.state_dict().items()}
+        return {name: tensor.to("cpu", copy=True) for name, tensor in self.state_dict().items()}
 
 
 def draw(visits: NDArray[Any], dice: np.random.Generator) -> NDArray[Any]:
@@ -187,8 +190,16 @@ class Player(MCTSAgent):
 
 
 @contextlib.contextmanager
-def cluster(address: str) -> Iterator[Any]:
-    """Ray, on this machine ("local") or at an address, without its calls to the outside."""
+def threads(workers: int) -> Iterator[Crew]:
+    """Self-play on this machine. Both the search and the network run without the GIL."""
+    with ThreadPoolExecutor(workers) as pool:
+        yield workers, lambda *arguments: pool.submit(self_play, *arguments)
+
+
+@contextlib.contextmanager
+def cluster(address: str) -> Iterator[Crew]:
+    """Self-play as tasks of Ray, which runs them again if a worker dies. Ray is on this machine
+    ("local") or at an address, without its calls to the outside."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     if address == "local":
         # Otherwise Ray finds its own address by way of a public DNS server.
@@ -198,22 +209,22 @@ def cluster(address: str) -> Iterator[Any]:
     local = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"}
     ray.init(address, **(local if address == "local" else {}))
     try:
-        yield ray
+        task = ray.remote(max_retries=5)(self_play)
+        workers = int(ray.cluster_resources()["CPU"])
+        yield workers, lambda *arguments: task.remote(*arguments).future()
     finally:
         ray.shutdown()
 
 
-def gather(ray: Any, net: Net, options: argparse.Namespace, seed: int) -> Samples:
-    """A round of self-play: here, or as Ray's tasks, which it runs again if a worker dies."""
-    if ray is None:
-        return self_play(options.variant, net.weights(), options.games, seed)
-    task, weights = ray.remote(max_retries=5)(self_play), ray.put(net.weights())
-    seeds = range(seed, seed + int(ray.cluster_resources()["CPU"]))
-    parts = ray.get([task.remote(options.variant, weights, options.games, own) for own in seeds])
-    return [torch.cat(columns) for columns in zip(*parts, strict=True)]
+def begin_round(
+    crew: Crew, net: Net, options: argparse.Namespace, number: int
+) -> list[Future[Samples]]:
+    (workers, submit), weights = crew, net.weights()
+    seed = options.seed << 40 | number << 20
+    return [submit(options.variant, weights, options.games, seed + own) for own in range(workers)]
 
 
-def run(options: argparse.Namespace, ray: Any) -> None:
+def run(options: argparse.Namespace, crew: Crew) -> None:
     path = options.dir / "checkpoint.pt"
     options.dir.mkdir(parents=True, exist_ok=True)
     state = {"format": FORMAT, "variant": options.variant, "round": 0, "minutes": 0.0, "scores": []}
@@ -226,9 +237,16 @@ def run(options: argparse.Namespace, ray: Any) -> None:
     if "optimizer" in state:
         optimizer.load_state_dict(state["optimizer"])
     began = time.monotonic() - 60 * state["minutes"]
+    playing: list[Future[Samples]] = []
 
     while state["minutes"] < options.minutes and state["round"] < options.rounds:
-        new = gather(ray, net, options, options.seed << 40 | state["round"] << 20)
+        parts = [
+            part.result() for part in playing or begin_round(crew, net, options, state["round"])
+        ]
+        new = [torch.cat(columns) for columns in zip(*parts, strict=True)]
+        if state["round"] + 1 < options.rounds:
+            # The next round is played while this one is learned from.
+            playing = begin_round(crew, net, options, state["round"] + 1)
         old = state.get("buffer", [part[:0] for part in new])
         state["buffer"] = [
             torch.cat([part, past[: max(BUFFER - len(part), 0)]])
@@ -262,19 +280,20 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=15, help="with those of earlier runs")
     parser.add_argument("--rounds", type=int, default=10**6, help="stop after this round")
     parser.add_argument("--games", type=int, default=512, help="played at once by each worker")
+    parser.add_argument("--workers", type=int, default=2, help="threads that play, without Ray")
     parser.add_argument("--opponent", default="engine:depth=4", help="to measure strength by")
-    parser.add_argument("--test-games", type=int, default=50, help="against it, at the end")
+    parser.add_argument("--test-games", type=int, default=100, help="against it, at the end")
     parser.add_argument("--dir", type=Path, default=Path("alphazero"))
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
         "--ray", nargs="?", const="local", metavar="ADDRESS", help="spread self-play over Ray"
     )
     options = parser.parse_args()
-    # Threads gain little on so small a network, and crawl on a busy machine. --ray uses more cores.
+    # The threads of torch gain little on so small a network, and crawl on a busy machine.
     torch.set_num_threads(1)
     try:
-        with cluster(options.ray) if options.ray else contextlib.nullcontext() as ray:
-            run(options, ray)
+        with cluster(options.ray) if options.ray else threads(options.workers) as crew:
+            run(options, crew)
     except ValueError as error:
         parser.exit(1, f"error: {error}\n")
     except KeyboardInterrupt:
