@@ -26,6 +26,14 @@ pub enum Count {
     TwoKingsAgainstOne,
 }
 
+impl Count {
+    /// Whether a move can set it back to 0 while its material stands.
+    pub fn can_restart(self) -> bool {
+        use Count::*;
+        matches!(self, KingMoves | LoneKingOnLongDiagonal | FourOrFivePieces | SixOrSevenPieces)
+    }
+}
+
 /// A count, and the number of plies at which it draws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limit {

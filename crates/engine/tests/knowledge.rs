@@ -2,8 +2,12 @@
 
 use std::{collections::HashSet, fs};
 
-use damier_core::{Game, Position, Variant};
-use damier_engine::{Engine, Limits, eval::Weights, score::WIN};
+use damier_core::{Game, Position, Variant, draw::Counters, raw::RawGame};
+use damier_engine::{
+    Engine, Limits,
+    eval::Weights,
+    score::{WIN, plies_to_end},
+};
 use damier_tables::{Prober, Tables, Value};
 
 #[test]
@@ -29,6 +33,41 @@ fn with_tables_a_won_ending_is_won_in_the_plies_announced() {
         }
         assert_eq!(game.outcome().unwrap().winner(), Some(start.turn()));
         long_wins += 1;
+    }
+}
+
+#[test]
+fn with_tables_three_pieces_catch_a_king_before_the_russian_counts_run_out() {
+    let dir = tempfile::tempdir().unwrap();
+    damier_tables::build(Variant::Russian, 4, dir.path(), &()).unwrap();
+    let mut engine = Engine::new(1);
+    engine.use_tables(Some(Tables::open(dir.path(), Variant::Russian).unwrap()));
+    for (fen, plies) in
+        [("W:W17,18,19:BK5", 53), ("W:W14,K21,32:B26", 51), ("W:WK7,K12,16:B27", 29)]
+    {
+        let mut game = Game::from(Position::from_fen(Variant::Russian, fen).unwrap());
+        while game.outcome().is_none() {
+            game.play(engine.search(&game, Limits::depth(3), &mut ()).unwrap().best()).unwrap();
+        }
+        assert_eq!(
+            (game.outcome().unwrap().winner(), game.history().len()),
+            (Some(game.start().turn()), plies)
+        );
+    }
+}
+
+#[test]
+fn a_win_by_the_tables_that_a_count_would_cut_short_is_not_announced() {
+    let dir = tempfile::tempdir().unwrap();
+    damier_tables::build(Variant::English, 3, dir.path(), &()).unwrap();
+    let mut engine = Engine::new(1);
+    engine.use_tables(Some(Tables::open(dir.path(), Variant::English).unwrap()));
+    let position = Position::from_fen(Variant::English, "W:WK29,K30:BK1").unwrap();
+    for (king_moves, is_won) in [(0, true), (70, false)] {
+        engine.new_game(0);
+        let game = Game::resume(position, Counters::from_bits(king_moves));
+        let found = engine.search(&game, Limits::depth(4), &mut ()).unwrap();
+        assert_eq!(plies_to_end(found.score).is_some(), is_won);
     }
 }
 

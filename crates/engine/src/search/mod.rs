@@ -1,5 +1,6 @@
 //! One thread's search: [`root`] deepens, [`tree`] searches, and this is what they work with.
 
+mod endings;
 pub(crate) mod root;
 mod tree;
 
@@ -11,11 +12,11 @@ use std::{
 
 use damier_core::{
     Game, Move, Position, decided,
-    draw::{self, Count, Counters},
+    draw::{self, Counters},
     raw::RawPosition,
     rules::Spec,
 };
-use damier_tables::{Prober, Value};
+use damier_tables::Prober;
 
 use crate::{
     Limits, Observer,
@@ -95,6 +96,8 @@ struct Searcher<'a, S> {
     endings: Option<&'a mut Prober>,
     /// The most pieces that the endgame tables hold; 0 without tables.
     solved_pieces: u32,
+    /// Whether a win by the tables is played through before it is believed.
+    rehearses: bool,
     /// The keys of the positions that led here, since the last move that cannot be undone.
     path: Vec<u64>,
     unreported_nodes: u64,
@@ -146,26 +149,5 @@ impl<S: Spec> Searcher<'_, S> {
             reversible.skip(3).step_by(2).any(|&seen| seen == key)
         };
         node.is_drawn::<S>() || node.counters.king_moves >= 4 && repeats()
-    }
-
-    /// The score by the endgame tables. They know no draw counts, so a win that outlasts a count
-    /// which no move restarts is left to the search.
-    #[inline(never)]
-    fn solved(&mut self, node: &Node) -> Option<i32> {
-        let prober = self.endings.as_mut()?;
-        let reads = prober.reads();
-        let value = prober.probe(&node.position);
-        if prober.reads() != reads {
-            self.poll();
-        }
-        let (sign, plies) = match value? {
-            Value::Draw => return Some(0),
-            Value::Win(plies) => (1, plies),
-            Value::Loss(plies) => (-1, plies),
-        };
-        let mut counts = node.counters.running(S::RULES);
-        let outlasts =
-            counts.any(|(limit, run)| limit.count != Count::KingMoves && run + plies > limit.plies);
-        (!outlasts).then(|| sign * (WIN - node.ply - i32::from(plies)))
     }
 }

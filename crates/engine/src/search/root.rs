@@ -38,6 +38,7 @@ pub(crate) fn deepen<S: Spec>(
         evaluator: Evaluator::new(shared.weights),
         history: &mut memory.history,
         solved_pieces: memory.endings.as_ref().map_or(0, |prober| prober.pieces(S::VARIANT)),
+        rehearses: false,
         endings: memory.endings.as_mut(),
         path: past.map(|(position, _)| position.key()).chain([root.position.key()]).collect(),
         unreported_nodes: 0,
@@ -69,6 +70,8 @@ pub(crate) fn deepen<S: Spec>(
         if searcher.stopped {
             break;
         }
+        // In an ending that the tables hold there is time to spare, once a first move is in hand.
+        searcher.rehearses = root.pieces() <= searcher.solved_pieces;
         searcher.poll();
         (analysis.depth, analysis.nodes) = (depth, shared.nodes.load(Relaxed));
         analysis.elapsed = shared.started.elapsed();
@@ -116,8 +119,7 @@ impl<S: Spec> Searcher<'_, S> {
         let mut best = None;
         for index in 0..moves.len() {
             let (alpha, child) = (best.unwrap_or(alpha), root.child::<S>(moves[index]));
-            let reduction = i32::from(index >= 3 && depth >= 5 && !moves[index].is_capture());
-            let score = self.try_move(&child, depth - 1, reduction, index > 0, alpha, beta);
+            let score = self.try_move(&child, depth - 1, 0, index > 0, alpha, beta);
             if self.stopped {
                 break;
             }
