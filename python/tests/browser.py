@@ -2,10 +2,12 @@
 
 import re
 import shutil
+from pathlib import Path
 
 from arena_host import eventually
 from playwright.sync_api import expect
 
+AXE = Path(__file__).resolve().parents[2] / "node_modules/axe-core/axe.min.js"
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 375, "height": 720}, "has_touch": True, "is_mobile": True}
 
@@ -54,6 +56,16 @@ class Visitor:
         self.square(origin).click()
         for number in squares:
             self.square(number).click(**options)
+
+    def barriers(self):
+        """What axe-core finds wrong with the page's labels, structure and contrast."""
+        self.page.evaluate(AXE.read_text(encoding="utf-8"))
+        found = self.page.evaluate("axe.run({ preload: false })")["violations"]
+        return [
+            (rule["id"], node["html"], node["failureSummary"])
+            for rule in found
+            for node in rule["nodes"]
+        ]
 
     def match(self):
         self.page.wait_for_url("**/game/*")

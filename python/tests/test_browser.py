@@ -8,7 +8,7 @@ import sys
 
 import pytest
 from arena_host import eventually, move
-from browser import PHONE, Visitor, launch, play_out
+from browser import DESKTOP, PHONE, Visitor, launch, play_out
 from playwright.sync_api import expect, sync_playwright
 
 HTML = "<img src=x onerror=alert(1)>"
@@ -217,17 +217,26 @@ def test_analysis_of_a_file_a_fen_and_a_position_that_is_set_up(visit, tmp_path)
     expect(ann.page.locator("code")).to_have_text("B:W18,K27:B15")
 
 
-def test_every_page_is_small_fits_a_phone_and_has_a_strict_policy(visit, host):
+@pytest.fixture
+def pages(host):
+    """The path of each page, with something to show on it."""
     agent = host.agent("W" * 64)
-    host.finished(agent.begin("random", "random"))
-    pages = [
-        "/",
-        f"/game/{agent.begin(agent.id, 'random')}",
-        "/analysis",
-        "/games",
-        "/leaderboard",
-        "/tournaments",
-    ]
+    host.finished(finished := agent.begin("random", "random"))
+    games = [f"/game/{match}" for match in (finished, agent.begin(agent.id, "random"))]
+    return ["/", *games, "/analysis", "/games", "/leaderboard", "/tournaments"]
+
+
+@pytest.mark.parametrize(("scheme", "screen"), [("light", DESKTOP), ("dark", PHONE)])
+def test_every_page_has_labels_and_enough_contrast(visit, pages, scheme, screen):
+    ann = visit(color_scheme=scheme, reduced_motion="reduce", **screen)
+    for path in pages:
+        ann.open(path).page.wait_for_selector("main .card")
+        assert ann.barriers() == [], path
+    ann.page.evaluate("document.querySelector('main').append(document.createElement('button'))")
+    assert [rule for rule, *_ in ann.barriers()] == ["button-name"]
+
+
+def test_every_page_is_small_fits_a_phone_and_has_a_strict_policy(visit, host, pages):
     for path in pages:
         page = visit(**PHONE).page
         answer = page.goto(host.url + path)
