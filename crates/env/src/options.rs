@@ -187,11 +187,14 @@ impl Writer<'_> {
     fn each<const N: usize>(&mut self, mut origins: u64, actions: &[u16; 65]) -> Option<()> {
         let slots = self.head.get_mut(self.count..)?.first_chunk_mut::<N>()?;
         self.count += N.min(origins.count_ones() as usize);
-        for slot in slots {
-            *slot = actions[origins.trailing_zeros() as usize];
-            mark(self.masks, *slot);
+        // All are looked up before any is marked, or each look-up waits for the mark before it.
+        let mut found = [0; N];
+        for action in &mut found {
+            *action = actions[origins.trailing_zeros() as usize];
             origins &= origins.wrapping_sub(1);
         }
+        *slots = found;
+        found.into_iter().for_each(|action| mark(self.masks, action));
         for origin in Bits(origins) {
             self.one(actions[usize::from(origin)])?;
         }
