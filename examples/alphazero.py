@@ -138,17 +138,16 @@ def train(net: Net, optimizer: torch.optim.Optimizer, buffer: Samples, steps: in
 
 
 def evaluate(net: Net, opponent: str, games: int, simulations: int) -> float:
-    """The share of the points against a built-in player. Early moves are drawn by their visits."""
-    env = VecEnv(net.encoding.variant, games, opponent=opponent, seed=0, max_plies=200, threads=1)
-    search, dice = (
-        MCTS(env, net.guide, simulations=simulations, exploration=EXPLORATION),
-        np.random.default_rng(0),
+    """The share of the points against a built-in player. From one start, most games would be the
+    same, so they begin with random plies."""
+    variant = net.encoding.variant
+    env = VecEnv(
+        variant, games, opponent=opponent, random_plies=3, max_plies=200, seed=0, threads=1
     )
+    search = MCTS(env, net.guide, simulations=simulations, exploration=EXPLORATION)
     results = np.full(games, np.nan)
     while np.isnan(results).any():
-        visits, _ = search.search()
-        actions = np.where(env.plies < 4, draw(visits, dice), visits.argmax(axis=1))
-        _, _, rewards, dones, _ = env.step(actions)
+        _, _, rewards, dones, _ = env.step(search.search()[0].argmax(axis=1))
         results = np.where(dones & np.isnan(results), rewards, results)
     return float(results.mean() + 1) / 2
 

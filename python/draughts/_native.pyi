@@ -171,7 +171,7 @@ class Batch:
         games: int,
         threads: int,
         fen: str | None,
-        max_plies: int,
+        plies: tuple[int, int],
         opponent: Opponent | None,
         opponent_starts: bool | None,
     ) -> Self: ...

@@ -157,6 +157,22 @@ def test_rewards_against_an_opponent_are_ours():
     assert last[:, :64].sum() < last[:, 64:].sum() / 4
 
 
+def test_random_plies_reach_every_opening():
+    env = VecEnv("english", 20_000, seed=1, random_plies=2)
+    observations, _ = env.reset()
+    assert len(np.unique(observations, axis=0)) == 7 * 7 and set(env.plies) == {2}
+
+
+@pytest.mark.parametrize("random_plies", [2, 3, 100])
+@pytest.mark.parametrize(("side", "turn"), [("first", Color.BLACK), ("second", Color.WHITE)])
+def test_a_game_begins_alive_and_on_our_turn_after_random_plies(random_plies, side, turn):
+    env = VecEnv("english", 100, seed=1, opponent="random", side=side, random_plies=random_plies)
+    for _ in range(40):
+        assert set(env.turns) == {turn.value} and env.plies.min() >= min(random_plies, 20)
+        assert not any(env.board(game).game_over for game in range(100))
+        env.step(env.sample())
+
+
 def test_bad_actions_name_the_game_and_move_none():
     env = VecEnv("russian", 3000, seed=1, threads=2)
     play(env, 5)
@@ -180,6 +196,7 @@ def test_bad_actions_name_the_game_and_move_none():
         {"num_envs": 10**12},
         {"threads": 0},
         {"seed": -1},
+        {"random_plies": -1},
         {"observation": "3d"},
         {"opponent": "json:ls"},
         {"fen": "B:W18:B"},

@@ -24,7 +24,7 @@ pub type Opponent = Box<dyn Fn(&Game, u64) -> Move + Send + Sync>;
 pub struct Rival {
     /// How it moves; at random without one.
     pub choose: Option<Opponent>,
-    /// Whether it makes the first move; drawn by lot for each game if that is not said.
+    /// Whether it has the side that moves first; drawn by lot for each game if that is not said.
     pub starts: Option<bool>,
 }
 
@@ -34,6 +34,8 @@ pub struct Setting {
     pub encoding: Arc<Encoding>,
     /// Where they start. No move from here may end the game if the rival can be the one to make it.
     pub start: Position,
+    /// The plies that are played at random from there.
+    pub random_plies: u32,
     /// The plies after which a game is cut off.
     pub max_plies: u32,
     /// Without one, the caller moves for both sides.
@@ -83,23 +85,40 @@ impl Slot {
     }
 
     #[inline(always)]
-    fn reply<S: Spec>(&mut self, rival: &Rival, moves: &mut MoveList) -> Move {
-        if let Some(choose) = &rival.choose {
-            return choose(&self.game, self.dice.u64(..));
-        }
+    fn random_move<S: Spec>(&mut self, moves: &mut MoveList) -> Move {
         movegen::generate::<S>(self.game.position(), moves);
         moves[self.dice.usize(..moves.len())]
     }
 
+    #[inline(always)]
+    fn reply<S: Spec>(&mut self, rival: &Rival, moves: &mut MoveList) -> Move {
+        match &rival.choose {
+            Some(choose) => choose(&self.game, self.dice.u64(..)),
+            None => self.random_move::<S>(moves),
+        }
+    }
+
+    /// An opening that ends the game is drawn again, one ply shorter.
     #[inline(never)]
     fn restart<S: Spec>(&mut self, setting: &Setting) {
-        self.game.restart(setting.start);
-        self.plies = 0;
-        if let Some(rival) =
-            setting.rival.as_ref().filter(|rival| rival.starts.unwrap_or_else(|| self.dice.bool()))
-        {
-            let mv = self.reply::<S>(rival, &mut MoveList::default());
-            self.play::<S>(mv, setting);
+        let (rival, mut moves) = (setting.rival.as_ref(), MoveList::default());
+        let starts = rival.is_some_and(|rival| rival.starts.unwrap_or_else(|| self.dice.bool()));
+        'draw: for random_plies in (0..=setting.random_plies).rev() {
+            self.game.restart(setting.start);
+            self.plies = 0;
+            while self.plies < random_plies {
+                let mv = self.random_move::<S>(&mut moves);
+                if self.play::<S>(mv, setting).is_some() {
+                    continue 'draw;
+                }
+            }
+            if let Some(rival) = rival.filter(|_| starts == (random_plies % 2 == 0)) {
+                let mv = self.reply::<S>(rival, &mut moves);
+                if self.play::<S>(mv, setting).is_some() {
+                    continue;
+                }
+            }
+            return;
         }
     }
 }
@@ -126,11 +145,11 @@ fn run_part<S: Spec>(
     let (cells, width) = (encoding.cells(), encoding.actions());
     out.rewards.fill(0.0);
     out.dones.fill(0);
-    for (index, slot) in slots.iter_mut().enumerate() {
-        if let Task::Move(actions) = task {
-            let (position, action) = (slot.game.position(), actions[first + index] as u16);
+    if let Task::Move(actions) = task {
+        for (index, (slot, &action)) in slots.iter_mut().zip(&actions[first..]).enumerate() {
+            let position = slot.game.position();
             let (actor, mv) =
-                (position.turn(), slot.options.to_move::<S>(encoding, position, action));
+                (position.turn(), slot.options.to_move::<S>(encoding, position, action as u16));
             let mut end = slot.play::<S>(mv, setting);
             if let (None, Some(rival)) = (end, &setting.rival) {
                 let mv = slot.reply::<S>(rival, &mut moves);
@@ -148,9 +167,11 @@ fn run_part<S: Spec>(
                 ended.push(Ended { game: first + index, position, truncated });
                 slot.restart::<S>(setting);
             }
-        } else if let Task::Restart = task {
-            slot.restart::<S>(setting);
         }
+    } else if let Task::Restart = task {
+        slots.iter_mut().for_each(|slot| slot.restart::<S>(setting));
+    }
+    for (index, slot) in slots.iter_mut().enumerate() {
         let (position, masks) = (slot.game.position(), &mut out.masks[index * width..]);
         masks[..width].fill(0);
         slot.options.find::<S>(encoding, position, masks);

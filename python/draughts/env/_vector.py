@@ -17,6 +17,7 @@ Flags = NDArray[np.bool_]
 
 MAX_PLIES = 500
 _MAX_ENVS = 1_000_000
+_MAX_RANDOM_PLIES = 100
 
 
 class VecEnv:
@@ -26,9 +27,10 @@ class VecEnv:
     "mcts:simulations=100" and so on. Then you have the `side` that moves "first" or "second", or
     one drawn at "random" for each game, and each step includes the reply.
 
-    A game starts from `fen`, and is cut off after `max_plies`. `observation` and `actions` choose
-    the `Encoding`. A `seed` gives the same games on any number of `threads`, by default one for
-    each core. Every call returns new arrays, which `torch.from_numpy` takes without a copy.
+    A game starts from `fen`, with `random_plies` played at random, and is cut off after
+    `max_plies`. `observation` and `actions` choose the `Encoding`. A `seed` gives the same games on
+    any number of `threads`, by default one for each core. Every call returns new arrays, which
+    `torch.from_numpy` takes without a copy.
     """
 
     def __init__(
@@ -44,6 +46,7 @@ class VecEnv:
         side: Literal["first", "second", "random"] = "random",
         max_plies: int = MAX_PLIES,
         fen: str | None = None,
+        random_plies: int = 0,
     ) -> None:
         self.encoding = Encoding(variant, observation, actions)
         self.variant = self.encoding.variant
@@ -56,7 +59,10 @@ class VecEnv:
             self.num_envs,
             self.threads,
             fen,
-            whole("max_plies", max_plies, 1 if opponent is None else 2, 2**31),
+            (
+                whole("random_plies", random_plies, 0, _MAX_RANDOM_PLIES),
+                whole("max_plies", max_plies, 1 if opponent is None else 2, 2**31),
+            ),
             None if opponent is None else _native.Opponent(opponent, variant),
             {"first": False, "second": True}.get(one_of("side", side, "first", "second", "random")),
         )

@@ -107,11 +107,11 @@ impl PyBatch {
         games: usize,
         threads: usize,
         fen: Option<&str>,
-        max_plies: u32,
+        plies: (u32, u32),
         opponent: Option<&PyOpponent>,
         opponent_starts: Option<bool>,
     ) -> PyResult<PyBatch> {
-        let variant = encoding.0.variant();
+        let (variant, (random_plies, max_plies)) = (encoding.0.variant(), plies);
         let start = fen
             .map_or(Ok(Position::new(variant)), |fen| Position::from_fen(variant, fen))
             .map_err(value_error)?;
@@ -136,7 +136,7 @@ impl PyBatch {
             Rival { choose: (!is_random).then(|| Box::new(choose) as _), starts: opponent_starts }
         });
         Ok(PyBatch(Batch::new(
-            Setting { encoding: encoding.0.clone(), start, max_plies, rival },
+            Setting { encoding: encoding.0.clone(), start, random_plies, max_plies, rival },
             games,
             threads,
         )))
