@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,10 @@ import pytest
 from arena_host import Host
 
 ROOT = Path(__file__).resolve().parents[2]
+
+# A shell's background job ignores Ctrl-C, and the programs that the tests interrupt would inherit
+# that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -84,7 +84,6 @@ def test_a_subclass_is_searched_with_its_own_evaluation():
 def test_a_search_releases_the_gil_and_ctrl_c_stops_it(python):
     script = """
 import os, signal, threading, draughts
-signal.signal(signal.SIGINT, signal.default_int_handler)
 threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
 try:
     draughts.AlphaBetaEngine(depth_limit=60).get_best_move(draughts.Board())

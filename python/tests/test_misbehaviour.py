@@ -97,9 +97,7 @@ def test_programs_that_cannot_start_are_all_reported_before_any_game(damier):
 @pytest.mark.parametrize("kind", ["json", "course"])
 def test_no_process_outlives_a_match_that_is_killed(kind, ending, damier):
     (damier.folder / "bad.sh").write_text(f"sleep 0.3; {LEAVE} sleep 99")
-    referee = damier.start(
-        "match", f"{kind}:sh bad.sh", "random", start_new_session=True, preexec_fn=hear_ctrl_c
-    )
+    referee = damier.start("match", f"{kind}:sh bad.sh", "random", start_new_session=True)
     wait_until(lambda: len(alive(damier.folder)) == 3)
     os.killpg(referee.pid, ending)
     assert referee.wait() == -ending
@@ -114,8 +112,3 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
-
-
-def hear_ctrl_c():
-    """Tests that run in the background inherit an ignored SIGINT."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
