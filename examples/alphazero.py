@@ -28,6 +28,9 @@ from draughts.mcts import MCTS, MCTSAgent
 FORMAT = 1
 PLIES, SELF_PLAY_SIMULATIONS, PLAY_SIMULATIONS = 128, 24, 3200
 EXPLORATION, SHARPNESS = 1.2, 12
+# The search gets flatter priors than the network learns. Otherwise each round sharpens those of
+# the last, until a sacrifice is never tried.
+SOFTENING = 2
 # Self-play draws its moves by their visits in so many plies, and in this share of the others.
 OPENING_PLIES, EXPERIMENTS = 6, 0.08
 # How far a value target follows the rest of the game, rather than its own search (TD-lambda).
@@ -75,7 +78,7 @@ class Net(nn.Module):
     @torch.inference_mode()
     def guide(self, observations: NDArray[Any], _masks: NDArray[Any]) -> tuple[Tensor, Tensor]:
         logits, odds = self.forward(torch.from_numpy(observations))
-        return logits, (odds / 2).tanh()
+        return logits.div_(SOFTENING), (odds / 2).tanh()
 
     def weights(self) -> dict[str, Tensor]:
         return {name: tensor.to("cpu", copy=True) for name, tensor in self.state_dict().items()}
