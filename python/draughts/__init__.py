@@ -86,7 +86,7 @@ __all__ = [
 ]
 
 # These are imported on first use, so that `import draughts` stays quick.
-_LAZY_MODULES = ("arena", "benchmark", "env", "mcts", "pdn", "server", "svg")
+_LAZY_MODULES = ("arena", "benchmark", "env", "mcts", "pdn", "server", "svg", "utils")
 _LAZY_NAMES = {
     "STANDARD_OPENINGS": "benchmark",
     "Benchmark": "benchmark",

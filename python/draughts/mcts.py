@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 
 from draughts import _native
+from draughts._attributes import state_with
 from draughts.boards import BaseBoard
 from draughts.engines import BaseAgent
 from draughts.env import Encoding, VecEnv
@@ -33,27 +34,29 @@ Network = Callable[[Floats, Flags], tuple[Any, Any]]
 _MAX_SIMULATIONS = 1_000_000
 
 
-def _forest(
+def _new_trees(
     encoding: Encoding,
     exploration: float,
     noise: float,
     alpha: float,
     seed: int | None,
     threads: int,
-) -> _native.Forest:
+) -> _native.BatchedMcts:
     if not (0 <= exploration < math.inf and 0 <= noise <= 1 and 0 < alpha < math.inf):
         raise ValueError("exploration is 0 or more, noise from 0 to 1, and alpha above 0")
-    return _native.Forest(encoding._native, exploration, noise, alpha, seed_or_fresh(seed), threads)
+    return _native.BatchedMcts(
+        encoding._native, exploration, noise, alpha, seed_or_fresh(seed), threads
+    )
 
 
 def _named(games: Any) -> str:
     return f"game {games[0]}" if len(games) == 1 else f"games {games[0]} to {games[-1]}"
 
 
-def _run(forest: _native.Forest, network: Network | None) -> tuple[Floats, Floats]:
+def _run(trees: _native.BatchedMcts, network: Network | None) -> tuple[Floats, Floats]:
     if network is None:
-        forest.play_out()
-    while network is not None and len((leaves := forest.leaves())[0]):
+        trees.play_out()
+    while network is not None and len((leaves := trees.leaves())[0]):
         games, observations, masks = leaves
         try:
             logits, values = network(observations, masks)
@@ -65,8 +68,8 @@ def _run(forest: _native.Forest, network: Network | None) -> tuple[Floats, Float
                 f"{_named(games)}: the network gave logits {logits.shape} and values"
                 f" {values.shape}, not {masks.shape} and ({len(games)},)"
             )
-        forest.expand(logits, values.ravel())
-    return forest.by_action(True), forest.values()
+        trees.expand(logits, values.ravel())
+    return trees.by_action(True), trees.values()
 
 
 class MCTS:
@@ -90,7 +93,7 @@ class MCTS:
         self.network = network
         self.simulations = whole("simulations", simulations, 1, _MAX_SIMULATIONS)
         self._env = env
-        self._forest = _forest(env.encoding, exploration, noise, alpha, seed, env.threads)
+        self._trees = _new_trees(env.encoding, exploration, noise, alpha, seed, env.threads)
 
     def search(self) -> tuple[Floats, Floats]:
         """Add `simulations` to each game's tree: `(visits, values)`.
@@ -99,16 +102,16 @@ class MCTS:
         the environment, the part of each tree that is still ahead is kept, with its counts.
         """
         simulations = whole("simulations", self.simulations, 1, _MAX_SIMULATIONS)
-        self._forest.begin(self._env._batch, simulations)
-        return _run(self._forest, self.network)
+        self._trees.begin(self._env._batch, simulations)
+        return _run(self._trees, self.network)
 
     def action_values(self) -> Floats:
         """The mean value of each action after the last search, and NaN where it was not tried."""
-        return self._forest.by_action(False)
+        return self._trees.by_action(False)
 
     def clear(self) -> None:
         """Forget the trees, as after a change to the network."""
-        self._forest.clear()
+        self._trees.clear()
 
 
 class MCTSAgent(BaseAgent):
@@ -129,17 +132,20 @@ class MCTSAgent(BaseAgent):
         self.network = network
         self.simulations = whole("simulations", simulations, 1, _MAX_SIMULATIONS)
         self._options = (encoding, exploration, seed)
-        self._searches: dict[str, tuple[Encoding, _native.Forest]] = {}
+        self._searches: dict[str, tuple[Encoding, _native.BatchedMcts]] = {}
 
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_searches": {}}
+    def __getstate__(self) -> object:
+        return state_with(self, _searches={})
 
     def select_move(self, board: BaseBoard) -> Move:
         """The move with the most visits."""
         if board.VARIANT not in self._searches:
             given, exploration, seed = self._options
             encoding = given or Encoding(board.VARIANT)
-            self._searches[board.VARIANT] = encoding, _forest(encoding, exploration, 0, 1, seed, 1)
-        encoding, forest = self._searches[board.VARIANT]
-        forest.begin_with(board, 1 if len(board.legal_moves) == 1 else self.simulations)
-        return encoding.decode(board, _run(forest, self.network)[0].argmax())
+            self._searches[board.VARIANT] = (
+                encoding,
+                _new_trees(encoding, exploration, 0, 1, seed, 1),
+            )
+        encoding, trees = self._searches[board.VARIANT]
+        trees.begin_with(board, 1 if len(board.legal_moves) == 1 else self.simulations)
+        return encoding.decode(board, _run(trees, self.network)[0].argmax())

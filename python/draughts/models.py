@@ -1,6 +1,12 @@
 """Colours and pieces."""
 
 from enum import Enum, IntEnum
+from typing import NewType
+
+import numpy as np
+
+SquareT = NewType("SquareT", int)
+"""A square's index, from 0."""
 
 
 class Color(Enum):
@@ -25,6 +31,9 @@ class Figure(IntEnum):
 EMPTY = 0
 MAN = 1
 KING = 2
+
+STARTING_POSITION = np.array([1] * 12 + [0] * 8 + [-1] * 12, np.int8)
+"""That of the 8x8 board."""
 
 FIGURE_REPR: dict[int, str] = {
     Figure.BLACK_MAN: "b",

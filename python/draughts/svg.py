@@ -18,7 +18,7 @@ __all__ = ["DEFAULT_COLORS", "Arrow", "SvgWrapper", "board", "piece"]
 
 SQUARE_SIZE = 45
 MARGIN = 20
-_CROWN = "M-10 6L-12 -6L-5 -1L0 -9L5 -1L12 -6L10 6Z"
+CROWN_PATH = "M-10 6L-12 -6L-5 -1L0 -9L5 -1L12 -6L10 6Z"
 
 DEFAULT_COLORS = {
     "square light": "#efdcb8",
@@ -78,7 +78,7 @@ def _add_piece(root: Element, value: int, x: float, y: float, colors: Mapping[st
     group = _add(root, "g", transform=f"translate({x} {y})")
     _add(group, "circle", r=17, fill=colors[f"piece {side}"], stroke=colors[f"piece {side} stroke"])
     if abs(value) == Figure.KING:
-        _add(group, "path", d=_CROWN, fill=colors[f"crown {side}"])
+        _add(group, "path", d=CROWN_PATH, fill=colors[f"crown {side}"])
     else:
         _add(group, "circle", r=11, fill="none", stroke="#888888", stroke_opacity=0.5)
 

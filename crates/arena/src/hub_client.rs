@@ -1,6 +1,9 @@
 //! The GUI's side of a conversation with a Hub engine.
 
-use std::time::{Duration, Instant};
+use std::{
+    collections::BTreeMap,
+    time::{Duration, Instant},
+};
 
 use damier_core::{Game, Move, Reason, Variant, text::excerpt};
 
@@ -12,6 +15,14 @@ use crate::{
 
 /// The most parameters of an engine that are remembered.
 const MAX_PARAMS: usize = 1000;
+
+/// The values in a line, by name.
+pub type Arguments = BTreeMap<String, String>;
+
+/// Those of some names that a line has.
+fn arguments(message: &Message, names: &[&str]) -> Arguments {
+    names.iter().filter_map(|&name| Some((name.into(), message.get(name)?.into()))).collect()
+}
 
 /// How long an engine is to search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,14 +73,24 @@ pub struct Answer {
 pub struct HubClient {
     /// The running engine.
     pub process: Process,
-    /// Each parameter's name, and its values if it is an enumeration.
-    params: Vec<(String, String)>,
+    id: Arguments,
+    params: Vec<Arguments>,
 }
 
 impl HubClient {
     /// Wraps a process that has not been spoken to.
     pub fn new(process: Process) -> HubClient {
-        HubClient { process, params: Vec::new() }
+        HubClient { process, id: Arguments::new(), params: Vec::new() }
+    }
+
+    /// What the engine has said of its `name`, `version`, `author` and `country`.
+    pub fn id(&self) -> &Arguments {
+        &self.id
+    }
+
+    /// Its parameters. Each has a `name`, and may have `value`, `type`, `min`, `max` and `values`.
+    pub fn params(&self) -> &[Arguments] {
+        &self.params
     }
 
     /// Sends text and reads up to the line with a command, which it returns. `hear` sees the others.
@@ -103,14 +124,16 @@ impl HubClient {
 
     /// Asks the engine who it is and what parameters it has.
     pub fn greet(&mut self, deadline: Instant) -> Result<(), Fault> {
+        let mut id = Arguments::new();
         let mut params = Vec::new();
-        self.exchange("hub\n", "wait", deadline, |message| {
-            if let ("param", Some(name), ..MAX_PARAMS) =
-                (message.command, message.get("name"), params.len())
-            {
-                params.push((name.into(), message.get("values").unwrap_or_default().into()));
+        self.exchange("hub\n", "wait", deadline, |message| match message.command {
+            "id" => id.extend(arguments(message, &["name", "version", "author", "country"])),
+            "param" if message.get("name").is_some() && params.len() < MAX_PARAMS => {
+                params.push(arguments(message, &["name", "value", "type", "min", "max", "values"]));
             }
+            _ => {}
         })?;
+        self.id = id;
         self.params = params;
         Ok(())
     }
@@ -121,8 +144,10 @@ impl HubClient {
         variant: Variant,
         params: &[(String, String)],
     ) -> Result<String, String> {
-        let declared =
-            |name: &str| self.params.iter().find(|(own, _)| own == name).map(|(_, values)| values);
+        let declared = |name: &str| {
+            let param = self.params.iter().find(|param| param["name"] == name)?;
+            Some(param.get("values").map_or("", String::as_str))
+        };
         let offered = |name: &&str| {
             declared("variant").is_some_and(|values| values.split(' ').any(|value| value == *name))
         };
@@ -131,7 +156,7 @@ impl HubClient {
             Some(name) => format!("set-param name=variant value={name}\n"),
             None if variant == Variant::International => String::new(),
             None => {
-                let offers = declared("variant").map_or("international alone", String::as_str);
+                let offers = declared("variant").unwrap_or("international alone");
                 return Err(format!(
                     "the engine does not play {variant}: it offers {}; see --variant",
                     excerpt(offers)
@@ -140,7 +165,8 @@ impl HubClient {
         };
         for (name, value) in params {
             if declared(name).is_none() {
-                let names: Vec<_> = self.params.iter().map(|(name, _)| name.as_str()).collect();
+                let names: Vec<_> =
+                    self.params.iter().map(|param| param["name"].as_str()).collect();
                 return Err(format!(
                     "the engine has no parameter '{}': it has {}",
                     excerpt(name),

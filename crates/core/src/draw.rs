@@ -156,6 +156,15 @@ impl Counters {
         })
     }
 
+    /// Sets the plies of a count that is tied to material, if it runs.
+    pub fn set_running(&mut self, rules: &Rules, count: Count, plies: u16) {
+        for (slot, limit) in self.material.iter_mut().zip(rules.limits) {
+            if limit.count == count && *slot != 0 {
+                *slot = u8::try_from(plies.saturating_add(1)).unwrap_or(u8::MAX);
+            }
+        }
+    }
+
     /// Whether a count has run out.
     #[inline(always)]
     pub fn exhausted(&self, rules: &Rules) -> bool {

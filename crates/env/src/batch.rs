@@ -1,8 +1,12 @@
 //! Many games that move in one call.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicUsize, Ordering::Relaxed},
+use std::{
+    error::Error,
+    mem::MaybeUninit,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
 };
 
 use damier_core::{
@@ -11,14 +15,35 @@ use damier_core::{
 use fastrand::Rng;
 use multiversion::multiversion;
 
-use crate::{Encoding, GameError, crew::Crew, options::Options, value_for};
+use crate::{Encoding, GameError, OutOfMemory, options::Options, pool::ForkSafePool, value_for};
 
 /// Fewer games than this are not worth waking a thread for: to move them, and to pick for them.
 const LEAST_MOVED: usize = 128;
 const LEAST_PICKED: usize = 1024;
 
 /// Picks a legal move. It must depend on the game and the seed alone.
-pub type Opponent = Box<dyn Fn(&Game, u64) -> Move + Send + Sync>;
+pub type Opponent = Box<dyn Fn(&Game, u64) -> Result<Move, OpponentError> + Send + Sync>;
+
+type OpponentError = Box<dyn Error + Send + Sync>;
+
+/// Why a call has no result.
+#[derive(Debug, thiserror::Error)]
+pub enum BatchError {
+    /// An action is not legal, and no game has moved.
+    #[error(transparent)]
+    Illegal(GameError),
+    /// The rival has failed, which leaves the games in the middle of a step.
+    #[error("game {game}: the opponent failed: {cause}")]
+    Opponent {
+        /// The first game in which it did.
+        game: usize,
+        /// What it said.
+        cause: OpponentError,
+    },
+    /// The games have not been begun, or not since the rival failed.
+    #[error("the games were cut short by a failure of the opponent: call reset")]
+    NeedsReset,
+}
 
 /// The other side of every game.
 pub struct Rival {
@@ -42,16 +67,16 @@ pub struct Setting {
     pub rival: Option<Rival>,
 }
 
-/// The arrays of a step, with a row for each game. All of their cells are written.
+/// The arrays of a step, with a row for each game. A call that succeeds writes every cell.
 pub struct Outputs<'a> {
     /// Of the side to move.
-    pub observations: &'a mut [f32],
+    pub observations: &'a mut [MaybeUninit<f32>],
     /// 1 for each legal action.
-    pub masks: &'a mut [u8],
+    pub masks: &'a mut [MaybeUninit<u8>],
     /// For the side that acted: 1, 0 or -1.
-    pub rewards: &'a mut [f32],
+    pub rewards: &'a mut [MaybeUninit<f32>],
     /// 1 where a game has ended or been cut off, and a new one begun.
-    pub dones: &'a mut [u8],
+    pub dones: &'a mut [MaybeUninit<u8>],
 }
 
 /// A game that has been replaced by a new one.
@@ -66,7 +91,7 @@ pub struct Ended {
 
 #[repr(C)]
 struct Slot {
-    dice: Rng,
+    rng: Rng,
     options: Options,
     game: Game,
     plies: u32,
@@ -87,22 +112,26 @@ impl Slot {
     #[inline(always)]
     fn random_move<S: Spec>(&mut self, moves: &mut MoveList) -> Move {
         movegen::generate::<S>(self.game.position(), moves);
-        moves[self.dice.usize(..moves.len())]
+        moves[self.rng.usize(..moves.len())]
     }
 
     #[inline(always)]
-    fn reply<S: Spec>(&mut self, rival: &Rival, moves: &mut MoveList) -> Move {
+    fn reply<S: Spec>(
+        &mut self,
+        rival: &Rival,
+        moves: &mut MoveList,
+    ) -> Result<Move, OpponentError> {
         match &rival.choose {
-            Some(choose) => choose(&self.game, self.dice.u64(..)),
-            None => self.random_move::<S>(moves),
+            Some(choose) => choose(&self.game, self.rng.u64(..)),
+            None => Ok(self.random_move::<S>(moves)),
         }
     }
 
     /// An opening that ends the game is drawn again, one ply shorter.
     #[inline(never)]
-    fn restart<S: Spec>(&mut self, setting: &Setting) {
+    fn restart<S: Spec>(&mut self, setting: &Setting) -> Result<(), OpponentError> {
         let (rival, mut moves) = (setting.rival.as_ref(), MoveList::default());
-        let starts = rival.is_some_and(|rival| rival.starts.unwrap_or_else(|| self.dice.bool()));
+        let starts = rival.is_some_and(|rival| rival.starts.unwrap_or_else(|| self.rng.bool()));
         'draw: for random_plies in (0..=setting.random_plies).rev() {
             self.game.restart(setting.start);
             self.plies = 0;
@@ -113,13 +142,14 @@ impl Slot {
                 }
             }
             if let Some(rival) = rival.filter(|_| starts == (random_plies % 2 == 0)) {
-                let mv = self.reply::<S>(rival, &mut moves);
+                let mv = self.reply::<S>(rival, &mut moves)?;
                 if self.play::<S>(mv, setting).is_some() {
                     continue;
                 }
             }
-            return;
+            break;
         }
+        Ok(())
     }
 }
 
@@ -139,12 +169,13 @@ fn run_part<S: Spec>(
     slots: &mut [Slot],
     out: Outputs,
     first: usize,
-    ended: &mut Vec<Ended>,
-) {
+) -> Result<Vec<Ended>, BatchError> {
+    let failed = |index: usize, cause| BatchError::Opponent { game: first + index, cause };
+    let mut ended = Vec::new();
     let (encoding, mut moves) = (&*setting.encoding, MoveList::default());
     let (cells, width) = (encoding.cells(), encoding.actions());
-    out.rewards.fill(0.0);
-    out.dones.fill(0);
+    out.rewards.fill(MaybeUninit::new(0.0));
+    out.dones.fill(MaybeUninit::new(0));
     if let Task::Move(actions) = task {
         for (index, (slot, &action)) in slots.iter_mut().zip(&actions[first..]).enumerate() {
             let position = slot.game.position();
@@ -152,12 +183,13 @@ fn run_part<S: Spec>(
                 (position.turn(), slot.options.to_move::<S>(encoding, position, action as u16));
             let mut end = slot.play::<S>(mv, setting);
             if let (None, Some(rival)) = (end, &setting.rival) {
-                let mv = slot.reply::<S>(rival, &mut moves);
+                let mv =
+                    slot.reply::<S>(rival, &mut moves).map_err(|cause| failed(index, cause))?;
                 end = slot.play::<S>(mv, setting);
             }
             if let Some((winner, truncated)) = end {
-                out.rewards[index] = value_for(actor, winner);
-                out.dones[index] = 1;
+                out.rewards[index].write(value_for(actor, winner));
+                out.dones[index].write(1);
                 let last = *slot.game.position();
                 let position = if setting.rival.is_some() {
                     damier_core::raw::with_turn(&last, actor)
@@ -165,18 +197,21 @@ fn run_part<S: Spec>(
                     last
                 };
                 ended.push(Ended { game: first + index, position, truncated });
-                slot.restart::<S>(setting);
+                slot.restart::<S>(setting).map_err(|cause| failed(index, cause))?;
             }
         }
     } else if let Task::Restart = task {
-        slots.iter_mut().for_each(|slot| slot.restart::<S>(setting));
+        for (index, slot) in slots.iter_mut().enumerate() {
+            slot.restart::<S>(setting).map_err(|cause| failed(index, cause))?;
+        }
     }
     for (index, slot) in slots.iter_mut().enumerate() {
         let (position, masks) = (slot.game.position(), &mut out.masks[index * width..]);
-        masks[..width].fill(0);
+        masks[..width].fill(MaybeUninit::new(0));
         slot.options.find::<S>(encoding, position, masks);
         encoding.observe::<S>(position, &mut out.observations[index * cells..]);
     }
+    Ok(ended)
 }
 
 /// The first of these games whose action is not legal.
@@ -190,24 +225,29 @@ fn first_illegal(slots: &[Slot], actions: &[i64], count: usize) -> Option<usize>
     None
 }
 
-/// Games that are each restarted as they end. Each has dice of its own, so the number of threads
+/// Games that are each restarted as they end. Each has a generator of its own, so the number of threads
 /// changes nothing.
 pub struct Batch {
     setting: Setting,
     slots: Vec<Slot>,
-    crew: Crew,
+    pool: ForkSafePool,
+    /// Whether every game waits for the caller's action.
+    ready: bool,
 }
 
 impl Batch {
     /// So many games, which [`Batch::reset`] must begin.
-    pub fn new(setting: Setting, games: usize, threads: usize) -> Batch {
+    pub fn new(setting: Setting, games: usize, threads: usize) -> Result<Batch, OutOfMemory> {
         let slot = |_| Slot {
             game: setting.start.into(),
             options: Options::default(),
-            dice: Rng::with_seed(0),
+            rng: Rng::with_seed(0),
             plies: 0,
         };
-        Batch { slots: (0..games).map(slot).collect(), setting, crew: Crew::new(threads) }
+        let mut slots = Vec::new();
+        slots.try_reserve_exact(games).map_err(|_| OutOfMemory("so many games"))?;
+        slots.extend((0..games).map(slot));
+        Ok(Batch { slots, setting, pool: ForkSafePool::new(threads), ready: false })
     }
 
     /// How its games become arrays.
@@ -230,11 +270,16 @@ impl Batch {
         self.slots.iter().map(|slot| slot.plies)
     }
 
-    fn run(&mut self, task: Task, out: Outputs) -> Vec<Ended> {
-        let Batch { setting, slots, crew } = self;
+    /// Refuses games that are not all waiting for the caller's action.
+    pub fn check_ready(&self) -> Result<(), BatchError> {
+        if self.ready { Ok(()) } else { Err(BatchError::NeedsReset) }
+    }
+
+    fn run(&mut self, task: Task, out: Outputs) -> Result<Vec<Ended>, BatchError> {
+        let Batch { setting, slots, pool, ready } = self;
         let thinks = setting.rival.as_ref().is_some_and(|rival| rival.choose.is_some());
-        let part = crew.part(slots.len(), if thinks { 1 } else { LEAST_MOVED });
-        let mut ended: Vec<Vec<Ended>> = slots.chunks(part).map(|_| Vec::new()).collect();
+        let part = pool.part(slots.len(), if thinks { 1 } else { LEAST_MOVED });
+        let mut results: Vec<_> = slots.chunks(part).map(|_| Ok(Vec::new())).collect();
         let views = out
             .observations
             .chunks_mut(part * setting.encoding.cells())
@@ -246,31 +291,40 @@ impl Batch {
             rewards,
             dones,
         });
-        crew.each(slots.chunks_mut(part).zip(outs).zip(&mut ended).enumerate(), |(index, ((slots, out), ended))| {
-            with_spec!(setting.start.variant(), S => run_part::<S>(task, setting, slots, out, index * part, ended))
+        let parts = slots.chunks_mut(part).zip(outs).zip(&mut results).enumerate();
+        pool.each(parts, |(index, ((slots, out), result))| {
+            let variant = setting.start.variant();
+            *result =
+                with_spec!(variant, S => run_part::<S>(task, setting, slots, out, index * part));
         });
-        ended.into_iter().flatten().collect()
+        *ready = results.iter().all(Result::is_ok);
+        results.into_iter().try_fold(Vec::new(), |mut ended, result| {
+            ended.extend(result?);
+            Ok(ended)
+        })
     }
 
-    /// Begins every game anew, with new dice if there is a seed.
-    pub fn reset(&mut self, seed: Option<u64>, out: Outputs) {
-        if let Some(mut dice) = seed.map(Rng::with_seed) {
-            self.slots.iter_mut().for_each(|slot| slot.dice = dice.fork());
+    /// Begins every game anew, with new generators if there is a seed.
+    pub fn reset(&mut self, seed: Option<u64>, out: Outputs) -> Result<(), BatchError> {
+        if let Some(mut rng) = seed.map(Rng::with_seed) {
+            self.slots.iter_mut().for_each(|slot| slot.rng = rng.fork());
         }
-        self.run(Task::Restart, out);
+        self.run(Task::Restart, out).map(drop)
     }
 
     /// Shows the games as they stand.
-    pub fn observe(&mut self, out: Outputs) {
-        self.run(Task::Look, out);
+    pub fn observe(&mut self, out: Outputs) -> Result<(), BatchError> {
+        self.check_ready()?;
+        self.run(Task::Look, out).map(drop)
     }
 
     /// Plays an action in every game, or in none if one is illegal.
-    pub fn step(&mut self, actions: &[i64], out: Outputs) -> Result<Vec<Ended>, GameError> {
+    pub fn step(&mut self, actions: &[i64], out: Outputs) -> Result<Vec<Ended>, BatchError> {
+        self.check_ready()?;
         let (part, wrong) =
-            (self.crew.part(actions.len(), LEAST_PICKED), AtomicUsize::new(usize::MAX));
+            (self.pool.part(actions.len(), LEAST_PICKED), AtomicUsize::new(usize::MAX));
         let count = self.setting.encoding.actions();
-        self.crew.each(
+        self.pool.each(
             self.slots.chunks_mut(part).zip(actions.chunks(part)).enumerate(),
             |(index, (slots, actions))| {
                 if let Some(game) = first_illegal(slots, actions, count) {
@@ -280,25 +334,27 @@ impl Batch {
         );
         let game = wrong.into_inner();
         let Some(Slot { options, .. }) = self.slots.get(game) else {
-            return Ok(self.run(Task::Move(actions), out));
+            return self.run(Task::Move(actions), out);
         };
         let mut legal: Vec<_> = (0..options.len()).map(|index| options.get(index)).collect();
         legal.sort();
         let action = actions[game];
         let problem = format!("action {action} is not legal; the legal actions are {legal:?}");
-        Err(GameError { game, problem })
+        Err(BatchError::Illegal(GameError { game, problem }))
     }
 
     /// Writes a random legal action for each game.
-    pub fn sample(&mut self, actions: &mut [i64]) {
-        let part = self.crew.part(actions.len(), LEAST_PICKED);
-        self.crew.each(
+    pub fn sample(&mut self, actions: &mut [MaybeUninit<i64>]) -> Result<(), BatchError> {
+        self.check_ready()?;
+        let part = self.pool.part(actions.len(), LEAST_PICKED);
+        self.pool.each(
             self.slots.chunks_mut(part).zip(actions.chunks_mut(part)),
             |(slots, actions)| {
-                for (Slot { options, dice, .. }, action) in slots.iter_mut().zip(actions) {
-                    *action = options.get(dice.usize(..options.len())).into();
+                for (Slot { options, rng, .. }, action) in slots.iter_mut().zip(actions) {
+                    action.write(options.get(rng.usize(..options.len())).into());
                 }
             },
         );
+        Ok(())
     }
 }

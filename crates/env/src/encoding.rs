@@ -5,6 +5,8 @@
 //! jump once, numbered in ascending order. A multiple capture takes the pair of its first jump.
 //! Where captures would share a pair, each further one takes the next number that is free.
 
+use std::mem::MaybeUninit;
+
 use damier_core::{
     Color, Move, Position, Variant,
     layout::{Bits, Board, DIRECTIONS, shift, slide},
@@ -137,7 +139,7 @@ impl Encoding {
 
     /// Writes every cell of an observation.
     #[inline(always)]
-    pub fn observe<S: Spec>(&self, position: &Position, cells: &mut [f32]) {
+    pub fn observe<S: Spec>(&self, position: &Position, cells: &mut [MaybeUninit<f32>]) {
         match (S::RULES.board.size, self.planes) {
             (8, false) => self.write_halves::<S, 16>(position, cells),
             (8, true) => self.write_halves::<S, 32>(position, cells),
@@ -148,7 +150,11 @@ impl Encoding {
 
     /// Half a plane has `N` cells.
     #[inline(always)]
-    fn write_halves<S: Spec, const N: usize>(&self, position: &Position, cells: &mut [f32]) {
+    fn write_halves<S: Spec, const N: usize>(
+        &self,
+        position: &Position,
+        cells: &mut [MaybeUninit<f32>],
+    ) {
         let (own, other, kings) = (position.own(), position.other(), position.kings());
         let (turn, halves) = (position.turn() as usize, &mut cells.as_chunks_mut::<N>().0[..8]);
         for half in 0..2 {
@@ -158,7 +164,7 @@ impl Encoding {
             for (plane, set) in sets.into_iter().enumerate() {
                 let pieces = (set >> first_bit) as u32;
                 for (cell, bit) in halves[2 * plane + half].iter_mut().zip(&shown) {
-                    *cell = f32::from_bits(u32::from(pieces & bit != 0) * 1f32.to_bits());
+                    cell.write(f32::from_bits(u32::from(pieces & bit != 0) * 1f32.to_bits()));
                 }
             }
         }

@@ -3,20 +3,20 @@
 //! This crate is internal to Damier and may change in any release.
 
 mod batch;
-mod crew;
 mod encoding;
-mod forest;
+mod mcts;
 mod nodes;
 mod options;
+mod pool;
 mod priors;
 mod tree;
 
 use damier_core::Color;
 
 pub use self::{
-    batch::{Batch, Ended, Opponent, Outputs, Rival, Setting},
+    batch::{Batch, BatchError, Ended, Opponent, Outputs, Rival, Setting},
     encoding::{Actions, Encoding},
-    forest::Forest,
+    mcts::BatchedMcts,
     tree::{Tree, Tuning},
 };
 
@@ -29,6 +29,11 @@ pub struct GameError {
     /// What is wrong.
     pub problem: String,
 }
+
+/// The system has refused more memory.
+#[derive(Debug, thiserror::Error)]
+#[error("there is not enough memory for {0}")]
+pub struct OutOfMemory(&'static str);
 
 /// The worth to one side of a game that has ended: 1, 0 or -1.
 fn value_for(side: Color, winner: Option<Color>) -> f32 {

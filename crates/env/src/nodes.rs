@@ -76,6 +76,15 @@ impl Nodes {
         self.listed.clear();
     }
 
+    /// Makes room for the nodes of a usual simulation, and says whether there was memory for it.
+    #[inline(always)]
+    pub(crate) fn make_room(&mut self) -> bool {
+        const BLOCKS: usize = 8;
+        self.blocks.capacity() - self.blocks.len() >= BLOCKS
+            || self.blocks.try_reserve(BLOCKS).is_ok()
+                && self.listed.try_reserve(self.listed.len()).is_ok()
+    }
+
     /// Starts to fetch a block, or the room for the next.
     #[inline(always)]
     pub(crate) fn prefetch(&self, block: usize) {

@@ -1,5 +1,7 @@
 //! The legal actions of one game, kept from the step that shows them to the one that plays one.
 
+use std::mem::MaybeUninit;
+
 use damier_core::{
     Move, MoveList, Position,
     layout::Bits,
@@ -35,7 +37,7 @@ impl Options {
         &mut self,
         encoding: &Encoding,
         position: &Position,
-        masks: &mut [u8],
+        masks: &mut [MaybeUninit<u8>],
     ) {
         self.head = [u16::MAX; HEAD];
         self.listed.clear();
@@ -49,7 +51,7 @@ impl Options {
         &mut self,
         encoding: &Encoding,
         position: &Position,
-        masks: &mut [u8],
+        masks: &mut [MaybeUninit<u8>],
     ) -> Option<()> {
         let moves = short::short_moves::<S>(position)?;
         let [a, b, c, d] = moves.origins;
@@ -80,7 +82,7 @@ impl Options {
     }
 
     #[inline(never)]
-    fn list(&mut self, encoding: &Encoding, position: &Position, masks: &mut [u8]) {
+    fn list(&mut self, encoding: &Encoding, position: &Position, masks: &mut [MaybeUninit<u8>]) {
         let (mut moves, mut actions) = (MoveList::default(), Actions::new());
         movegen::generate_any(position, &mut moves);
         encoding.label(position, &moves, &mut actions);
@@ -159,16 +161,16 @@ impl Options {
 }
 
 #[inline(always)]
-fn mark(masks: &mut [u8], action: u16) {
+fn mark(masks: &mut [MaybeUninit<u8>], action: u16) {
     if let Some(cell) = masks.get_mut(usize::from(action)) {
-        *cell = 1;
+        cell.write(1);
     }
 }
 
 /// Adds actions to a head and a mask; `None` once the head is full.
 struct Writer<'a> {
     head: &'a mut [u16; HEAD],
-    masks: &'a mut [u8],
+    masks: &'a mut [MaybeUninit<u8>],
     count: usize,
 }
 

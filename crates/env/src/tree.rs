@@ -19,8 +19,8 @@ use crate::{
     value_for,
 };
 
-/// A move that has not been tried is taken to be this much worse than its position.
-const FIRST_PLAY_DOUBT: f32 = 0.2;
+/// First play urgency: a move that has not been tried is taken to be this much worse than its position.
+const FPU_REDUCTION: f32 = 0.2;
 /// A playout of this many plies is a draw.
 const MAX_PLAYOUT: u32 = 1000;
 /// Without a network, priors differ by up to this share, so that chance orders the moves.
@@ -68,7 +68,7 @@ impl Tally {
 pub struct Tree {
     encoding: Arc<Encoding>,
     tuning: Tuning,
-    dice: Rng,
+    rng: Rng,
     game: Game,
     root: Tally,
     nodes: Nodes,
@@ -76,6 +76,8 @@ pub struct Tree {
     noisy: Vec<[f32; LANES]>,
     /// The simulations that are still to be made.
     left: u32,
+    /// Whether the last search was cut short for want of memory.
+    out_of_memory: bool,
     /// The simulation in hand: its edges, and the position and the node that they have reached.
     path: SmallVec<[u32; 12]>,
     leaf: Position,
@@ -89,12 +91,13 @@ impl Tree {
         Tree {
             encoding,
             tuning,
-            dice: Rng::with_seed(seed),
+            rng: Rng::with_seed(seed),
             game: game.clone(),
             root: Tally::default(),
             nodes: Nodes::default(),
             noisy: Vec::new(),
             left: 0,
+            out_of_memory: false,
             path: SmallVec::new(),
             leaf: *game.position(),
             reached: 0,
@@ -135,6 +138,7 @@ impl Tree {
             _ => self.nodes.keep(node),
         }
         (self.root, self.left) = (root, simulations + u32::from(root.visits == 0));
+        self.out_of_memory = false;
         self.game.copy_from(game);
         self.game.forget();
         self.draw_noise();
@@ -148,7 +152,7 @@ impl Tree {
             && let Ok(gamma) = Gamma::new(alpha, 1.0)
         {
             let width = self.nodes.width(0);
-            let draws = gamma.sample_iter(SmallRng::seed_from_u64(self.dice.u64(..)));
+            let draws = gamma.sample_iter(SmallRng::seed_from_u64(self.rng.u64(..)));
             let draws: Vec<f32> = draws.take(width).map(|draw: f32| draw.max(1e-30)).collect();
             let sum: f32 = draws.iter().sum();
             let blocks = &self.nodes.blocks[..width.div_ceil(LANES)];
@@ -161,7 +165,7 @@ impl Tree {
 
     #[inline(always)]
     fn most_urgent(&self, node: usize, tally: Tally) -> usize {
-        let untried = tally.value() - FIRST_PLAY_DOUBT;
+        let untried = tally.value() - FPU_REDUCTION;
         let weight = self.tuning.exploration * (tally.visits as f32).sqrt();
         let (mut index, mut best) = (node, (f32::NEG_INFINITY, node * LANES));
         loop {
@@ -216,8 +220,16 @@ impl Tree {
     pub(crate) fn start(&mut self) -> bool {
         self.path.clear();
         (self.reached, self.tally) = (0, self.root);
+        if self.left > 0 && !self.nodes.make_room() {
+            self.left = 0;
+            self.out_of_memory = true;
+        }
         self.nodes.prefetch(self.nodes.blocks.len());
         self.left > 0
+    }
+
+    pub(crate) fn is_out_of_memory(&self) -> bool {
+        self.out_of_memory
     }
 
     /// Goes down one edge, and says whether the tree goes on from there.
@@ -351,7 +363,7 @@ fn play_out<S: Spec>(tree: &mut Tree, simulations: u32) {
         let (turn, mut value) = (game.position().turn(), 0.0);
         for _ in 0..MAX_PLAYOUT {
             movegen::generate::<S>(game.position(), &mut moves);
-            game.advance::<S>(moves[tree.dice.usize(..moves.len())]);
+            game.advance::<S>(moves[tree.rng.usize(..moves.len())]);
             if let Some(outcome) = game.ending::<S>() {
                 value = value_for(turn, outcome.winner());
                 break;
@@ -359,7 +371,7 @@ fn play_out<S: Spec>(tree: &mut Tree, simulations: u32) {
         }
         for block in &mut tree.nodes.blocks[tree.reached..] {
             for prior in &mut block.priors {
-                *prior = (1.0 + JITTER * tree.dice.f32()) / options.len() as f32;
+                *prior = (1.0 + JITTER * tree.rng.f32()) / options.len() as f32;
             }
         }
         tree.expand(value);

@@ -140,12 +140,13 @@ fn serve(
                 Event::Begun(_) | Event::Away(_) | Event::Back => {}
             }
         }
-        Python::attach(|py| py.check_signals())?;
+        crate::threads::attach(crate::threads::raise_pending)?;
         let Ok((game, reply)) = questions.recv_timeout(POLL) else { continue };
         let moves: Vec<_> =
             game.history().map(|(before, mv)| Style::NUMERIC.in_full(before, mv)).collect();
         let arguments = (game.start().variant().name(), game.start().fen(), moves);
-        let answer = Python::attach(|py| choose.call1(py, arguments)?.extract::<String>(py));
+        let answer =
+            crate::threads::attach(|py| choose.call1(py, arguments)?.extract::<String>(py));
         let message = answer.and_then(|json| serde_json::from_str(&json).map_err(value_error));
         let action = message.and_then(|message: ActionMessage| {
             message.resolve(game.position()).map_err(value_error)

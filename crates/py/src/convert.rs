@@ -2,15 +2,21 @@
 
 use damier_core::{Color, Piece, Square, Variant};
 use pyo3::{
-    exceptions::{PyIndexError, PyOverflowError, PyTypeError, PyValueError},
+    exceptions::{PyIndexError, PyMemoryError, PyOverflowError, PyTypeError, PyValueError},
     prelude::*,
     sync::PyOnceLock,
 };
+
+use crate::threads;
 
 pub(crate) type Object<'py> = Bound<'py, PyAny>;
 
 pub(crate) fn value_error(error: impl ToString) -> PyErr {
     PyValueError::new_err(error.to_string())
+}
+
+pub(crate) fn memory_error(error: damier_env::OutOfMemory) -> PyErr {
+    PyMemoryError::new_err(error.to_string())
 }
 
 #[cold]
@@ -62,6 +68,7 @@ pub(crate) fn piece_from(figure: i64) -> PyResult<Option<Piece>> {
 
 /// Whatever has `__index__`. A number too large to hold becomes one that is out of every range.
 pub(crate) fn integer(object: &Object) -> PyResult<i64> {
+    threads::park_at_exit();
     match object.extract::<i64>() {
         Err(error) if error.is_instance_of::<PyOverflowError>(object.py()) => Ok(i64::MAX),
         result => result,

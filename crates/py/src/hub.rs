@@ -8,7 +8,7 @@ use std::{
 
 use damier_arena::{
     clock::MAX_DURATION,
-    hub_client::{HubClient, Level},
+    hub_client::{Arguments, HubClient, Level},
     players::Fault,
     process::{Process, Program},
     protocol::hub,
@@ -21,17 +21,17 @@ use pyo3::{
 
 use crate::{
     board::Board,
-    convert::{Object, value_error},
-    moves,
+    convert::{Object, value_error, variant_from},
+    moves, threads,
 };
 
 thread_local! {
-    /// What a signal handler raised during a wait.
+    /// What interrupted a wait.
     static RAISED: Cell<Option<PyErr>> = const { Cell::new(None) };
 }
 
 fn interrupts() -> bool {
-    Python::attach(|py| py.check_signals()).map_err(|error| RAISED.set(Some(error))).is_err()
+    threads::attach(threads::raise_pending).map_err(|error| RAISED.set(Some(error))).is_err()
 }
 
 fn exception(fault: Fault) -> PyErr {
@@ -52,7 +52,7 @@ fn after(seconds: f64) -> Instant {
 
 /// A running engine that is ready for one variant.
 #[pyclass(module = "draughts._native")]
-pub(crate) struct Hub(HubClient);
+struct Hub(HubClient);
 
 #[pymethods]
 impl Hub {
@@ -76,6 +76,16 @@ impl Hub {
         let settings = client.settings(variant, &[]).map_err(value_error)?;
         py.detach(|| client.init(&settings, deadline)).map_err(exception)?;
         Ok(Hub(client))
+    }
+
+    /// The arguments of its `id` line.
+    fn id(&self) -> Arguments {
+        self.0.id().clone()
+    }
+
+    /// The arguments of each `param` line.
+    fn params(&self) -> Vec<Arguments> {
+        self.0.params().to_vec()
     }
 
     fn new_game(&mut self, py: Python<'_>, timeout: f64) -> PyResult<()> {
@@ -114,4 +124,29 @@ impl Hub {
         let _ = py.detach(|| self.0.quit());
         RAISED.take().map_or(Ok(()), Err)
     }
+}
+
+/// A line's command, and its names with their values.
+#[pyfunction]
+fn read_hub_line(line: &str) -> (&str, Vec<(&str, &str)>) {
+    let message = hub::Message::parse(line);
+    (message.command, message.arguments)
+}
+
+#[pyfunction]
+fn write_hub_position(board: Board<'_>) -> PyResult<String> {
+    Ok(hub::write_position(&board.position()?))
+}
+
+/// The FEN of a position in Hub's notation, if it is one.
+#[pyfunction]
+fn read_hub_position(variant: &str, text: &str) -> PyResult<Option<String>> {
+    Ok(hub::read_position(variant_from(variant)?, text).map(|position| position.fen()))
+}
+
+pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<Hub>()?;
+    module.add_function(wrap_pyfunction!(read_hub_line, module)?)?;
+    module.add_function(wrap_pyfunction!(write_hub_position, module)?)?;
+    module.add_function(wrap_pyfunction!(read_hub_position, module)?)
 }

@@ -3,6 +3,7 @@
 //! This crate is internal to Damier. `python/draughts/_native.pyi` describes what it exports.
 
 mod arena;
+mod array;
 mod board;
 mod convert;
 mod free;
@@ -12,6 +13,7 @@ mod matches;
 mod moves;
 mod pdn;
 mod search;
+mod threads;
 
 use std::ffi::OsString;
 
@@ -29,9 +31,9 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(run_command, module)?)?;
     module.add_class::<moves::PyMove>()?;
     module.add_class::<free::PyFreeBoard>()?;
-    module.add_class::<hub::Hub>()?;
     arena::register(module)?;
     board::register(module)?;
+    hub::register(module)?;
     learning::register(module)?;
     matches::register(module)?;
     pdn::register(module)?;

@@ -8,7 +8,7 @@ use damier_core::notation::Style;
 use indicatif::ProgressBar;
 use pyo3::prelude::*;
 
-use crate::{board::Board, convert::value_error};
+use crate::{board::Board, convert::value_error, threads};
 
 /// The moves of a random opening that leaves neither side clearly ahead.
 #[pyfunction]
@@ -48,6 +48,7 @@ impl Progress {
 
     /// Calls `report`, which may print, with the bar out of the way, and counts one step.
     fn advance(&self, report: &Bound<'_, PyAny>) -> PyResult<()> {
+        threads::park_at_exit();
         self.0.suspend(|| report.call0())?;
         self.0.inc(1);
         Ok(())

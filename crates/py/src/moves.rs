@@ -12,7 +12,10 @@ use pyo3::{
     types::{PyTuple, PyType},
 };
 
-use crate::convert::{Object, figure, index_of, integer, square_at, type_error, value_error};
+use crate::{
+    convert::{Object, figure, index_of, integer, square_at, type_error, value_error},
+    threads,
+};
 
 /// A move as Python lists it, with squares counted from 0.
 #[derive(Clone, Default)]
@@ -41,6 +44,7 @@ fn indices(squares: &[Square]) -> Vec<i64> {
 }
 
 fn integers(sequence: Option<&Object>) -> PyResult<Vec<i64>> {
+    threads::park_at_exit();
     sequence.map_or(Ok(Vec::new()), |items| items.try_iter()?.map(|item| integer(&item?)).collect())
 }
 
@@ -232,6 +236,7 @@ impl PyMove {
         r#move: &str,
         legal_moves: &Object<'py>,
     ) -> PyResult<Object<'py>> {
+        threads::park_at_exit();
         let moves = legal_moves.try_iter()?.collect::<PyResult<Vec<_>>>()?;
         let variant = match moves.first().map(PyMove::from_object).transpose()? {
             Some(PyMove(Data::Legal(mv, _))) => mv.made_for(),

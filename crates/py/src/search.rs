@@ -14,10 +14,10 @@ use pyo3::prelude::*;
 use crate::{
     board::Board,
     convert::{Object, value_error, variant_from},
-    moves,
+    moves, threads,
 };
 
-/// How often a search takes the GIL to look for Ctrl-C.
+/// How often a search takes the GIL to look for Ctrl-C, or for the end of its `move_time`.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(20);
 
 thread_local! {
@@ -37,7 +37,7 @@ struct Caller {
 impl Observer for Caller {
     fn interrupts(&mut self) -> bool {
         if self.error.is_none() && self.last_look.elapsed() >= SIGNAL_INTERVAL {
-            self.error = Python::attach(|py| py.check_signals()).err();
+            self.error = threads::attach(threads::raise_pending).err();
             self.last_look = Instant::now();
         }
         self.error.is_some()
@@ -49,7 +49,10 @@ impl Observer for Caller {
 
     fn evaluate(&mut self, position: &Position) -> i32 {
         let Some((pattern, function)) = &self.evaluation else { return 0 };
-        let men = Python::attach(|py| {
+        if self.error.is_some() {
+            return 0;
+        }
+        let men = threads::attach(|py| {
             let board = pattern.extract::<Board>(py)?.sibling(Game::from(*position))?;
             let men: f64 = function.call1(py, (board,))?.extract(py)?;
             if men.is_nan() {
@@ -120,11 +123,32 @@ fn evaluate(board: Board<'_>) -> PyResult<i32> {
     Ok(damier_engine::evaluate(board.game()?.position()))
 }
 
+/// The number of move sequences of a length.
+#[pyfunction]
+fn perft(board: Board<'_>, depth: u8) -> PyResult<u64> {
+    /// So deep a count takes some milliseconds.
+    const UNINTERRUPTED_DEPTH: u8 = 7;
+    fn count(py: Python<'_>, position: &Position, depth: u8) -> PyResult<u64> {
+        if depth <= UNINTERRUPTED_DEPTH {
+            threads::raise_pending(py)?;
+            return Ok(py.detach(|| damier_core::perft::perft(position, depth.into())));
+        }
+        let below = |&mv| {
+            let mut after = *position;
+            after.play_unchecked(mv);
+            count(py, &after, depth - 1)
+        };
+        position.legal_moves().iter().map(below).sum()
+    }
+    count(board.py(), &board.position()?, depth)
+}
+
 pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("WIN", damier_engine::score::WIN)?;
     module.add("MAX_EVALUATION", damier_engine::score::MAX_EVALUATION)?;
     module.add("MAX_DEPTH", damier_engine::MAX_DEPTH)?;
     module.add_class::<Tables>()?;
+    module.add_function(wrap_pyfunction!(perft, module)?)?;
     module.add_function(wrap_pyfunction!(search, module)?)?;
     module.add_function(wrap_pyfunction!(evaluate, module)?)
 }

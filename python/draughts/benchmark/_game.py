@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import threading
 import time
@@ -17,21 +18,29 @@ from draughts.boards import BaseBoard
 from draughts.engines import Engine
 from draughts.models import Color
 
+# How long a late move gets to end, so that it does not run on into the next game.
+_STOP_SECONDS = 1.0
+
 
 class _Late(BaseException):
     """Raised inside a move that has run out of time; `except Exception` does not catch it."""
 
 
 def _within(seconds: float, think: Callable[[], object]) -> object:
-    """Call `think` on a thread of its own, and give up on it after `seconds`."""
+    """Call `think` on a thread of its own, and stop it after `seconds`."""
     future: Future[object] = Future()
+    # Keeps `_Late` from being sent to a thread that is already on its way out.
+    ending = threading.Lock()
 
     def work() -> None:
         try:
-            future.set_result(think())
+            answer = think()
+            with ending:
+                future.set_result(answer)
         except BaseException as error:
-            if not future.done():
-                future.set_exception(error)
+            with contextlib.suppress(_Late), ending:
+                if not future.done():
+                    future.set_exception(error)
 
     thread = threading.Thread(target=work, daemon=True)
     thread.start()
@@ -39,9 +48,11 @@ def _within(seconds: float, think: Callable[[], object]) -> object:
         if wait([future], min(seconds, threading.TIMEOUT_MAX)).done:
             return future.result()
     finally:
-        if not future.done():
-            target = ctypes.c_ulong(thread.ident or 0)
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(target, ctypes.py_object(_Late))
+        with ending:
+            if not future.done():
+                target = ctypes.c_ulong(thread.ident or 0)
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(target, ctypes.py_object(_Late))
+        thread.join(_STOP_SECONDS)
     raise TimeoutError(f"no move within {seconds} s")
 
 

@@ -49,7 +49,7 @@ class GameResult(_Model):
     starting_color: Color = Color.WHITE
     opening: str = ""
     final_fen: str = ""
-    termination: str = ""
+    termination: str = "unknown"
     error: str | None = None
     reason: str = ""
 

@@ -2,6 +2,7 @@
 
 from draughts.boards.base import _variant
 from draughts.boards.standard import StandardBoard
+from draughts.models import Color as Color
 
 
 @_variant("antidraughts")

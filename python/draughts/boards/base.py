@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import operator
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, SupportsIndex, TypeVar, cast
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, SupportsIndex, TypeVar, cast
 import numpy as np
 
 from draughts import _native
+from draughts._attributes import set_slot_values, slot_values
 from draughts.models import FIGURE_REPR, Color, Figure
 from draughts.move import Move
 
@@ -41,6 +43,9 @@ class BoardFeatures:
     mobility: int
     material_balance: float
     phase: str
+
+
+_native.set_features_class(BoardFeatures)
 
 
 @dataclass(frozen=True)
@@ -78,18 +83,18 @@ class BaseBoard(_native.Board):
 
     VARIANT: ClassVar[str]
     """The variant's name on the command line."""
-    VARIANT_NAME: ClassVar[str]
-    GAME_TYPE: ClassVar[int]
-    SQUARES_COUNT: ClassVar[int]
-    STARTING_COLOR: ClassVar[Color]
-    STARTING_POSITION: ClassVar[NDArray[np.int8]]
-    SQUARE_NAMES: ClassVar[list[str]]
-    PROMO_WHITE: ClassVar[int]
-    PROMO_BLACK: ClassVar[int]
-    ROW_IDX: ClassVar[dict[int, int]]
-    COL_IDX: ClassVar[dict[int, int]]
+    VARIANT_NAME: ClassVar[str] = "Abstract"
+    GAME_TYPE: ClassVar[int] = -1
+    SQUARES_COUNT: ClassVar[int] = 50
+    STARTING_COLOR: ClassVar[Color] = Color.WHITE
+    STARTING_POSITION: ClassVar[NDArray[np.int8]] = np.zeros(0, np.int8)
+    SQUARE_NAMES: ClassVar[list[str]] = []
+    PROMO_WHITE: ClassVar[int] = 0
+    PROMO_BLACK: ClassVar[int] = 0
+    ROW_IDX: ClassVar[dict[int, int]] = {}
+    COL_IDX: ClassVar[dict[int, int]] = {}
     PDN_INTERNATIONAL_RESULT: ClassVar[bool] = False
-    shape: tuple[int, int]
+    shape: tuple[int, int] = (10, 10)
 
     white_men = _Bitboard(0)
     white_kings = _Bitboard(1)
@@ -181,6 +186,16 @@ class BaseBoard(_native.Board):
             record.load(board)
         return board
 
+    @staticmethod
+    def parse_square(sq: str, max_square: int) -> list[dict[str, int | bool]]:
+        """The pieces that an entry of a FEN, such as "7" or "K7-9", stands for."""
+        found = re.fullmatch(r"(K?)([0-9]+)(?:-([0-9]+))?", sq)
+        squares = range(int(found[2]), int(found[3] or found[2]) + 1) if found else range(0)
+        if not squares or squares[0] < 1 or squares[-1] > max_square:
+            kind = "square range" if "-" in sq else "square"
+            raise ValueError(f"Invalid {kind} in FEN: {sq!r}; squares are 1 to {max_square}")
+        return [{"king": sq.startswith("K"), "square": square} for square in squares]
+
     def _ran_out(self, count: str) -> bool:
         return count in _native.exhausted_counts(self)
 
@@ -243,13 +258,15 @@ class BaseBoard(_native.Board):
 
     def _attributes(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """What users and subclasses have added: in `__dict__`, and in slots."""
-        slots = (name for base in type(self).__mro__ for name in vars(base).get("__slots__", ()))
-        return vars(self), {name: getattr(self, name) for name in slots if hasattr(self, name)}
+        return vars(self), slot_values(self)
 
     def _set_attributes(self, in_dict: dict[str, Any], in_slots: dict[str, Any]) -> None:
         vars(self).update(in_dict)
-        for name, value in in_slots.items():
-            setattr(self, name, value)
+        set_slot_values(self, in_slots)
+
+    def _copy_slots_to(self, twin: BaseBoard) -> None:
+        """Native code calls this for each copy of a board whose class has slots."""
+        set_slot_values(twin, slot_values(self))
 
 
 _RESULTS = {Color.WHITE: "1-0", Color.BLACK: "0-1", None: "1/2-1/2"}

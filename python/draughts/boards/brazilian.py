@@ -2,6 +2,7 @@
 
 from draughts.boards.base import _variant
 from draughts.boards.russian import RussianBoard
+from draughts.move import Move as Move
 
 
 @_variant("brazilian")

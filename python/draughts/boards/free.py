@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, SupportsIndex
 
 from draughts import _native
+from draughts._attributes import set_slot_values, state_with
 from draughts.boards.base import BaseBoard
 from draughts.boards.standard import StandardBoard
 from draughts.models import Figure
@@ -58,8 +59,14 @@ class FreeBoard:
     def __getitem__(self, square: SupportsIndex) -> int:
         return self.to_board()[square]
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.to_board(),)
+    def __getstate__(self) -> object:
+        return state_with(self, _pieces=self._pieces.fen())
+
+    def __setstate__(self, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
+        in_dict, in_slots = state
+        pieces = _native.FreeBoard(in_dict["_class"].VARIANT, in_dict["_pieces"])
+        vars(self).update(in_dict, _pieces=pieces)
+        set_slot_values(self, in_slots)
 
     def __repr__(self) -> str:
         return repr(self.to_board())

@@ -1,6 +1,9 @@
 """Russian draughts."""
 
+from draughts.boards._squares8 import *  # noqa: F403
 from draughts.boards.base import BaseBoard, _variant
+from draughts.models import Color as Color
+from draughts.move import Move as Move
 
 
 @_variant("russian")

@@ -40,12 +40,13 @@ class BaseAgent(ABC):
 class AgentEngine(Engine):
     """An agent behind the interface of an engine. Its evaluation is always 0."""
 
+    nodes = inspected_nodes = 0
+
     def __init__(self, agent: Agent, name: str | None = None) -> None:
         if not isinstance(agent, Agent) or isinstance(agent, type):
             raise TypeError(f"expected an object with a select_move method, not {agent!r}")
         super().__init__(None, None, name or getattr(agent, "name", None) or type(agent).__name__)
         self.agent = agent
-        self.nodes = self.inspected_nodes = 0
 
     def get_best_move(
         self, board: BaseBoard, with_evaluation: bool = False

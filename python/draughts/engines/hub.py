@@ -5,12 +5,45 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from draughts import _native
+from draughts._attributes import state_with
 from draughts.boards.base import BaseBoard
+from draughts.engines._hub_notation import (
+    VARIANT_MAP,
+    EngineInfo,
+    EngineParam,
+    SearchInfo,
+    SearchResult,
+    board_to_hub_position,
+    hub_position_to_board,
+    move_to_hub_notation,
+    parse_hub_line,
+    parse_hub_move,
+)
 from draughts.engines.engine import Engine
+from draughts.models import Color, Figure
 from draughts.move import Move
+
+__all__ = [
+    "VARIANT_MAP",
+    "BaseBoard",
+    "Color",
+    "Engine",
+    "EngineInfo",
+    "EngineParam",
+    "Figure",
+    "HubEngine",
+    "Move",
+    "SearchInfo",
+    "SearchResult",
+    "board_to_hub_position",
+    "hub_position_to_board",
+    "move_to_hub_notation",
+    "parse_hub_line",
+    "parse_hub_move",
+]
 
 _H = TypeVar("_H", bound="HubEngine")
 
@@ -20,7 +53,8 @@ class HubEngine(Engine):
 
     `path` is the executable, which is run in its own folder with the argument `hub`, or else a
     whole command as text or as a list. A depth limit replaces the time limit. The engine is set to
-    the variant of each board that it is given.
+    the variant of each board that it is given. Once it has started, `info` says who it is, and
+    `params` what parameters it has.
     """
 
     nodes = inspected_nodes = 0
@@ -36,6 +70,13 @@ class HubEngine(Engine):
         self.path, self.init_timeout = path, init_timeout
         self._variant, self._started = "international", False
         self._hub: _native.Hub | None = None
+        self.info = EngineInfo()
+        self.params: dict[str, EngineParam] = {}
+
+    @property
+    def process(self) -> object | None:
+        """None unless the engine runs."""
+        return self._hub
 
     def _command(self) -> tuple[list[str], str | None]:
         import shlex
@@ -48,14 +89,20 @@ class HubEngine(Engine):
             return [os.path.abspath(found), "hub"], os.path.dirname(os.path.abspath(found))
         return shlex.split(text), None
 
+    def _launch(self, variant: str) -> _native.Hub:
+        try:
+            hub = _native.Hub(*self._command(), variant, self.init_timeout)
+        except FileNotFoundError:
+            raise FileNotFoundError(f"there is no engine at {self.path}") from None
+        self.info = EngineInfo(**hub.id())
+        self.params = {line["name"]: EngineParam._from_line(line) for line in hub.params()}
+        return hub
+
     def _running(self) -> _native.Hub:
         if not self._started:
             raise RuntimeError("the engine is not started: call start() or use a with block")
         if self._hub is None:
-            try:
-                self._hub = _native.Hub(*self._command(), self._variant, self.init_timeout)
-            except FileNotFoundError:
-                raise FileNotFoundError(f"there is no engine at {self.path}") from None
+            self._hub = self._launch(self._variant)
         return self._hub
 
     def start(self) -> None:
@@ -80,7 +127,7 @@ class HubEngine(Engine):
         """Restart for a variant, by Scan's name ("normal", "frisian") or by Damier's."""
         variant = "international" if variant == "normal" else variant
         if variant != self._variant:
-            hub = _native.Hub(*self._command(), variant, self.init_timeout)
+            hub = self._launch(variant)
             self._variant, self._hub = variant, hub if self._started else None
 
     def ping(self) -> bool:
@@ -119,6 +166,6 @@ class HubEngine(Engine):
     def __exit__(self, *_: object) -> None:
         self.quit()
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> object:
         """A copy in another process starts an engine of its own."""
-        return vars(self) | {"_hub": None}
+        return state_with(self, _hub=None)

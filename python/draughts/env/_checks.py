@@ -12,10 +12,16 @@ from numpy.typing import NDArray
 _Number = TypeVar("_Number", bound=np.generic)
 
 
+def integer(name: str, value: SupportsIndex) -> int:
+    """An int from any integer scalar: Python's, NumPy's, or an array or tensor of no dimensions."""
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} is a whole number, not {value!r}") from None
+
+
 def whole(name: str, value: SupportsIndex, low: int, high: int) -> int:
-    if not isinstance(value, SupportsIndex):
-        raise TypeError(f"{name} is a whole number, not {value!r}")
-    if not low <= (number := operator.index(value)) <= high:
+    if not low <= (number := integer(name, value)) <= high:
         raise ValueError(f"{name} is from {low:,} to {high:,}, not {value}")
     return number
 

@@ -86,7 +86,8 @@ class VecEnv:
         `info["finished"]` lists those games, and `info["last_observations"]` has a row for each.
         `info["truncated"]` says for every game whether it was cut off at `max_plies`.
 
-        An illegal action raises ValueError with the game's index, and no game moves.
+        An illegal action raises ValueError with the game's index, and no game moves. If the
+        opponent fails, that raises RuntimeError, and the games need a `reset`.
         """
         array = as_array(actions)
         if array.shape != (self.num_envs,):

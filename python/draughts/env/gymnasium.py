@@ -5,14 +5,15 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+import warnings
+from typing import Any, Literal, SupportsIndex
 
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
 from draughts import _native
-from draughts.env._checks import one_of
+from draughts.env._checks import integer, one_of
 from draughts.env._encoding import Encoding
 from draughts.env._table import RENDER_MODES, Table
 from draughts.env._vector import MAX_PLIES
@@ -37,7 +38,8 @@ class DraughtsEnv(gymnasium.Env[_Observation, np.int64]):
     """A step is your move and the reply. Legal actions are in `info["action_mask"]`.
 
     Gymnasium requires that any action can be taken, so one that is not legal loses the game and
-    sets `info["illegal_action"]`. With `illegal="raise"` it raises ValueError and changes nothing.
+    sets `info["illegal_action"]`, the first time with a warning. With `illegal="raise"` it raises
+    ValueError and changes nothing.
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 2}  # noqa: RUF012
@@ -58,6 +60,7 @@ class DraughtsEnv(gymnasium.Env[_Observation, np.int64]):
         self.encoding = Encoding(variant, observation, actions)
         self._table = Table(self.encoding, max_plies, render_mode)
         self._forfeits = one_of("illegal", illegal, "lose", "raise") == "lose"
+        self._has_warned = False
         self._opponent = _native.Opponent(opponent, variant)
         self._side, self._color = (
             one_of("side", side, "first", "second", "random"),
@@ -79,9 +82,11 @@ class DraughtsEnv(gymnasium.Env[_Observation, np.int64]):
         self._color = self._table.board.turn
         return self._show()
 
-    def step(self, action: np.int64) -> tuple[_Observation, float, bool, bool, dict[str, Any]]:
+    def step(self, action: SupportsIndex) -> tuple[_Observation, float, bool, bool, dict[str, Any]]:
         table = self._table
+        action = integer("an action", action)
         if self._forfeits and not table.over and action not in self.encoding.moves(table.board):
+            self._warn_once(action)
             table.forfeited = True
             observation, info = self._show()
             return observation, -1.0, True, False, info | {"illegal_action": True}
@@ -98,9 +103,25 @@ class DraughtsEnv(gymnasium.Env[_Observation, np.int64]):
     def render(self) -> Any:
         return self._table.render()
 
+    def _warn_once(self, action: int) -> None:
+        if not self._has_warned:
+            self._has_warned = True
+            warnings.warn(
+                f"action {action} is not legal, and loses the game, as will any other such action."
+                ' Keep to info["action_mask"]: in a vector environment, sample with'
+                ' envs.action_space.sample(mask=tuple(info["action_mask"]))',
+                RuntimeWarning,
+                stacklevel=3,
+            )
+
     def _reply(self) -> None:
         seed = int(self.np_random.integers(2**63))
-        self._table.play(self._opponent.choose(self._table.board, seed))
+        try:
+            self._table.play(self._opponent.choose(self._table.board, seed))
+        except BaseException:
+            # Or the next action would move for the opponent.
+            self._table.forfeited = True
+            raise
 
     def _show(self) -> tuple[_Observation, dict[str, Any]]:
         observation, self._actions.legal = self._table.view(self._color)

@@ -2,7 +2,7 @@
 
 use damier_core::{
     Color, Game, Piece, Position, Setup, Variant,
-    draw::Counters,
+    draw::{Count, Counters},
     notation::Style,
     raw::{RawGame, RawPosition},
     rules,
@@ -119,9 +119,9 @@ fn set_bitboard(board: Board<'_>, which: usize, value: &Object) -> PyResult<()> 
     draft[which % 4] = bits;
     match arrange(before.variant(), before.turn(), &draft) {
         Ok(position) => {
-            let mut counters = Counters::new(rules::of(before.variant()), &position);
-            counters.king_moves = state.game.counters().king_moves;
-            state.game.set_state(position, counters);
+            let clock = state.game.counters().king_moves;
+            state.game.set_state(position, Counters::new(rules::of(before.variant()), &position));
+            set_clock(&mut state.game, clock);
             state.draft = None;
         }
         Err(_) => state.draft = Some(Box::new(draft)),
@@ -139,10 +139,21 @@ fn set_halfmove_clock(board: Board<'_>, value: &Object) -> PyResult<()> {
     let plies = u16::try_from(integer(value)?)
         .map_err(|_| value_error("halfmove_clock is from 0 to 65535"))?;
     let game = &mut board.state()?.game;
+    if plies != game.counters().king_moves {
+        set_clock(game, plies);
+    }
+    Ok(())
+}
+
+/// Sets the plies of kings' moves, and the counts that py-draughts reads from that same clock.
+fn set_clock(game: &mut Game, plies: u16) {
+    let rules = rules::of(game.position().variant());
     let mut counters = game.counters();
     counters.king_moves = plies;
+    for count in [Count::LoneKingAgainstKings, Count::TwoKingsAgainstOne] {
+        counters.set_running(rules, count, plies);
+    }
     game.set_state(*game.position(), counters);
-    Ok(())
 }
 
 /// Gives a board the history that ends in its position with these moves.

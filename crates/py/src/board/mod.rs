@@ -2,11 +2,12 @@
 //!
 //! The type is made with CPython's own API ([`object`], [`slots`]) and not as a PyO3 class, which
 //! has no quick way to make an instance of a subclass. The methods that programs call in their
-//! inner loops are on the type ([`play`], [`arrays`]); the others are module functions that
-//! `BaseBoard` wraps ([`edit`], [`query`]).
+//! inner loops are on the type ([`play`], [`arrays`], [`features`]); the others are module
+//! functions that `BaseBoard` wraps ([`edit`], [`query`]).
 
 mod arrays;
 mod edit;
+mod features;
 mod object;
 mod play;
 mod query;
@@ -19,6 +20,7 @@ pub(crate) use self::object::Board;
 pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     object::register(module)?;
     edit::register(module)?;
+    module.add_function(wrap_pyfunction!(features::set_features_class, module)?)?;
     query::register(module)
 }
 

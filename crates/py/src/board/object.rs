@@ -20,6 +20,7 @@ use super::{edit::Draft, slots};
 use crate::{
     convert::{Object, type_error, variant_from},
     moves::PyMove,
+    threads,
 };
 
 /// What a board holds.
@@ -86,6 +87,7 @@ impl<'py> Board<'py> {
         class: *mut ffi::PyTypeObject,
         game: Game,
     ) -> PyResult<Object<'py>> {
+        threads::park_at_exit();
         // SAFETY: the object has the layout and is zeroed. The collector, which may see it from
         // now on, looks at `dict` alone.
         unsafe {
@@ -115,7 +117,13 @@ impl<'py> Board<'py> {
     #[cold]
     fn copy_attributes(&self, target: &Object) -> PyResult<()> {
         let name = intern!(self.py(), "__dict__");
-        target.getattr(name)?.cast::<PyDict>()?.update(self.0.getattr(name)?.cast()?)
+        target.getattr(name)?.cast::<PyDict>()?.update(self.0.getattr(name)?.cast()?)?;
+        let size = self.0.get_type().getattr(intern!(self.py(), "__basicsize__"))?;
+        let has_slots = size.extract::<usize>()? > size_of::<Layout>();
+        if has_slots {
+            self.0.call_method1(intern!(self.py(), "_copy_slots_to"), (target,))?;
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -192,6 +200,7 @@ impl<'py> FromPyObject<'_, 'py> for Board<'py> {
     type Error = PyErr;
 
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Board<'py>> {
+        threads::park_at_exit();
         // SAFETY: both pointers are to live objects.
         let is_board = |root: &Py<PyType>| unsafe {
             ffi::PyObject_TypeCheck(object.as_ptr(), root.as_ptr().cast()) != 0

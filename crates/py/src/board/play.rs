@@ -1,6 +1,6 @@
 //! Moves, copies and FENs.
 
-use damier_core::{Game, MoveList, Position, Setup, fen, movegen, raw::RawGame};
+use damier_core::{FenError, Game, MoveList, Position, Setup, fen, movegen, raw::RawGame};
 use pyo3::{
     exceptions::PyIndexError,
     prelude::*,
@@ -14,10 +14,12 @@ use super::{
 use crate::{
     convert::{Object, color_object, type_error, value_error},
     moves::{self, PyMove},
+    threads,
 };
 
 #[inline]
 pub(super) fn legal_moves<'py>(board: &Board<'py>) -> PyResult<Object<'py>> {
+    threads::park_at_exit();
     let (py, position) = (board.py(), board.position()?);
     let mut moves = MoveList::default();
     movegen::generate_any(&position, &mut moves);
@@ -99,6 +101,18 @@ pub(super) fn fen<'py>(board: &Board<'py>) -> PyResult<Object<'py>> {
     Ok(PyString::new(board.py(), &text).into_any())
 }
 
+/// Programs written for py-draughts look for the word "promotion".
+#[cold]
+fn fen_error(error: FenError) -> PyErr {
+    match error {
+        FenError::ManOnCrowningRow(square) => value_error(format!(
+            "bad FEN: the man on {square} stands on its crowning row, a promotion square; \
+             write K{square} for a king"
+        )),
+        other => value_error(other),
+    }
+}
+
 /// # Safety
 /// The class must derive from the root type.
 pub(super) unsafe fn from_fen<'py>(
@@ -107,11 +121,12 @@ pub(super) unsafe fn from_fen<'py>(
 ) -> PyResult<Object<'py>> {
     let text = text.cast::<PyString>().map_err(|_| type_error("a FEN as text", text))?.to_str()?;
     let (start, own_class) = start_of(class)?;
-    let game = Position::from_fen(start.variant(), text).map_err(value_error)?.into();
+    let game = Position::from_fen(start.variant(), text).map_err(fen_error)?.into();
     if own_class {
         // SAFETY: promised by the caller.
         return unsafe { Board::allocate(class.py(), class.as_type_ptr(), game) };
     }
+    threads::park_at_exit();
     let board = class.call0()?;
     *board.extract::<Board>()?.state()? = State { game, draft: None };
     Ok(board)

@@ -13,8 +13,8 @@ use pyo3::{
     types::PyTuple,
 };
 
-use super::{Board, arrays, edit, play};
-use crate::convert::Object;
+use super::{Board, arrays, edit, features, play};
+use crate::{convert::Object, threads};
 
 type Pointer = *mut ffi::PyObject;
 
@@ -37,7 +37,9 @@ pub(super) unsafe fn guard<'py>(
 
 #[cold]
 fn raise(error: PyErr) -> Pointer {
-    Python::attach(|py| error.restore(py));
+    threads::park_at_exit();
+    // SAFETY: the thread holds the GIL. Unlike `attach`, this also works in a `__del__` at exit.
+    unsafe { Python::attach_unchecked(|py| error.restore(py)) };
     null_mut()
 }
 
@@ -140,7 +142,7 @@ pub(super) fn methods() -> Vec<ffi::PyMethodDef> {
             c"from_fen($type, fen)\n--\n\nA board from a FEN such as W:W31,K32:B1-20, bare or as a PDN tag."),
         unary(c"to_tensor", unary!("perspective", |this, side| arrays::to_tensor(Board::assume(&this), side.as_deref())),
             c"to_tensor($self, perspective=None)\n--\n\nfloat32 (4, squares): own men, own kings, the opponent's men and kings.\n\n\"Own\" is the side to move unless a Color is given. The board is not turned."),
-        bare(c"features", bare!(arrays::features, Pointer),
+        bare(c"features", bare!(features::features, Pointer),
             c"features($self)\n--\n\nPiece counts, mobility and the phase of the game."),
         bare(c"legal_moves_mask", bare!(arrays::mask, Pointer),
             c"legal_moves_mask($self)\n--\n\nbool (squares * squares,), true at start * squares + end of each legal move."),

@@ -1,23 +1,37 @@
 //! The games of a `VecEnv`, and their built-in opponents.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use damier_arena::{
     Action, Referee,
     clock::TimeControl,
-    players::{Kind, Player, PlayerSpec, Seat, Venue},
+    players::{Fault, Kind, Player, PlayerSpec, Seat, Venue},
 };
-use damier_core::{Color, Game, Move, Position};
-use damier_env::{Batch, Outputs, Rival, Setting};
-use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
-use pyo3::{exceptions::PyIndexError, prelude::*};
+use damier_core::{Color, Game, Move, Position, Reason};
+use damier_env::{Batch, BatchError, Outputs, Rival, Setting};
+use numpy::{PyArrayMethods, PyReadonlyArray1};
+use pyo3::{
+    exceptions::{PyIndexError, PyRuntimeError},
+    prelude::*,
+    types::PyTuple,
+};
 
-use super::{Fresh, PyEncoding, observe};
+use super::{PyEncoding, observe};
 use crate::{
+    array::{self, UninitArray},
     board::Board,
-    convert::{Object, value_error, variant_from},
+    convert::{Object, memory_error, value_error, variant_from},
     moves,
 };
+
+pub(super) fn exception(error: BatchError) -> PyErr {
+    match error {
+        BatchError::Illegal(_) => value_error(error),
+        BatchError::Opponent { .. } | BatchError::NeedsReset => {
+            PyRuntimeError::new_err(error.to_string())
+        }
+    }
+}
 
 struct Opponents {
     spec: PlayerSpec,
@@ -27,21 +41,29 @@ struct Opponents {
 
 impl Opponents {
     /// Each move is that of a new game, so that it does not depend on which player makes it.
-    fn choose(&self, game: &Game, seed: u64) -> Option<Move> {
-        let idle = self.idle.lock().ok()?.pop();
-        let mut player = idle.or_else(|| self.spec.build(&Venue::default()))?;
+    fn choose(&self, game: &Game, seed: u64) -> Result<Move, Fault> {
+        let no_move = || Fault::new(Reason::Crash, "it made no move");
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let spare = idle().pop();
+        let mut player =
+            spare.or_else(|| self.spec.build(&Venue::default())).ok_or_else(no_move)?;
         let referee = Referee::new(game.clone(), TimeControl::Unlimited, None);
         let seat =
             Seat { color: game.position().turn(), seed, names: ["", ""], game: 1, match_id: None };
-        let action = player.begin(&seat, &referee).and_then(|()| player.act(&referee));
-        self.idle.lock().ok()?.push(player);
-        if let Ok(Action::Move(mv)) = action { Some(mv) } else { None }
+        player.begin(&seat, &referee)?;
+        let Action::Move(mv) = player.act(&referee)? else { return Err(no_move()) };
+        idle().push(player);
+        Ok(mv)
     }
 }
 
 /// A built-in player.
 #[pyclass(module = "draughts._native", name = "Opponent", frozen)]
-pub(super) struct PyOpponent(Arc<Opponents>);
+pub(super) struct PyOpponent {
+    players: Arc<Opponents>,
+    text: String,
+    variant: String,
+}
 
 #[pymethods]
 impl PyOpponent {
@@ -57,17 +79,20 @@ impl PyOpponent {
             )));
         }
         spec.check(variant_from(variant)?, &Venue::default()).map_err(value_error)?;
-        Ok(PyOpponent(Arc::new(Opponents { spec, idle: Mutex::default() })))
+        let players = Arc::new(Opponents { spec, idle: Mutex::default() });
+        Ok(PyOpponent { players, text: text.into(), variant: variant.into() })
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        (py.get_type::<PyOpponent>(), (&self.text, &self.variant)).into_pyobject(py)
     }
 
     fn choose<'py>(&self, board: Board<'py>, seed: u64) -> PyResult<Object<'py>> {
         let game = board.game()?.clone();
-        let mv = board.py().detach(|| self.0.choose(&game, seed));
-        moves::object(
-            board.py(),
-            game.position(),
-            mv.ok_or_else(|| value_error("the opponent has no move"))?,
-        )
+        let mv = board.py().detach(|| self.players.choose(&game, seed)).map_err(|fault| {
+            PyRuntimeError::new_err(format!("the opponent failed: {}", fault.detail))
+        })?;
+        moves::object(board.py(), game.position(), mv)
     }
 }
 
@@ -80,22 +105,21 @@ impl PyBatch {
     fn with_outputs<'py, T: Send>(
         &mut self,
         py: Python<'py>,
-        call: impl FnOnce(&mut Batch, Outputs) -> T + Send,
-    ) -> (T, [Object<'py>; 4]) {
-        let (games, encoding) = (self.0.games().len(), self.0.encoding());
-        let (mut observations, mut masks) = (
-            Fresh::new(py, games, &encoding.shape()),
-            Fresh::new(py, games, &[encoding.actions()]),
-        );
-        let (mut rewards, mut dones) = (Fresh::new(py, games, &[]), Fresh::new(py, games, &[]));
+        call: impl FnOnce(&mut Batch, Outputs) -> Result<T, BatchError> + Send,
+    ) -> PyResult<(T, [Object<'py>; 4])> {
+        let games = self.0.games().len();
+        let mut observations = UninitArray::rows(py, games, &self.0.encoding().shape())?;
+        let mut masks = UninitArray::new(py, &[games, self.0.encoding().actions()])?;
+        let mut rewards = UninitArray::new(py, &[games])?;
+        let mut dones = UninitArray::new(py, &[games])?;
         let out = Outputs {
             observations: observations.cells(),
             masks: masks.flags(),
             rewards: rewards.cells(),
             dones: dones.flags(),
         };
-        let result = py.detach(|| call(&mut self.0, out));
-        (result, [observations.finish(), masks.finish(), rewards.finish(), dones.finish()])
+        let result = py.detach(|| call(&mut self.0, out)).map_err(exception)?;
+        Ok((result, [observations.finish(), masks.finish(), rewards.finish(), dones.finish()]))
     }
 }
 
@@ -128,29 +152,32 @@ impl PyBatch {
                 "a game from {start} can be over before your first move"
             )));
         }
-        let rival = opponent.map(|PyOpponent(opponents)| {
-            let (is_random, opponents) = (opponents.spec.kind == Kind::Random, opponents.clone());
+        let rival = opponent.map(|opponent| {
+            let players = opponent.players.clone();
+            let is_random = players.spec.kind == Kind::Random;
             let choose = move |game: &Game, seed| {
-                opponents.choose(game, seed).unwrap_or_else(|| game.legal_moves()[0])
+                players.choose(game, seed).map_err(|fault| fault.detail.into())
             };
             Rival { choose: (!is_random).then(|| Box::new(choose) as _), starts: opponent_starts }
         });
-        Ok(PyBatch(Batch::new(
-            Setting { encoding: encoding.0.clone(), start, random_plies, max_plies, rival },
-            games,
-            threads,
-        )))
+        let encoding = encoding.0.clone();
+        let setting = Setting { encoding, start, random_plies, max_plies, rival };
+        Batch::new(setting, games, threads).map(PyBatch).map_err(memory_error)
     }
 
-    fn reset<'py>(&mut self, py: Python<'py>, seed: Option<u64>) -> (Object<'py>, Object<'py>) {
+    fn reset<'py>(
+        &mut self,
+        py: Python<'py>,
+        seed: Option<u64>,
+    ) -> PyResult<(Object<'py>, Object<'py>)> {
         let ((), [observations, masks, ..]) =
-            self.with_outputs(py, |batch, out| batch.reset(seed, out));
-        (observations, masks)
+            self.with_outputs(py, |batch, out| batch.reset(seed, out))?;
+        Ok((observations, masks))
     }
 
-    fn observe<'py>(&mut self, py: Python<'py>) -> (Object<'py>, Object<'py>) {
-        let ((), [observations, masks, ..]) = self.with_outputs(py, Batch::observe);
-        (observations, masks)
+    fn observe<'py>(&mut self, py: Python<'py>) -> PyResult<(Object<'py>, Object<'py>)> {
+        let ((), [observations, masks, ..]) = self.with_outputs(py, Batch::observe)?;
+        Ok((observations, masks))
     }
 
     /// The four arrays of a step, then the games that ended, their last observations, and for
@@ -158,37 +185,33 @@ impl PyBatch {
     fn step<'py>(&mut self, actions: PyReadonlyArray1<'py, i64>) -> PyResult<Vec<Object<'py>>> {
         // A copy, as another thread could change the array while this one has no GIL.
         let (py, actions) = (actions.py(), actions.to_vec()?);
-        let (ended, arrays) = self.with_outputs(py, |batch, out| batch.step(&actions, out));
-        let (ended, encoding) = (ended.map_err(value_error)?, self.0.encoding());
-        let (mut last, mut truncated) =
-            (Fresh::new(py, ended.len(), &encoding.shape()), vec![false; actions.len()]);
+        let (ended, arrays) = self.with_outputs(py, |batch, out| batch.step(&actions, out))?;
+        let encoding = self.0.encoding();
+        let games = array::collect(py, ended.iter().map(|end| end.game as i64))?;
+        let mut last = UninitArray::rows(py, ended.len(), &encoding.shape())?;
         for (end, cells) in ended.iter().zip(last.cells().chunks_exact_mut(encoding.cells())) {
             observe(encoding, &end.position, cells);
-            truncated[end.game] = end.truncated;
         }
-        let games = PyArray1::from_iter(py, ended.iter().map(|end| end.game as i64));
-        Ok(arrays
-            .into_iter()
-            .chain([games.into_any(), last.finish(), PyArray1::from_vec(py, truncated).into_any()])
-            .collect())
+        let truncated = array::zeros(py, &[actions.len()], |cells: &mut [bool]| {
+            ended.iter().for_each(|end| cells[end.game] = end.truncated);
+        })?;
+        Ok(arrays.into_iter().chain([games, last.finish(), truncated]).collect())
     }
 
-    fn sample<'py>(&mut self, py: Python<'py>) -> Object<'py> {
-        let mut actions = Fresh::new(py, self.0.games().len(), &[]);
+    fn sample<'py>(&mut self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let mut actions = UninitArray::new(py, &[self.0.games().len()])?;
         let cells = actions.cells();
-        py.detach(|| self.0.sample(cells));
-        actions.finish()
+        py.detach(|| self.0.sample(cells)).map_err(exception)?;
+        Ok(actions.finish())
     }
 
-    fn turns<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i8>> {
-        PyArray1::from_iter(
-            py,
-            self.0.games().map(|game| if game.position().turn() == Color::White { -1 } else { 1 }),
-        )
+    fn turns<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let value = |game: &Game| if game.position().turn() == Color::White { -1_i8 } else { 1 };
+        array::collect(py, self.0.games().map(value))
     }
 
-    fn plies<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
-        PyArray1::from_iter(py, self.0.plies().map(i64::from))
+    fn plies<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        array::collect(py, self.0.plies().map(i64::from))
     }
 
     /// A game on a new board of the same class as `pattern`.

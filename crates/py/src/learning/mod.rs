@@ -1,51 +1,22 @@
 //! Batched games and tree search, for `draughts.env` and `draughts.mcts`.
 
 mod batch;
-mod forest;
+mod mcts;
 
-use std::sync::Arc;
+use std::{mem::MaybeUninit, sync::Arc};
 
 use damier_core::{Position, with_spec};
 use damier_env::{Actions, Encoding};
-use numpy::{Element, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 use crate::{
+    array::UninitArray,
     board::Board,
     convert::{Object, value_error, variant_from},
     moves,
 };
 
-/// A new array that Python has not seen yet, so that Rust may write it without the GIL.
-struct Fresh<'py, T>(Bound<'py, PyArrayDyn<T>>);
-
-impl<'py, T: Element + Copy> Fresh<'py, T> {
-    /// An array whose cells must all be written. It is not cleared first, as that would take a
-    /// fifth of the time of a step.
-    fn new(py: Python<'py>, rows: usize, row: &[usize]) -> Fresh<'py, T> {
-        // SAFETY: its cells hold no objects, and none is read before it has been written.
-        Fresh(unsafe { PyArrayDyn::new(py, [&[rows], row].concat(), false) })
-    }
-
-    fn cells(&mut self) -> &mut [T] {
-        // SAFETY: the array is contiguous, and this is the only way to it.
-        unsafe { std::slice::from_raw_parts_mut(self.0.data(), self.0.len()) }
-    }
-
-    fn finish(self) -> Object<'py> {
-        self.0.into_any()
-    }
-}
-
-impl Fresh<'_, bool> {
-    /// The cells, for writing 0 and 1 to.
-    fn flags(&mut self) -> &mut [u8] {
-        // SAFETY: as in `cells`; NumPy's bool is a byte.
-        unsafe { std::slice::from_raw_parts_mut(self.0.data().cast(), self.0.len()) }
-    }
-}
-
-fn observe(encoding: &Encoding, position: &Position, cells: &mut [f32]) {
+fn observe(encoding: &Encoding, position: &Position, cells: &mut [MaybeUninit<f32>]) {
     with_spec!(encoding.variant(), S => encoding.observe::<S>(position, cells));
 }
 
@@ -86,8 +57,8 @@ impl PyEncoding {
 
     /// A board's observation, as a batch of one.
     fn observe<'py>(&self, board: Board<'py>) -> PyResult<Object<'py>> {
-        let (position, mut array) =
-            (self.position(&board)?, Fresh::new(board.py(), 1, &self.0.shape()));
+        let position = self.position(&board)?;
+        let mut array = UninitArray::rows(board.py(), 1, &self.0.shape())?;
         observe(&self.0, &position, array.cells());
         Ok(array.finish())
     }
@@ -118,5 +89,5 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<PyEncoding>()?;
     module.add_class::<batch::PyBatch>()?;
     module.add_class::<batch::PyOpponent>()?;
-    module.add_class::<forest::PyForest>()
+    module.add_class::<mcts::PyBatchedMcts>()
 }

@@ -1,11 +1,13 @@
 //! A tree for each of many games, with their leaves valued in batches.
 
-use std::sync::Arc;
+use std::{mem::MaybeUninit, sync::Arc};
 
 use damier_core::{Game, layout::Bits, raw, rules::Spec, with_spec};
 use multiversion::multiversion;
 
-use crate::{Encoding, GameError, Tree, Tuning, crew::Crew, options::Options, priors};
+use crate::{
+    Encoding, GameError, OutOfMemory, Tree, Tuning, options::Options, pool::ForkSafePool, priors,
+};
 
 /// Fewer leaves than this are not worth waking a thread for.
 const LEAST_LEAVES: usize = 256;
@@ -20,12 +22,12 @@ struct Search {
 }
 
 /// Searches of many games, which advance in step.
-pub struct Forest {
+pub struct BatchedMcts {
     encoding: Arc<Encoding>,
     tuning: Tuning,
-    dice: fastrand::Rng,
+    rng: fastrand::Rng,
     searches: Vec<Search>,
-    crew: Crew,
+    pool: ForkSafePool,
 }
 
 /// Trees that go down side by side, a step of each in turn. Each step waits for memory and for a
@@ -74,8 +76,8 @@ fn descend<S: Spec>(searches: &mut [Search]) {
 fn observe<S: Spec>(
     searches: &mut [Search],
     encoding: &Encoding,
-    observations: &mut [f32],
-    masks: &mut [u8],
+    observations: &mut [MaybeUninit<f32>],
+    masks: &mut [MaybeUninit<u8>],
 ) {
     let mut rows = observations
         .chunks_exact_mut(encoding.cells())
@@ -83,10 +85,10 @@ fn observe<S: Spec>(
     for Search { tree, waits, .. } in searches {
         if *waits && let Some((observation, mask)) = rows.next() {
             encoding.observe::<S>(tree.leaf(), observation);
-            mask.fill(0);
+            mask.fill(MaybeUninit::new(0));
             for block in tree.leaf_edges() {
                 for action in block.actions {
-                    mask[usize::from(action)] = 1;
+                    mask[usize::from(action)].write(1);
                 }
             }
         }
@@ -119,15 +121,15 @@ fn weigh(
     Ok(())
 }
 
-impl Forest {
-    /// A forest without trees.
-    pub fn new(encoding: Arc<Encoding>, tuning: Tuning, seed: u64, threads: usize) -> Forest {
-        Forest {
+impl BatchedMcts {
+    /// A search without trees.
+    pub fn new(encoding: Arc<Encoding>, tuning: Tuning, seed: u64, threads: usize) -> BatchedMcts {
+        BatchedMcts {
             encoding,
             tuning,
-            dice: fastrand::Rng::with_seed(seed),
+            rng: fastrand::Rng::with_seed(seed),
             searches: Vec::new(),
-            crew: Crew::new(threads),
+            pool: ForkSafePool::new(threads),
         }
     }
 
@@ -142,46 +144,72 @@ impl Forest {
     }
 
     /// Begins so many more simulations in each game.
-    pub fn begin<'a>(&mut self, games: impl ExactSizeIterator<Item = &'a Game>, simulations: u32) {
+    pub fn begin<'a>(
+        &mut self,
+        games: impl ExactSizeIterator<Item = &'a Game>,
+        simulations: u32,
+    ) -> Result<(), OutOfMemory> {
         self.searches.truncate(games.len());
+        let missing = games.len() - self.searches.len();
+        self.searches.try_reserve_exact(missing).map_err(|_| OutOfMemory("so many trees"))?;
         for (index, game) in games.enumerate() {
             if index == self.searches.len() {
-                let tree = Tree::new(self.encoding.clone(), game, self.tuning, self.dice.u64(..));
+                let tree = Tree::new(self.encoding.clone(), game, self.tuning, self.rng.u64(..));
                 self.searches.push(Search { tree, waits: false, answer: None });
             }
             let search = &mut self.searches[index];
             search.tree.begin(game, simulations);
             (search.waits, search.answer) = (false, None);
         }
+        Ok(())
+    }
+
+    /// Fails, and drops the trees, if one of them had to stop growing.
+    fn check_memory(&mut self) -> Result<(), OutOfMemory> {
+        if self.searches.iter().any(|search| search.tree.is_out_of_memory()) {
+            self.clear();
+            return Err(OutOfMemory("so many simulations"));
+        }
+        Ok(())
     }
 
     /// Makes up to so many simulations in each game with random playouts, and says whether any are left.
-    pub fn play_out(&mut self, simulations: u32) -> bool {
+    pub fn play_out(&mut self, simulations: u32) -> Result<bool, OutOfMemory> {
         let mut left = vec![false; self.searches.len()];
-        self.crew.each(self.searches.iter_mut().zip(&mut left), |(search, left)| {
+        self.pool.each(self.searches.iter_mut().zip(&mut left), |(search, left)| {
             *left = search.tree.play_out(simulations)
         });
-        left.contains(&true)
+        self.check_memory()?;
+        Ok(left.contains(&true))
     }
 
     /// Goes down each tree that has simulations left, and gives the games whose leaves now wait.
-    pub fn descend(&mut self) -> Vec<usize> {
-        let (part, encoding) = (self.crew.part(self.searches.len(), LEAST_LEAVES), &*self.encoding);
-        self.crew.each(
+    pub fn descend(&mut self) -> Result<Vec<usize>, OutOfMemory> {
+        let (part, encoding) = (self.pool.part(self.searches.len(), LEAST_LEAVES), &*self.encoding);
+        self.pool.each(
             self.searches.chunks_mut(part),
             |searches| with_spec!(encoding.variant(), S => descend::<S>(searches)),
         );
-        (0..self.searches.len()).filter(|&game| self.searches[game].waits).collect()
+        let games: Vec<_> =
+            (0..self.searches.len()).filter(|&game| self.searches[game].waits).collect();
+        if games.len() < self.searches.len() {
+            self.check_memory()?;
+        }
+        Ok(games)
     }
 
     /// Writes a row for each leaf that waits.
-    pub fn observe(&mut self, observations: &mut [f32], masks: &mut [u8]) {
-        let Forest { searches, encoding, .. } = self;
+    pub fn observe(
+        &mut self,
+        observations: &mut [MaybeUninit<f32>],
+        masks: &mut [MaybeUninit<u8>],
+    ) {
+        let BatchedMcts { searches, encoding, .. } = self;
         with_spec!(encoding.variant(), S => observe::<S>(searches, encoding, observations, masks));
     }
 
     /// Takes the network's answer, a row for each leaf that waits: all of it, or none. It counts
-    /// from the next [`Forest::descend`] on.
+    /// from the next [`BatchedMcts::descend`] on.
     pub fn expand(&mut self, logits: &[f32], values: &[f32]) -> Result<(), GameError> {
         weigh(&mut self.searches, self.encoding.actions(), logits, values)
     }
@@ -193,19 +221,19 @@ impl Forest {
 
     /// Writes a row for each root: the visits of each action, or else its mean value, which is NaN
     /// where it has not been tried.
-    pub fn by_action(&self, visits: bool, cells: &mut [f32]) {
-        cells.fill(if visits { 0.0 } else { f32::NAN });
+    pub fn by_action(&self, visits: bool, cells: &mut [MaybeUninit<f32>]) {
+        cells.fill(MaybeUninit::new(if visits { 0.0 } else { f32::NAN }));
         for (search, row) in
             self.searches.iter().zip(cells.chunks_exact_mut(self.encoding.actions()))
         {
             for (action, count, value) in search.tree.tried() {
-                row[usize::from(action)] = if visits { count as f32 } else { value };
+                row[usize::from(action)].write(if visits { count as f32 } else { value });
             }
         }
     }
 
     /// Each root's value for the side to move.
-    pub fn values(&self) -> impl Iterator<Item = f32> {
+    pub fn values(&self) -> impl ExactSizeIterator<Item = f32> {
         self.searches.iter().map(|search| search.tree.value())
     }
 }

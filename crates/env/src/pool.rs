@@ -7,15 +7,15 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 /// Each thread gets this many parts of a job, so that one which starts late holds nobody up.
 const PARTS: usize = 8;
 
-pub(crate) struct Crew {
+pub(crate) struct ForkSafePool {
     threads: usize,
     /// The helpers, and the process that has them: threads do not come along into a forked one.
-    pool: Option<(u32, ThreadPool)>,
+    helpers: Option<(u32, ThreadPool)>,
 }
 
-impl Crew {
-    pub(crate) fn new(threads: usize) -> Crew {
-        Crew { threads: threads.max(1), pool: None }
+impl ForkSafePool {
+    pub(crate) fn new(threads: usize) -> ForkSafePool {
+        ForkSafePool { threads: threads.max(1), helpers: None }
     }
 
     /// The length of the parts of a job, none shorter than is worth another thread's while.
@@ -29,7 +29,7 @@ impl Crew {
 
     fn leave_foreign_pool(&mut self) {
         // Its locks may be held for ever by threads that this process lacks.
-        std::mem::forget(self.pool.take_if(|(owner, _)| *owner != process::id()));
+        std::mem::forget(self.helpers.take_if(|(owner, _)| *owner != process::id()));
     }
 
     /// Does every part once, in no promised order.
@@ -42,9 +42,9 @@ impl Crew {
         if helpers > 0 {
             self.leave_foreign_pool();
             let start = || ThreadPoolBuilder::new().num_threads(self.threads - 1).build().ok();
-            self.pool = self.pool.take().or_else(|| Some((process::id(), start()?)));
+            self.helpers = self.helpers.take().or_else(|| Some((process::id(), start()?)));
         }
-        let Some((_, pool)) = self.pool.as_ref().filter(|_| helpers > 0) else {
+        let Some((_, pool)) = self.helpers.as_ref().filter(|_| helpers > 0) else {
             return parts.for_each(work);
         };
         let parts = Mutex::new(parts);
@@ -56,7 +56,7 @@ impl Crew {
     }
 }
 
-impl Drop for Crew {
+impl Drop for ForkSafePool {
     fn drop(&mut self) {
         self.leave_foreign_pool();
     }
