@@ -237,3 +237,56 @@ def test_pictures_are_xml_in_which_text_stays_text():
     assert trap in [element.get("fill") for element in root]
     assert svg.DEFAULT_COLORS["square dark lastmove"] in board._repr_svg_()
     assert ElementTree.fromstring(svg.piece(Figure.BLACK_KING)).find(".//{*}path") is not None
+
+
+class OneSlot(Board):
+    __slots__ = "notes"
+
+
+class PrivateSlot(OneSlot):
+    __slots__ = ("__secret", "unset")
+
+
+class Study(FreeBoard):
+    __slots__ = ("notes",)
+
+
+@pytest.mark.parametrize(
+    "duplicate", [Board.copy, copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))]
+)
+def test_every_copy_keeps_slots_however_they_are_declared(duplicate):
+    board = PrivateSlot()
+    board.notes, board._PrivateSlot__secret, board.plain = ["x"], 5, 6
+    twin = duplicate(board)
+    assert (twin.notes, twin._PrivateSlot__secret, twin.plain) == (["x"], 5, 6)
+    assert not hasattr(twin, "unset")
+
+
+def test_an_evaluation_sees_the_slots_of_the_board():
+    class Reader(draughts.AlphaBetaEngine):
+        def evaluate(self, board):
+            return board.slot
+
+    assert Reader(1).get_best_move(Annotated(), with_evaluation=True)[1] == -7
+
+
+@pytest.mark.parametrize(
+    "duplicate", [copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))]
+)
+def test_a_copy_of_a_free_board_keeps_its_attributes(duplicate):
+    study = Study(RussianBoard())
+    study.notes, study.plain = ["x"], 6
+    twin = duplicate(study)
+    study.clear()
+    assert (twin.notes, twin.plain, twin.fen) == (["x"], 6, RussianBoard().fen)
+
+
+def test_features_do_not_depend_on_a_name_that_is_mocked(python):
+    script = """
+from unittest import mock
+import draughts
+with mock.patch("draughts.boards.base.BoardFeatures"):
+    during = draughts.Board().features()
+print(type(during) is draughts.BoardFeatures, during == draughts.Board().features())
+"""
+    assert python("-c", script) == "True True\n"

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import pickle
+import sys
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from draughts import Board, CheckersBoard, Color, FrisianBoard
 from draughts.boards import _by_variant
 from draughts.env import Encoding, VecEnv
+from draughts.mcts import MCTS
 
 
 def seen_by(board, side, planes=False):
@@ -216,3 +218,45 @@ def test_a_forked_worker_does_not_hang():
     worker.start()
     worker.join(30)
     assert worker.exitcode == 0
+
+
+def test_an_opponent_that_fails_raises_until_the_games_are_reset(damier, tmp_path):
+    built = damier.run("tables", "build", "--variant", "checkers", "--pieces", 2, "--dir", "tables")
+    assert built.returncode == 0, built.stderr
+    tables, away = tmp_path / "tables", tmp_path / "away"
+    env = VecEnv("checkers", 3, opponent=f"engine:depth=1,tables={tables}", side="first")
+    actions = env.sample()
+    tables.rename(away)
+    with pytest.raises(RuntimeError, match=r"game 0: the opponent failed: .*tables"):
+        env.step(actions)
+    for call in (env.observe, env.sample, lambda: env.step(actions), MCTS(env).search):
+        with pytest.raises(RuntimeError, match="call reset"):
+            call()
+    away.rename(tables)
+    env.reset()
+    env.step(actions)
+    assert env.plies.tolist() == [2, 2, 2]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce RLIMIT_AS")
+@pytest.mark.parametrize(
+    "call",
+    [
+        "VecEnv('checkers', 1_000_000, threads=1)",
+        "VecEnv('frisian', 50_000, actions='from_to', threads=1)",
+        "MCTS(VecEnv('checkers', 1, threads=1), simulations=1_000_000).search()",
+    ],
+)
+def test_running_out_of_memory_raises_memory_error(call, python):
+    script = f"""
+import resource
+from draughts.env import VecEnv
+from draughts.mcts import MCTS
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + 2**25,) * 2)
+try:
+    {call}
+except MemoryError:
+    print(VecEnv("checkers", 2, threads=1).reset()[1].sum())
+"""
+    assert python("-c", script) == "14\n"
