@@ -1,137 +1,270 @@
 //! The PDN file of a match: each game is appended as it ends.
 
 use std::{
-    fs::{File, OpenOptions, TryLockError},
-    io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write},
+    fs::{self, File, Metadata, OpenOptions, TryLockError},
+    io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write},
     ops::Range,
+    os::unix::fs::{FileExt, MetadataExt},
     path::{Path, PathBuf},
 };
 
-use super::{Record, Tournament, resume};
+use super::{
+    Tournament,
+    resume::{self, SavedGame},
+    torn,
+};
+
+/// No line of ours is longer; those of other programs are read in pieces.
+const MAX_LINE: u64 = 1 << 20;
+
+/// What [`Journal::resume`] found.
+#[derive(Debug)]
+pub struct Resumed {
+    /// The number of games that are not played again.
+    pub finished: u64,
+    /// The bytes that were dropped, of a game that was cut off as it was written.
+    pub dropped_bytes: u64,
+    /// The indices of games that stay in the file, but lack their result or their last moves and
+    /// are played again.
+    pub incomplete: Vec<u64>,
+}
+
+/// Where a game of this match lies in the file.
+#[derive(Debug)]
+struct Entry {
+    index: u64,
+    bytes: Range<u64>,
+}
+
+/// How text is added to a file: as its byte order mark says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Encoding {
+    Utf8,
+    Utf16Le,
+    Utf16Be,
+}
+
+impl Encoding {
+    fn encode(self, text: &str) -> Vec<u8> {
+        match self {
+            Encoding::Utf8 => text.into(),
+            Encoding::Utf16Le => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Encoding::Utf16Be => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        }
+    }
+}
 
 /// A PDN file that is being added to.
 #[derive(Debug)]
 pub struct Journal {
     file: File,
     path: PathBuf,
-    /// Whether it is a plain file, which unlike a pipe can be put in order.
-    plain: bool,
+    /// The file as it was opened. Only a plain one, unlike a pipe, can be read and put in order.
+    opened: Metadata,
+    encoding: Encoding,
     length: u64,
-    /// The index of each game of this match, and where it lies in the file.
-    entries: Vec<(u64, Range<u64>)>,
-    finished: Vec<(u64, Record)>,
+    /// The games that were taken over, in the order of the file.
+    resumed: Vec<SavedGame>,
+    appended: Vec<Entry>,
 }
 
 impl Journal {
-    /// Opens a file for appending; games that it holds already are kept.
+    /// Opens a file for appending; what it holds already is kept.
     pub fn open(path: &Path) -> io::Result<Journal> {
         let file = OpenOptions::new().create(true).append(true).open(path)?;
-        let metadata = file.metadata()?;
-        if metadata.is_file() && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+        let opened = file.metadata()?;
+        if opened.is_file() && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
             return Err(io::Error::other("another match is writing to it"));
         }
-        let (plain, length) = (metadata.is_file(), metadata.len());
+        let mut mark = [0; 2];
+        if opened.is_file() && opened.len() >= 2 {
+            File::open(path)?.read_exact(&mut mark)?;
+        }
+        let encoding = match mark {
+            [0xff, 0xfe] => Encoding::Utf16Le,
+            [0xfe, 0xff] => Encoding::Utf16Be,
+            _ => Encoding::Utf8,
+        };
         Ok(Journal {
             file,
             path: path.into(),
-            plain,
-            length,
-            entries: Vec::new(),
-            finished: Vec::new(),
+            length: opened.len(),
+            opened,
+            encoding,
+            resumed: Vec::new(),
+            appended: Vec::new(),
         })
     }
 
     /// Takes over the games of this match that the file holds, and drops a last one that was cut
-    /// off. The match gets the seed that they were played with, unless it was given its own.
-    pub fn resume(&mut self, tournament: &mut Tournament, own_seed: bool) -> io::Result<()> {
-        if !self.plain {
+    /// off. The match gets the seed that they were played with, unless `seed` names its own.
+    pub fn resume(
+        &mut self,
+        tournament: &mut Tournament,
+        seed: Option<u64>,
+    ) -> io::Result<Resumed> {
+        if !self.opened.is_file() {
             return Err(io::Error::other("only a plain file can be resumed"));
         }
-        let (file, seed) =
-            (BufReader::new(File::open(&self.path)?), own_seed.then_some(tournament.seed));
-        let saved = resume::scan(file, tournament.start.variant(), &tournament.key(), seed)?;
-        if saved.games.is_empty() && saved.has_others {
+        let key = tournament.key();
+        let mut file = File::open(&self.path)?;
+        let torn = torn::find(&mut file, tournament, &key)?;
+        file.rewind()?;
+        let whole = file.take(torn.as_ref().map_or(u64::MAX, |torn| torn.start));
+        let saved = resume::scan(whole, tournament.start.variant(), &key, seed)?;
+        let seed = seed.or(saved.seed);
+        let torn = torn.filter(|torn| {
+            (torn.has_key || torn.start == 0 || saved.seed.is_some())
+                && torn.seed.zip(seed).is_none_or(|(own, wanted)| own == wanted)
+        });
+        if saved.seed.is_none() && torn.is_none() && saved.has_others {
             return Err(io::Error::other(
                 "its games were played with other players, settings or seed; repeat the first \
                  command, or leave out --resume to add a new match",
             ));
         }
-        if let Some(start) = saved.torn {
-            self.file.set_len(start)?;
-            self.length = start;
+        let mut dropped_bytes = 0;
+        if let Some(torn) = &torn {
+            self.file.set_len(torn.start)?;
+            dropped_bytes = self.length.saturating_sub(torn.start);
+            self.length = torn.start;
         }
-        tournament.seed = saved.seed.unwrap_or(tournament.seed);
-        for (index, (record, range)) in saved.games {
-            self.finished.push((index, record));
-            self.entries.push((index, range));
-        }
-        self.entries.sort_unstable_by_key(|(_, range)| range.start);
+        tournament.seed = seed.or(torn.and_then(|torn| torn.seed)).unwrap_or(tournament.seed);
+        self.resumed = saved.games;
+        let finished = self.resumed.len() as u64;
+        Ok(Resumed { finished, dropped_bytes, incomplete: saved.incomplete })
+    }
+
+    /// The games that were taken over.
+    pub(super) fn resumed(&self) -> &[SavedGame] {
+        &self.resumed
+    }
+
+    fn write(&mut self, text: &str) -> io::Result<()> {
+        let bytes = self.encoding.encode(text);
+        self.file.write_all(&bytes)?;
+        self.length += bytes.len() as u64;
         Ok(())
     }
 
-    /// The games that were taken over, by index.
-    pub fn finished(&self) -> &[(u64, Record)] {
-        &self.finished
+    /// Makes sure that what comes next follows a blank line.
+    fn separate(&mut self) -> io::Result<()> {
+        if !self.opened.is_file() || self.length == 0 {
+            return Ok(());
+        }
+        let mut end = vec![0; self.length.min(8) as usize];
+        let offset = self.length - end.len() as u64;
+        File::open(&self.path)?.read_exact_at(&mut end, offset)?;
+        let ends_with = |text| end.ends_with(&self.encoding.encode(text));
+        if ends_with("\n\n") || ends_with("\n\r\n") {
+            Ok(())
+        } else if ends_with("\n") {
+            self.write("\n")
+        } else {
+            self.write("\n\n")
+        }
     }
 
-    /// Makes sure that what comes next starts on a line of its own.
-    pub(super) fn end_line(&mut self) -> io::Result<()> {
-        if self.plain && self.length > 0 {
-            let (mut reader, mut last) = (File::open(&self.path)?, [0]);
-            reader.seek(SeekFrom::End(-1))?;
-            reader.read_exact(&mut last)?;
-            if last != *b"\n" {
-                self.file.write_all(b"\n\n")?;
-                self.length += 2;
-            }
-        }
-        Ok(())
+    /// Whether somebody else has written to the file, or has saved another in its place.
+    fn is_edited(&self) -> bool {
+        let is_same = |now: Metadata| {
+            (now.dev(), now.ino(), now.len()) == (self.opened.dev(), self.opened.ino(), self.length)
+        };
+        self.opened.is_file() && !fs::metadata(&self.path).is_ok_and(is_same)
     }
 
     /// Appends a game in one write.
     pub(super) fn append(&mut self, index: u64, text: &str) -> io::Result<()> {
-        self.file.write_all(text.as_bytes())?;
+        if self.is_edited() {
+            let _ = self.file.unlock();
+            *self = Journal::open(&self.path)?;
+        }
+        if self.appended.is_empty() {
+            self.separate()?;
+        }
         let start = self.length;
-        self.length += text.len() as u64;
-        self.entries.push((index, start..self.length));
+        self.write(text)?;
+        self.appended.push(Entry { index, bytes: start..self.length });
         Ok(())
     }
 
+    /// Where the resumed games lie that still begin and end as they were written.
+    fn locate_resumed(&self) -> io::Result<Vec<Entry>> {
+        let mut file = BufReader::new(File::open(&self.path)?);
+        let first_line = super::first_line();
+        let mut games = self.resumed.iter().peekable();
+        let mut entries = Vec::new();
+        let mut open = None;
+        let mut after_end = false;
+        let mut line = Vec::new();
+        let mut number = 1;
+        let mut offset = 0;
+        while games.peek().is_some() || open.is_some() {
+            line.clear();
+            let start = offset;
+            offset += file.by_ref().take(MAX_LINE).read_until(b'\n', &mut line)? as u64;
+            if line.is_empty() {
+                break;
+            } else if let Some(game) = games.next_if(|game| game.line <= number) {
+                open = (line == first_line.as_bytes()).then_some((game.index, start));
+            } else if let Some((index, start)) = open.take_if(|_| after_end && line == b"\n") {
+                entries.push(Entry { index, bytes: start..offset });
+            } else if line.starts_with(b"[Event ") {
+                open = None;
+            }
+            after_end = line.ends_with(b"*\n");
+            number += u64::from(line.ends_with(b"\n"));
+        }
+        Ok(entries)
+    }
+
     /// Puts this match's games in the order scheduled, so that the file does not depend on which
-    /// of several games ended first. The file is replaced in one step, and left as it is if
-    /// someone else has written to it.
+    /// of several games ended first. Only games that follow all other text are moved, and the file
+    /// is replaced in one step.
     pub(super) fn finish(mut self) -> io::Result<()> {
-        let adjoining = self.entries.windows(2).all(|two| two[0].1.end == two[1].1.start);
-        if !self.plain
-            || !adjoining
-            || self.entries.is_sorted_by_key(|&(index, _)| index)
-            || self.file.metadata()?.len() != self.length
-        {
+        let resumed = self.resumed.iter().map(|game| game.index);
+        let in_order = resumed.chain(self.appended.iter().map(|entry| entry.index)).is_sorted();
+        if in_order || !self.opened.is_file() || self.is_edited() {
             return Ok(());
         }
+        let mut entries = self.locate_resumed()?;
+        entries.append(&mut self.appended);
+        let mut head = 0..self.length;
+        let mut moved = Vec::new();
+        while let Some(entry) = entries.pop_if(|entry| entry.bytes.end == head.end) {
+            head.end = entry.bytes.start;
+            moved.push(entry);
+        }
+        if moved.iter().rev().is_sorted_by_key(|entry| entry.index) {
+            return Ok(());
+        }
+        moved.sort_unstable_by_key(|entry| entry.index);
+        self.rewrite([head].into_iter().chain(moved.into_iter().map(|entry| entry.bytes)))
+    }
+
+    /// Replaces the file with these parts of it.
+    fn rewrite(&self, parts: impl Iterator<Item = Range<u64>>) -> io::Result<()> {
         let path = self.path.canonicalize()?;
         let Some(Ok(mut sorted)) = path.parent().map(tempfile::NamedTempFile::new_in) else {
             return Ok(());
         };
-        let (mut source, mut target) = (File::open(&path)?, BufWriter::new(sorted.as_file_mut()));
-        let (head, tail) =
-            (0..self.entries[0].1.start, self.entries[self.entries.len() - 1].1.end..self.length);
-        self.entries.sort_unstable_by_key(|&(index, _)| index);
+        let mut source = File::open(&path)?;
+        let mut target = BufWriter::new(sorted.as_file_mut());
         let mut buffer = vec![0; 1 << 16];
-        for mut range in
-            [head].into_iter().chain(self.entries.into_iter().map(|entry| entry.1)).chain([tail])
-        {
-            source.seek(SeekFrom::Start(range.start))?;
-            while !range.is_empty() {
-                let chunk = &mut buffer[..(range.end - range.start).min(1 << 16) as usize];
+        for mut part in parts {
+            source.seek(SeekFrom::Start(part.start))?;
+            while !part.is_empty() {
+                let chunk = &mut buffer[..(part.end - part.start).min(1 << 16) as usize];
                 source.read_exact(chunk)?;
                 target.write_all(chunk)?;
-                range.start += chunk.len() as u64;
+                part.start += chunk.len() as u64;
             }
         }
         target.into_inner()?.sync_all()?;
         sorted.as_file().set_permissions(self.file.metadata()?.permissions())?;
-        sorted.persist(path)?;
+        if !self.is_edited() {
+            sorted.persist(path)?;
+        }
         Ok(())
     }
 }

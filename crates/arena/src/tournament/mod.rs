@@ -6,17 +6,19 @@ mod openings;
 mod results;
 mod resume;
 mod schedule;
+mod torn;
 
 use std::{
     io,
     sync::{Mutex, MutexGuard, PoisonError},
     thread,
+    time::SystemTime,
 };
 
 use damier_core::{Color, Outcome, Position};
 
 pub use self::{
-    journal::Journal,
+    journal::{Journal, Resumed},
     openings::{MAX_RANDOM_PLIES, Openings},
     results::{Record, Results, Standing},
     schedule::{Fixture, Schedule},
@@ -27,6 +29,9 @@ use crate::{
     players::{Player, Seat},
     stats::Sprt,
 };
+
+const EVENT: &str = "Damier match";
+const SITE: &str = "Local";
 
 /// All that decides the games of a match.
 #[derive(Clone, Debug)]
@@ -45,7 +50,7 @@ pub struct Tournament {
     pub time: TimeControl,
     /// The limit on a game's length, in place of the variant's default.
     pub max_plies: Option<u32>,
-    /// The source of all chance.
+    /// The random seed; the same seed gives the same games.
     pub seed: u64,
     /// A test that ends a match of two early.
     pub sprt: Option<Sprt>,
@@ -74,7 +79,7 @@ pub trait Host: Sync {
 }
 
 /// What the threads share.
-struct Desk {
+struct Progress {
     results: Results,
     journal: Option<Journal>,
     next: u64,
@@ -86,8 +91,33 @@ fn mix(seed: u64, number: u64) -> u64 {
     fastrand::Rng::with_seed(fastrand::Rng::with_seed(seed).u64(..) ^ number).u64(..)
 }
 
-fn lock(desk: &Mutex<Desk>) -> MutexGuard<'_, Desk> {
-    desk.lock().unwrap_or_else(PoisonError::into_inner)
+/// How every game of a match starts.
+fn first_line() -> String {
+    let mut line = String::new();
+    damier_pdn::write_tag(&mut line, "Event", EVENT);
+    line
+}
+
+/// The value of the `TimeControl` tag, in seconds. A move time is a period of one move.
+fn time_control_tag(time: TimeControl) -> String {
+    let seconds = |time: std::time::Duration| time.as_micros() as f64 / 1e6;
+    match time {
+        TimeControl::Unlimited => "-".into(),
+        TimeControl::MoveTime(time) => format!("1/{}", seconds(time)),
+        TimeControl::Clock { base, increment } if increment.is_zero() => seconds(base).to_string(),
+        TimeControl::Clock { base, increment } => {
+            format!("{}+{}", seconds(base), seconds(increment))
+        }
+    }
+}
+
+/// The value of the `Date` tag: today, in UTC.
+fn date_tag() -> String {
+    humantime::format_rfc3339_seconds(SystemTime::now()).to_string()[..10].replace('-', ".")
+}
+
+fn lock(progress: &Mutex<Progress>) -> MutexGuard<'_, Progress> {
+    progress.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Tournament {
@@ -96,18 +126,18 @@ impl Tournament {
         &self,
         host: &dyn Host,
         jobs: usize,
-        mut journal: Option<Journal>,
+        journal: Option<Journal>,
     ) -> io::Result<Results> {
         let mut results = Results::new(self.names.len(), self.games, self.sprt);
         let schedule = results.schedule().clone();
-        if let Some(journal) = &mut journal {
-            journal.end_line()?;
-            let finished = journal.finished().iter().filter(|(index, _)| *index < schedule.games());
-            finished.for_each(|&(index, record)| results.set(index, record));
+        for game in journal.iter().flat_map(Journal::resumed) {
+            if game.index < schedule.games() {
+                results.set(game.index, game.record);
+            }
         }
         let key = journal.is_some().then(|| self.key());
-        let desk = Mutex::new(Desk { results, journal, next: 0, failure: None });
-        let work = || self.work(host, &schedule, &desk, key.as_deref());
+        let progress = Mutex::new(Progress { results, journal, next: 0, failure: None });
+        let work = || self.work(host, &schedule, &progress, key.as_deref());
         thread::scope(|scope| {
             for _ in 1..schedule.games().min(jobs as u64) {
                 // With fewer threads than asked for, the same games are played.
@@ -115,14 +145,14 @@ impl Tournament {
             }
             work();
         });
-        let desk = desk.into_inner().unwrap_or_else(PoisonError::into_inner);
-        desk.failure.map_or(Ok(()), Err)?;
-        desk.journal.map_or(Ok(()), Journal::finish)?;
-        Ok(desk.results)
+        let progress = progress.into_inner().unwrap_or_else(PoisonError::into_inner);
+        progress.failure.map_or(Ok(()), Err)?;
+        progress.journal.map_or(Ok(()), Journal::finish)?;
+        Ok(progress.results)
     }
 
     /// Names all settings but the seed that decide the games. Its first number is the version of
-    /// this recipe, of the schedule and of the tags that a match writes.
+    /// this recipe, of the schedule and of the tags that a match is resumed from.
     fn key(&self) -> String {
         // More games continue the same schedule, unless it ended in a round of single games.
         let last_round = if self.names.len() > 2 && self.games % 2 == 1 { self.games } else { 0 };
@@ -142,10 +172,16 @@ impl Tournament {
         format!("1-{:08x}", crc32fast::hash(settings.as_bytes()))
     }
 
-    fn work(&self, host: &dyn Host, schedule: &Schedule, desk: &Mutex<Desk>, key: Option<&str>) {
+    fn work(
+        &self,
+        host: &dyn Host,
+        schedule: &Schedule,
+        progress: &Mutex<Progress>,
+        key: Option<&str>,
+    ) {
         let mut players: Vec<Option<Box<dyn Player>>> = self.names.iter().map(|_| None).collect();
         let mut pdn = String::new();
-        let mut next = lock(desk).take_game();
+        let mut next = lock(progress).take_game();
         while let Some(index) = next {
             let fixture = schedule.fixture(index);
             let mut seated =
@@ -156,10 +192,10 @@ impl Tournament {
             for (at, player) in fixture.players.into_iter().zip(seated) {
                 players[at] = Some(player);
             }
-            let mut desk = lock(desk);
-            desk.enter(index, record, &pdn);
-            host.finished(&game, &desk.results);
-            next = desk.take_game();
+            let mut progress = lock(progress);
+            progress.enter(index, record, &pdn);
+            host.finished(&game, &progress.results);
+            next = progress.take_game();
         }
     }
 
@@ -193,13 +229,16 @@ impl Tournament {
         let (outcome, forfeit) = duel.play();
         let game = duel.referee.game();
         if let Some((key, pdn)) = pdn {
-            let (round, seed) = ((index + 1).to_string(), self.seed.to_string());
+            // `torn.rs` knows these tags and their order.
             let tags = [
-                ("Event", "Damier match"),
-                ("Round", &round),
+                ("Event", EVENT),
+                ("Site", SITE),
+                ("Date", &date_tag()),
+                ("Round", &(index + 1).to_string()),
                 ("White", names[0]),
                 ("Black", names[1]),
-                ("Seed", &seed),
+                ("TimeControl", &time_control_tag(self.time)),
+                ("Seed", &self.seed.to_string()),
                 ("MatchKey", key),
             ];
             damier_pdn::write_game(pdn, &tags, game, Some(outcome));
@@ -212,7 +251,7 @@ impl Tournament {
     }
 }
 
-impl Desk {
+impl Progress {
     fn take_game(&mut self) -> Option<u64> {
         let decided = self.results.sprt().is_some_and(|(_, _, verdict)| verdict.is_some());
         let index = (self.next..self.results.schedule().games())

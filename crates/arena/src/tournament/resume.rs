@@ -1,111 +1,117 @@
-//! Finds the games that an interrupted match has left in its PDN file.
+//! Finds the games that an interrupted match has left in its PDN file, which people may have edited.
 
 use std::{
-    collections::BTreeMap,
-    io::{self, BufRead, Read},
-    ops::Range,
+    collections::{BTreeMap, BTreeSet},
+    io::{self, Read},
 };
 
-use damier_core::{Color, Outcome, Reason, Variant};
+use damier_core::{Outcome, Reason, Variant};
+use damier_pdn::{Item, Options, Reader, tags};
 
 use super::results::Record;
 
-/// How every game of a match starts.
-pub(super) const FIRST_LINE: &str = "[Event \"Damier match\"]";
-/// No line of ours is longer; those of other programs are read in pieces.
-const MAX_LINE: u64 = 1 << 20;
+/// A finished game in the file.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct SavedGame {
+    /// Its place in the schedule.
+    pub(super) index: u64,
+    pub(super) record: Record,
+    /// The line on which it starts.
+    pub(super) line: u64,
+}
 
 /// What a file holds of one match.
 #[derive(Debug, Default)]
 pub(super) struct Saved {
     /// The match's seed, if any of its games is there.
     pub(super) seed: Option<u64>,
-    /// By index, each game's result and place in the file.
-    pub(super) games: BTreeMap<u64, (Record, Range<u64>)>,
+    /// Its finished games, in the order of the file.
+    pub(super) games: Vec<SavedGame>,
+    /// The indices of games that are there only without their result or their last moves.
+    pub(super) incomplete: Vec<u64>,
     /// Whether there are games of a match with other settings.
     pub(super) has_others: bool,
-    /// Where a last game starts that was cut off as it was written.
-    pub(super) torn: Option<u64>,
 }
 
-/// The tags of one game that matter here.
+/// All games that have one seed.
 #[derive(Default)]
-struct Tags(Vec<(String, String)>);
-
-impl Tags {
-    fn get(&self, name: &str) -> Option<&str> {
-        self.0.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
-    }
-
-    fn record(&self, variant: Variant) -> Option<(u64, Record)> {
-        let reason =
-            *Reason::ALL.iter().find(|reason| Some(reason.name()) == self.get("Termination"))?;
-        let first: Color = self
-            .get("FEN")
-            .map_or(Some(variant.first_mover()), |fen| fen.get(..1)?.parse().ok())?;
-        let outcomes =
-            [Outcome::loss(first, reason), Outcome::draw(reason), Outcome::loss(!first, reason)];
-        let is_result = |&outcome: &Outcome| {
-            Some(damier_pdn::tags::result(variant, Some(outcome))) == self.get("Result")
-        };
-        let half_points = outcomes.iter().position(is_result)? as u8;
-        let index = self.get("Round")?.parse::<u64>().ok()?.checked_sub(1)?;
-        Some((index, Record { half_points, reason, plies: self.get("PlyCount")?.parse().ok()? }))
-    }
+struct Seeded {
+    finished: Vec<SavedGame>,
+    incomplete: BTreeSet<u64>,
 }
 
-/// Reads the last run of the match with this key and, if one is given, this seed.
+pub(super) fn number(game: &damier_pdn::Record, tag: &str) -> Option<u64> {
+    game.tag(tag)?.trim().parse().ok()
+}
+
+/// The result of a game as its tags give it, if it has one and all its moves.
+fn result(game: &damier_pdn::Record) -> Option<Record> {
+    let start = game.start?;
+    let points = tags::first_movers_points(game.tag("Result")?)?;
+    let half_points =
+        if start.turn() == start.variant().first_mover() { points } else { 2 - points };
+    let written = game.main_items().filter(|item| matches!(item, Item::Move(_))).count() as u64;
+    let on_board = || game.game(usize::MAX)?.outcome();
+    let plies = number(game, "PlyCount").or_else(|| on_board().map(|_| written))?;
+    let termination = game.tag("Termination").unwrap_or_default().trim();
+    let reason = (Reason::ALL.iter().copied())
+        .find(|reason| reason.name().eq_ignore_ascii_case(termination))
+        .or_else(|| on_board().map(Outcome::reason))
+        .unwrap_or(if half_points == 1 { Reason::MaxPlies } else { Reason::Resignation });
+    (written >= plies).then_some(Record { half_points, reason, plies: plies as u32 })
+}
+
+/// The games of the last time that the match was played from its start. A round that comes again
+/// begins such a run only if the first round follows; otherwise it is a copy, and the later counts.
+fn last_run(games: Vec<SavedGame>) -> Vec<SavedGame> {
+    let mut run = BTreeMap::new();
+    let mut since_repeat = BTreeMap::new();
+    for game in games {
+        if since_repeat.contains_key(&game.index) {
+            since_repeat.clear();
+        }
+        since_repeat.insert(game.index, game);
+        if game.index == 0 && run.contains_key(&0) {
+            run = since_repeat.clone();
+        }
+        run.insert(game.index, game);
+    }
+    let mut games: Vec<_> = run.into_values().collect();
+    games.sort_by_key(|game| game.line);
+    games
+}
+
+/// Reads the match with this key and this seed or, if none is given, the seed of its last game.
 pub(super) fn scan(
-    mut file: impl BufRead,
+    file: impl Read,
     variant: Variant,
     key: &str,
     seed: Option<u64>,
 ) -> io::Result<Saved> {
     let mut saved = Saved::default();
-    let (mut offset, mut bytes) = (0, Vec::new());
-    let mut open: Option<(u64, Tags)> = None;
-    let mut latest = None;
-    loop {
-        bytes.clear();
-        let start = offset;
-        offset += file.by_ref().take(MAX_LINE).read_until(b'\n', &mut bytes)? as u64;
-        let text = String::from_utf8_lossy(&bytes);
-        let line = text.trim_start_matches('\u{feff}').trim();
-        if bytes.is_empty() {
-            saved.torn = open.map(|(start, _)| start);
-            return Ok(saved);
-        } else if line.is_empty() {
-            // The blank line after a game is part of it.
-            if let Some((_, range)) = latest
-                .and_then(|index| saved.games.get_mut(&index))
-                .filter(|(_, range)| range.end == start)
-            {
-                range.end = offset;
-            }
-        } else if line == FIRST_LINE
-            || !bytes.ends_with(b"\n") && open.is_none() && FIRST_LINE.starts_with(line)
-        {
-            open = Some((start, Tags::default()));
-        } else if let Some((name, value)) =
-            line.strip_prefix('[').and_then(|tag| tag.split_once(" \""))
-        {
-            open = open.filter(|_| name != "Event");
-            open.iter_mut().for_each(|(_, tags)| {
-                tags.0.push((name.into(), value.trim_end_matches("\"]").into()))
-            });
-        } else if let Some((start, tags)) = open.take_if(|_| line.ends_with('*')) {
-            let own_seed = tags.get("Seed").and_then(|text| text.parse().ok());
-            let ours =
-                tags.get("MatchKey") == Some(key) && seed.is_none_or(|seed| own_seed == Some(seed));
-            let Some((index, record)) = tags.record(variant).filter(|_| ours) else {
-                saved.has_others = true;
-                continue;
-            };
-            if saved.seed != own_seed || saved.games.contains_key(&index) {
-                (saved.seed, saved.games) = (own_seed, BTreeMap::new());
-            }
-            saved.games.insert(index, (record, start..offset));
-            latest = Some(index);
+    let mut by_seed: BTreeMap<u64, Seeded> = BTreeMap::new();
+    for game in Reader::new(file, Options { variant: Some(variant), ..Options::default() }) {
+        let game = game?;
+        let Some(own_key) = game.tag("MatchKey") else { continue };
+        let own_seed = number(&game, "Seed").filter(|&own| seed.is_none_or(|seed| own == seed));
+        let index = number(&game, "Round").and_then(|round| round.checked_sub(1));
+        let Some((own_seed, index)) = own_seed.zip(index).filter(|_| own_key.trim() == key) else {
+            saved.has_others = true;
+            continue;
+        };
+        saved.seed = Some(own_seed);
+        let seeded = by_seed.entry(own_seed).or_default();
+        match result(&game) {
+            Some(record) => seeded.finished.push(SavedGame { index, record, line: game.line }),
+            None => _ = seeded.incomplete.insert(index),
         }
     }
+    if let Some(mut seeded) = saved.seed.and_then(|seed| by_seed.remove(&seed)) {
+        saved.games = last_run(seeded.finished);
+        for game in &saved.games {
+            seeded.incomplete.remove(&game.index);
+        }
+        saved.incomplete = seeded.incomplete.into_iter().collect();
+    }
+    Ok(saved)
 }

@@ -7,7 +7,7 @@ use damier_arena::{
     players::{Kind, Player, PlayerSpec, Venue},
     stats::Sprt,
     tournament::{
-        Finished, Host, Journal, MAX_RANDOM_PLIES, Openings, Results, Schedule, Tournament,
+        Finished, Host, Journal, MAX_RANDOM_PLIES, Openings, Results, Resumed, Schedule, Tournament,
     },
 };
 use damier_core::{Game, Variant, text::excerpt};
@@ -69,7 +69,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = number("it", 1, MAX_JOBS))]
     jobs: usize,
 
-    /// The source of all chance [default: a new one, shown with the results]
+    /// Random seed; the same seed gives the same games [default: a new one, shown with the results]
     #[arg(long, value_name = "N", value_parser = number("it", 0, u64::MAX), allow_negative_numbers = true)]
     seed: Option<u64>,
 
@@ -135,6 +135,27 @@ fn distinct_names(players: &[PlayerSpec]) -> Vec<String> {
     players.iter().enumerate().map(name).collect()
 }
 
+/// What there is to say about a file that is resumed.
+fn notes(resumed: &Resumed) -> Vec<String> {
+    let mut notes = Vec::new();
+    if resumed.dropped_bytes > 0 {
+        notes.push(format!(
+            "dropped the last {} bytes, a game that was cut off as it was written",
+            resumed.dropped_bytes
+        ));
+    }
+    notes.extend(resumed.incomplete.iter().map(|index| {
+        format!(
+            "game {} lacks its result or its last moves; it stays, but does not count",
+            index + 1
+        )
+    }));
+    if resumed.finished == 0 {
+        notes.push("no finished game of this match is there, so it starts from the first".into());
+    }
+    notes
+}
+
 struct Organiser<'a> {
     players: &'a [PlayerSpec],
     venue: Venue,
@@ -192,15 +213,19 @@ pub(super) fn run(args: Args, python: &str) -> anyhow::Result<()> {
     let cannot_write = || format!("cannot write {pdn}");
     let mut journal =
         args.pdn.as_deref().map(Journal::open).transpose().with_context(cannot_write)?;
+    let mut finished = 0;
     if let Some(journal) = journal.as_mut().filter(|_| args.resume) {
-        journal
-            .resume(&mut tournament, args.seed.is_some())
+        let resumed = journal
+            .resume(&mut tournament, args.seed)
             .with_context(|| format!("cannot resume from {pdn}"))?;
+        for note in notes(&resumed) {
+            complain("note", format!("{pdn}: {note}"));
+        }
+        finished = resumed.finished;
     }
     let games = Schedule::new(args.players.len(), tournament.games).games();
     let bar = if with_person { ProgressBar::hidden() } else { progress_bar(games, "games") };
-    let bar =
-        bar.with_position(journal.as_ref().map_or(0, |journal| journal.finished().len() as u64));
+    let bar = bar.with_position(finished);
     bar.reset_eta();
     let organiser = Organiser { players: &args.players, venue, bar };
     let results = tournament.run(&organiser, args.jobs, journal);

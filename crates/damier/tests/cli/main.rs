@@ -4,6 +4,7 @@ mod bad_input;
 mod files;
 mod matches;
 mod queries;
+mod resume;
 mod terminal;
 mod tournaments;
 
@@ -52,6 +53,11 @@ fn typed(arguments: &str, input: &str) -> String {
 
 fn json(arguments: &str) -> Value {
     serde_json::from_str(&typed(&format!("{arguments} --json"), "")).unwrap()
+}
+
+/// A PDN file without its dates, which change at midnight.
+fn undated(pdn: &str) -> String {
+    pdn.split_inclusive('\n').filter(|line| !line.starts_with("[Date ")).collect()
 }
 
 #[track_caller]

@@ -61,7 +61,7 @@ fn a_seed_gives_the_same_games_at_any_number_of_jobs() {
         let players = "match engine:depth=3 engine:depth=2 random --games 20 --openings random:4";
         let result =
             json(&format!("{players} --jobs {jobs} --seed {seed} --pdn {}", pdn.display()));
-        (result, fs::read_to_string(pdn).unwrap())
+        (result, undated(&fs::read_to_string(pdn).unwrap()))
     };
     assert_eq!(play(1, 7), play(4, 7));
     assert_ne!(play(2, 7).0["games"], play(2, 8).0["games"]);

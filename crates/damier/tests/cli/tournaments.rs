@@ -1,8 +1,8 @@
-use std::{collections::HashSet, fs, thread, time::Duration};
+use std::{collections::HashSet, fs};
 
 use super::*;
 
-fn rounds(pdn: &str) -> Vec<u32> {
+pub(super) fn rounds(pdn: &str) -> Vec<u32> {
     pdn.lines()
         .filter_map(|line| line.strip_prefix("[Round \"")?.strip_suffix("\"]")?.parse().ok())
         .collect()
@@ -70,53 +70,6 @@ fn a_file_of_fens_is_read_however_it_was_saved() {
     }
     fs::write(&file, "B:W18:B15\nB:W99:B15\n").unwrap();
     assert_in_order(&run(&arguments).err, &[":2: bad FEN", "'99'"]);
-}
-
-#[test]
-fn a_killed_match_resumes_to_the_games_of_an_unbroken_one() {
-    let folder = tempfile::tempdir().unwrap();
-    let (broken, whole) = (folder.path().join("broken.pdn"), folder.path().join("whole.pdn"));
-    let arguments =
-        "match engine:depth=5 engine:depth=4 greedy --games 30 --openings random:3 --jobs 2 --pdn";
-    let resume = format!("{arguments} {} --resume", broken.display());
-    let saved = || fs::read_to_string(&broken).unwrap_or_default();
-    for at_least in [5, 20] {
-        let mut child = command(&resume).spawn().unwrap();
-        while rounds(&saved()).len() < at_least {
-            thread::sleep(Duration::from_millis(1));
-        }
-        child.kill().unwrap();
-        child.wait().unwrap();
-    }
-    let resumed = json(&resume);
-    assert_eq!(rounds(&saved()), (1..=90).collect::<Vec<_>>());
-    assert_eq!(
-        resumed,
-        json(&format!("{arguments} {} --seed {}", whole.display(), resumed["seed"]))
-    );
-    let text = fs::read_to_string(&whole).unwrap();
-    assert_eq!(saved(), text);
-
-    let last = text.rfind("[Event").unwrap();
-    for cut in [last, last + 4, last + 60, text.len() - 10, text.len() - 2] {
-        fs::write(&broken, &text[..cut]).unwrap();
-        assert_eq!((json(&resume), saved()), (resumed.clone(), text.clone()), "cut at {cut}");
-    }
-    let other = run(&resume.replace("greedy", "random"));
-    assert_eq!((other.code, saved()), (1, text));
-    assert_in_order(&other.err, &["cannot resume", "other players"]);
-}
-
-#[test]
-fn a_match_saved_in_format_1_resumes() {
-    let pdn = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&pdn, include_str!("match-1.pdn")).unwrap();
-    let result =
-        json(&format!("match random greedy --games 2 --resume --pdn {}", pdn.path().display()));
-    assert_eq!(
-        (&result["seed"], rounds(&fs::read_to_string(&pdn).unwrap())),
-        (&1.into(), vec![1, 2])
-    );
 }
 
 #[test]
