@@ -31,6 +31,8 @@ def set_slot_values(owner: object, values: dict[str, Any]) -> None:
         object.__setattr__(owner, name, value)
 
 
-def state_with(owner: object, **replaced: object) -> tuple[dict[str, Any], dict[str, Any]]:
-    """A result for `__getstate__`, with some attributes replaced."""
-    return vars(owner) | replaced, slot_values(owner)
+def state_with(owner: object, **replaced: object) -> Any:
+    """The default result of `__getstate__`, with some attributes replaced."""
+    in_dict = vars(owner) | replaced
+    in_slots = slot_values(owner)
+    return (in_dict, in_slots) if in_slots else in_dict

@@ -134,7 +134,7 @@ class MCTSAgent(BaseAgent):
         self._options = (encoding, exploration, seed)
         self._searches: dict[str, tuple[Encoding, _native.BatchedMcts]] = {}
 
-    def __getstate__(self) -> object:
+    def __getstate__(self) -> Any:
         return state_with(self, _searches={})
 
     def select_move(self, board: BaseBoard) -> Move:

@@ -117,3 +117,15 @@ def test_a_copy_of_an_environment_plays_on_like_the_original(duplicate):
     twin = duplicate(two)
     twin.step(twin.last()[0]["action_mask"].argmax())
     assert (two.agent_selection, twin.agent_selection) == ("player_0", "player_1")
+
+
+def test_an_opponent_that_fails_raises_and_ends_the_episode(damier, tmp_path):
+    built = damier.run("tables", "build", "--variant", "checkers", "--pieces", 2, "--dir", "tables")
+    assert built.returncode == 0, built.stderr
+    game = gymnasium.make(GYM, opponent=f"engine:depth=1,tables={tmp_path / 'tables'}")
+    game.reset()
+    (tmp_path / "tables").rename(tmp_path / "away")
+    with pytest.raises(RuntimeError, match="the opponent failed"):
+        game.step(game.action_space.sample())
+    with pytest.raises(ValueError, match="call reset"):
+        game.step(game.action_space.sample())

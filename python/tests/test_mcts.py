@@ -1,5 +1,7 @@
 """Tree search, with playouts and with networks made of NumPy."""
 
+import pickle
+
 import numpy as np
 import pytest
 
@@ -121,3 +123,15 @@ def test_a_reused_tree_holds_the_legal_moves_and_shows_real_positions(variant):
     for _ in range(120):
         assert np.array_equal(search.search()[0] > 0, masks)
         masks = env.step(env.sample())[1]
+
+
+class Slotted(MCTSAgent):
+    __slots__ = ("notes",)
+
+
+def test_a_copy_of_an_agent_keeps_its_slots_and_drops_its_trees():
+    agent = Slotted(simulations=10, seed=1)
+    agent.notes = ["x"]
+    move = agent.select_move(CheckersBoard())
+    twin = pickle.loads(pickle.dumps(agent))
+    assert (twin.notes, twin.select_move(CheckersBoard())) == (["x"], move)

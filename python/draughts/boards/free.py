@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, SupportsIndex
 
 from draughts import _native
-from draughts._attributes import set_slot_values, state_with
+from draughts._attributes import set_slot_values, slot_values
 from draughts.boards.base import BaseBoard
 from draughts.boards.standard import StandardBoard
 from draughts.models import Figure
@@ -59,8 +59,8 @@ class FreeBoard:
     def __getitem__(self, square: SupportsIndex) -> int:
         return self.to_board()[square]
 
-    def __getstate__(self) -> object:
-        return state_with(self, _pieces=self._pieces.fen())
+    def __getstate__(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        return vars(self) | {"_pieces": self._pieces.fen()}, slot_values(self)
 
     def __setstate__(self, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
         in_dict, in_slots = state

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from draughts import _native
 from draughts._attributes import state_with
@@ -166,6 +166,6 @@ class HubEngine(Engine):
     def __exit__(self, *_: object) -> None:
         self.quit()
 
-    def __getstate__(self) -> object:
+    def __getstate__(self) -> Any:
         """A copy in another process starts an engine of its own."""
         return state_with(self, _hub=None)
