@@ -1,4 +1,4 @@
-import json
+import random
 import re
 
 import pytest
@@ -19,14 +19,35 @@ GAMES = """[White "A"]
 
 1. 11-15 22-18 1-0
 """
-# It lists the first move twice where the second player starts, however that is written.
+BOARDS = sorted(set(draughts.boards.__all__) - {"BaseBoard"})
+# Each peer replays a file, and prints the last position of every game.
 PYDRAUGHTS = """
-import json, sys
+import sys
+from draughts import Board, Move
 from draughts.PDN import PDNReader
+# It does not know the game types of lidraughts.
+LIDRAUGHTS = {"96": "breakthrough", "97": "frysk!", "98": "antidraughts"}
 for game in PDNReader(filename=sys.argv[1]).games:
-    doubled = game.tags.get("FEN", "").startswith("B") and game.variant != "english"
-    print(json.dumps([game.variant, game.moves[doubled:]]))
+    fen = game.tags.get("FEN", "startpos")
+    board = Board(game.variant or LIDRAUGHTS[game.tags["GameType"]], fen)
+    # After a FEN with Black to move it lists the first move twice, in its own files too.
+    for move in game.moves[fen.startswith("B"):]:
+        board.push(Move(board, pdn_move=move))
+    print(board.fen)
 """
+PY_DRAUGHTS = """
+import re, sys
+import draughts
+BOARDS = {20: "Standard", 21: "American", 25: "Russian", 26: "Brazilian", 40: "Frisian",
+          96: "Breakthrough", 97: "Frysk", 98: "Antidraughts"}
+for game in re.split(r"(?<=\\n\\n)(?=\\[)", open(sys.argv[1], encoding="utf-8").read()):
+    name = BOARDS[int(re.search(r'GameType "(\\d+)', game)[1])]
+    # Its American board starts with White, whatever the GameType.
+    if name == "American" and "[FEN" not in game:
+        game = '[FEN "B:W21-32:B1-12"]\\n' + game
+    print(getattr(draughts, name + "Board").from_pdn(game).fen)
+"""
+REPLAY = {"pydraughts": PYDRAUGHTS, "py-draughts": PY_DRAUGHTS}
 
 
 def test_games_are_read_lazily_and_a_bad_one_is_reported(tmp_path):
@@ -45,7 +66,7 @@ def test_games_are_read_lazily_and_a_bad_one_is_reported(tmp_path):
         read(tmp_path / "missing")
 
 
-@pytest.mark.parametrize("name", sorted(set(draughts.boards.__all__) - {"BaseBoard"}))
+@pytest.mark.parametrize("name", BOARDS)
 def test_every_board_reads_its_own_pdn(name, tmp_path):
     board = getattr(draughts, name)()
     assert type(board).from_pdn(board.pdn).fen == board.fen
@@ -73,28 +94,91 @@ def test_from_pdn_takes_the_boards_variant_and_refuses_nonsense():
             Board.from_pdn(text)
 
 
+def random_board(name, seed, plies):
+    board, rng = getattr(draughts, name)(), random.Random(seed)
+    while not board.game_over and len(board.history) < plies:
+        board.push(rng.choice(board.legal_moves))
+    return board
+
+
+def assert_replays(peer, path, boards, python):
+    """The peer must reach the position of each board."""
+    found = python("-c", REPLAY[peer], path, interpreter=peers.program(peer)).splitlines()
+    theirs = [type(board).from_fen(fen).fen for board, fen in zip(boards, found, strict=True)]
+    assert theirs == [board.fen for board in boards] != []
+
+
+def starts(name, peer):
+    """Two positions of a variant, one for each side to move, as far as the peer takes them."""
+    fens = [random_board(name, 1, plies).fen for plies in (4, 5)]
+    # pydraughts loses the second ply of an English game that has a FEN with Black to move.
+    loses_a_ply = peer == "pydraughts" and getattr(draughts, name).GAME_TYPE == 21
+    return [fen for fen in fens if not (loses_a_ply and '"B:' in fen)]
+
+
+@pytest.mark.parametrize("peer", REPLAY)
+def test_peers_replay_matches_and_their_conversions_in_every_variant(peer, damier, python):
+    variants = {getattr(draughts, name).VARIANT: name for name in BOARDS}
+    assert len(variants) == 9
+    match = ["random", "random", "--games", 1, "--max-plies", 70, "--pdn", "match.pdn"]
+    for variant, name in variants.items():
+        for seed, start in enumerate([[], *(["--fen", fen] for fen in starts(name, peer))]):
+            damier.match(*match, "--variant", variant, "--seed", seed, *start)
+    path = damier.folder / "match.pdn"
+    boards = [game.board() for game in read(path, errors="raise")]
+    assert_replays(peer, path, boards, python)
+    assert damier.run("pdn", "convert", path).stdout == path.read_text()
+
+
+@pytest.mark.parametrize("peer", REPLAY)
+def test_peers_replay_a_boards_pdn(peer, tmp_path, python):
+    boards = []
+    for name in BOARDS:
+        boards.append(random_board(name, 2, 40))
+        for fen in starts(name, peer):
+            boards.append(board := getattr(draughts, name).from_fen(fen))
+            for _ in range(6):
+                board.push(board.legal_moves[0])
+    (path := tmp_path / "boards.pdn").write_text("\n\n".join(board.pdn for board in boards))
+    assert_replays(peer, path, boards, python)
+
+
+@pytest.mark.parametrize("peer", REPLAY)
+def test_peers_replay_untidy_games_once_converted_or_annotated(peer, damier, python):
+    (source := damier.folder / "old.pdn").write_text(
+        '[GameType "25"] [FEN "W:W18,K28:B15,1."] 45. d4:f6 b8-a7 46. h2-g1 1:0\n'
+        '[GameType "21"] Anna - Jan 1. 9-14 22-18* 2. 5-9! (2. 11-16) 24-20 1-1 (agreed)\n'
+        '[GameType "23"] [Variant "American checkers"] 1. 22-18 11-15 2. 18x11 1-0\n'
+        '[GameType "97"] 1. 46-41 1-6 *\n'
+        '[GameType "20"] [FEN "W:WK47:B14,19,29,31,42"] 47x38x20x9x36 1-0\n'
+    )
+    boards = [game.board() for game in read(source, errors="raise")]
+    for command in (["pdn", "convert"], ["analyse", "--annotate", "--depth", 2, "--pdn"]):
+        (clean := damier.folder / "clean.pdn").write_text(damier.run(*command, source).stdout)
+        assert_replays(peer, clean, boards, python)
+
+
 @pytest.mark.skipif(not SHARED.exists(), reason="needs ../shared")
+@pytest.mark.parametrize("peer", REPLAY)
 @pytest.mark.parametrize(
-    ("name", "variant"),
+    "name",
     [
-        ("international/nk2003-amsterdam", "standard"),
-        ("english/British_Computer_Championship_2002", "english"),
-        ("russian/three-styles", "russian"),
-        ("lidraughts/frisian", "frisian"),
-        ("lidraughts/brazilian", "brazilian"),
-        ("standard/succeed/windragon", "standard"),
-        ("standard/succeed/Cat.D1", "standard"),
-        ("standard/succeed/variation", "standard"),
+        "international/nk2003-amsterdam",
+        "english/British_Computer_Championship_2002",
+        "russian/three-styles",
+        "russian/ussr1947-cp866",
+        "lidraughts/frisian",
+        "lidraughts/frysk",
+        "lidraughts/brazilian",
+        "odd/star-move",
+        "standard/succeed/windragon",
+        "standard/succeed/Cat.D1",
+        "standard/succeed/variation",
     ],
 )
-def test_pydraughts_reads_what_we_write(name, variant, damier, python):
-    source = SHARED / f"{name}.pdn"
+def test_peers_replay_real_games_that_we_write(name, peer, tmp_path, python):
+    games = list(read(SHARED / f"{name}.pdn", errors="raise"))[:3]
     # pydraughts ends a game at a result inside a comment.
-    text = re.sub(
-        r"{[^}]*\b(1-0|0-1|2-0|0-2|1-1)[^}]*}", "", damier.run("pdn", "convert", source).stdout
-    )
-    (clean := damier.folder / "clean.pdn").write_text(text)
-    ours = damier.run("pdn", "convert", source, "--to", "jsonl").stdout.splitlines()
-    theirs = python("-c", PYDRAUGHTS, clean, interpreter=peers.program("pydraughts")).splitlines()
-    expected = [[variant, [move["text"] for move in json.loads(game)["moves"]]] for game in ours]
-    assert list(map(json.loads, theirs)) == expected != []
+    text = re.sub(r"{[^}]*\b(1-0|0-1|2-0|0-2|1-1)[^}]*}", "", "".join(map(str, games)))
+    (clean := tmp_path / "clean.pdn").write_text(text, encoding="utf-8")
+    assert_replays(peer, clean, [game.board() for game in games], python)

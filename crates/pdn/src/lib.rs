@@ -19,6 +19,6 @@ mod write;
 pub use self::{
     decode::{Decoded, Encoding, parse_encoding},
     reader::{Options, Reader},
-    record::{Item, Note, Record, Written},
-    write::{write_game, write_moves, write_record, write_tag},
+    record::{GameResult, Item, Note, Record, Written},
+    write::{write_fen_tag, write_game, write_moves, write_record, write_tag},
 };

@@ -1,12 +1,12 @@
-//! Reads a file game by game, holding little more than one game's text.
+//! Reads a file game by game, holding little more than two games at a time.
 
 use std::io::{self, Read};
 
 use damier_core::Variant;
 
 use crate::{
-    Decoded, Encoding, Record, lex,
-    parse::{End, Parser, count_lines},
+    Decoded, Encoding, Item, Record, lex,
+    parse::{ABOVE_THE_GAME, End, Parser, count_lines},
     setup,
 };
 
@@ -26,6 +26,13 @@ pub struct Options {
     pub encoding: Option<&'static Encoding>,
 }
 
+/// What is next in a file.
+enum Parsed {
+    Game(Record),
+    /// The end of the file, with any comments and warnings that stand before it in no game.
+    Rest(Record),
+}
+
 /// The games of a file, good and bad.
 pub struct Reader<R> {
     source: Decoded<R>,
@@ -35,7 +42,12 @@ pub struct Reader<R> {
     line: u64,
     ended: bool,
     games: u64,
-    /// The variant that alone fitted an earlier game.
+    /// What follows the latest game. It is parsed early, because text after the last game is that
+    /// game's.
+    ahead: Option<io::Result<Parsed>>,
+    /// Whether the game that was parsed last is a bare FEN without moves.
+    follows_position: bool,
+    /// The variant that an earlier game named, or that alone fitted it.
     habit: Option<Variant>,
 }
 
@@ -51,6 +63,8 @@ impl<R: Read> Reader<R> {
             line: 1,
             ended: false,
             games: 0,
+            ahead: None,
+            follows_position: false,
             habit: None,
         }
     }
@@ -90,13 +104,14 @@ impl<R: Read> Reader<R> {
         }
     }
 
-    fn parse(&mut self) -> io::Result<Option<Record>> {
+    fn parse(&mut self) -> io::Result<Parsed> {
         let mut wanted = 8 * MARGIN;
         loop {
             self.fill(wanted)?;
             let ahead = &self.text[self.at..];
             let text = &ahead[..ahead.len().min(MAX_GAME + MARGIN)];
             let mut parser = Parser::new(text, self.line);
+            parser.follows_position = self.follows_position;
             let mut end = parser.game();
             let is_all = self.ended && text.len() == ahead.len();
             if !is_all && parser.at.max(parser.seen) + MARGIN > text.len() && text.len() <= MAX_GAME
@@ -114,10 +129,22 @@ impl<R: Read> Reader<R> {
             if end == End::Refused {
                 self.skip_game()?;
             }
-            if found || end == End::Text {
-                return Ok(found.then_some(record));
-            }
+            self.follows_position =
+                record.is_bare_fen && !record.body.iter().any(|item| matches!(item, Item::Move(_)));
+            return Ok(if found { Parsed::Game(record) } else { Parsed::Rest(record) });
         }
+    }
+}
+
+/// Gives the last game the text that follows it.
+fn append(record: &mut Record, rest: Record) {
+    record.body.extend(rest.body);
+    for note in rest.warnings {
+        let message = match note.message.as_str() {
+            ABOVE_THE_GAME => "text follows the last game; it is kept as a comment",
+            other => other,
+        };
+        record.warn(note.line, message);
     }
 }
 
@@ -125,15 +152,21 @@ impl<R: Read> Iterator for Reader<R> {
     type Item = io::Result<Record>;
 
     fn next(&mut self) -> Option<io::Result<Record>> {
-        let record = self.parse().transpose()?;
-        Some(record.map(|mut record| {
-            self.games += 1;
-            record.number = self.games;
-            if record.error.is_none() {
-                setup::play(&mut record, &self.options, &mut self.habit);
-            }
-            record.warnings.sort_by_key(|note| note.line);
-            record
-        }))
+        let mut record = match self.ahead.take().unwrap_or_else(|| self.parse()) {
+            Ok(Parsed::Game(record)) => record,
+            Ok(Parsed::Rest(_)) => return None,
+            Err(error) => return Some(Err(error)),
+        };
+        match self.parse() {
+            Ok(Parsed::Rest(rest)) => append(&mut record, rest),
+            next => self.ahead = Some(next),
+        }
+        self.games += 1;
+        record.number = self.games;
+        if record.error.is_none() {
+            setup::play(&mut record, &self.options, &mut self.habit);
+        }
+        record.warnings.sort_by_key(|note| note.line);
+        Some(Ok(record))
     }
 }

@@ -2,8 +2,10 @@
 
 use std::fmt::{self, Write};
 
-use damier_core::{Game, Move, Position, Variant, draw::Counters, raw::RawGame, rules};
+use damier_core::{Color, Game, Move, Position, Variant, draw::Counters, raw::RawGame, rules};
 use smallvec::SmallVec;
+
+use crate::tags;
 
 /// Something wrong with a game, and its line in the file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,6 +33,10 @@ pub struct Written {
     pub(crate) takes: bool,
     /// Whether it is a further hop of the capture written before it.
     pub(crate) joined: bool,
+    /// The move number before it, or 0.
+    pub(crate) number: u32,
+    /// Whether `...` follows that number.
+    pub(crate) has_ellipsis: bool,
     /// Its line in the file.
     pub line: u64,
     /// The position and the legal move, once the line that it is in has been replayed.
@@ -75,6 +81,15 @@ pub enum Item {
     Close,
 }
 
+/// What a game's `Result` tag says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GameResult {
+    /// This side won.
+    Win(Color),
+    /// Nobody won.
+    Draw,
+}
+
 /// A game as it was read.
 #[derive(Clone, Debug, Default)]
 pub struct Record {
@@ -97,6 +112,8 @@ pub struct Record {
     /// Whether that is because it is of a variant that Damier lacks.
     pub unsupported: bool,
     pub(crate) fen_line: u64,
+    /// Whether its `FEN` tag was a line without the tag around it.
+    pub(crate) is_bare_fen: bool,
 }
 
 /// The most warnings that are kept for one game.
@@ -106,6 +123,16 @@ impl Record {
     /// The value of the first tag with this name.
     pub fn tag(&self, name: &str) -> Option<&str> {
         self.tags.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
+    }
+
+    /// Who won, if the game has a variant and a standard result.
+    pub fn result(&self) -> Option<GameResult> {
+        let first = tags::first_mover(self, self.variant?);
+        Some(match tags::first_movers_points(self.tag("Result")?)? {
+            2 => GameResult::Win(first),
+            0 => GameResult::Win(!first),
+            _ => GameResult::Draw,
+        })
     }
 
     /// The items that are in no variation.

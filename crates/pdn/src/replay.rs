@@ -119,6 +119,25 @@ pub(crate) struct Step {
     loose: bool,
 }
 
+impl Step {
+    /// The position after the move.
+    pub(crate) fn after(&self) -> Position {
+        let mut position = self.position;
+        position.play_unchecked(self.mv);
+        position
+    }
+
+    /// Its line in the file.
+    pub(crate) fn line(&self, body: &[Item]) -> u64 {
+        if let Item::Move(written) = &body[self.item] { written.line } else { 0 }
+    }
+
+    /// Whether a new position is set up after it.
+    pub(crate) fn precedes_setup(&self, body: &[Item]) -> bool {
+        body[self.item..].iter().any(|item| matches!(item, Item::Setup(..)))
+    }
+}
+
 /// Why a line cannot be played.
 pub(crate) struct Failure {
     /// What could be played before.

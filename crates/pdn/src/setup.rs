@@ -1,9 +1,9 @@
 //! Decides which variant a game is of and where it starts, and has it replayed.
 
-use damier_core::{Color, Position, Setup, Variant, fen};
+use damier_core::{Color, Game, Position, Setup, Variant, fen};
 
 use crate::{
-    Item, Note, Options, Record,
+    GameResult, Item, Note, Options, Record,
     record::Spot,
     replay::{self, Failure, Line, Reading, Step},
     tags,
@@ -36,11 +36,14 @@ impl Attempt {
     }
 }
 
+/// Whether squares have names, not numbers: in the first move or, without one, in the FEN.
 fn uses_names(record: &Record) -> bool {
     let first = record.body.iter().find_map(|item| {
         if let Item::Move(written) = item { Some(written.spots[0]) } else { None }
     });
-    first.is_some_and(|spot| !matches!(spot, Spot::Number(_)))
+    let is_file = |c: char| matches!(c, 'a' | 'c'..='h');
+    let in_fen = || record.tag("FEN").is_some_and(|fen| fen.contains(is_file));
+    first.map_or_else(in_fen, |spot| !matches!(spot, Spot::Number(_)))
 }
 
 /// Replays the main line in one variant, in each way that its files are known to be written.
@@ -51,6 +54,9 @@ fn attempt(record: &Record, line: &Line, variant: Variant) -> Result<Attempt, No
         Some(text) => fen::read(variant, text).map_err(|error| at_fen(error.to_string()))?,
         None => Setup::of(&Position::new(variant)),
     };
+    if text.is_none() {
+        setup.turn = tags::first_mover(record, variant);
+    }
     let mut assumptions = Vec::new();
     if setup.check().is_err() {
         setup.crown();
@@ -140,7 +146,20 @@ fn guess(record: &Record, line: &Line, habit: &mut Option<Variant>) -> Result<At
     Ok(best)
 }
 
-/// Replays a game that has been parsed. `habit` is the variant that alone fitted an earlier one.
+/// The warning for a result that the rules deny, where the last move has won or lost the game.
+fn contradiction(record: &Record, last: &Step) -> Option<Note> {
+    let claimed = record.result()?;
+    let outcome = Game::from(last.after()).outcome()?;
+    outcome.winner().filter(|&winner| claimed != GameResult::Win(winner))?;
+    let result = record.tag("Result")?.trim();
+    Some(Note {
+        line: last.line(&record.body),
+        message: format!("the result {result} contradicts the board ({outcome})"),
+    })
+}
+
+/// Replays a game that has been parsed. `habit` is the variant that an earlier one named, or that
+/// alone fitted it.
 pub(crate) fn play(record: &mut Record, options: &Options, habit: &mut Option<Variant>) {
     let named = match tags::declared_variant(record).filter(|_| !options.force_variant) {
         Some(Ok(variant)) => Some(variant),
@@ -150,6 +169,7 @@ pub(crate) fn play(record: &mut Record, options: &Options, habit: &mut Option<Va
         }
         None => options.variant.or_else(|| tags::named_variant(record.tag("Variant")?)),
     };
+    *habit = named.or(*habit);
     let line = Line::at(&record.body, 0);
     let found = match named {
         Some(variant) => attempt(record, &line, variant),
@@ -162,6 +182,8 @@ pub(crate) fn play(record: &mut Record, options: &Options, habit: &mut Option<Va
     (record.variant, record.start) = (Some(reading.variant), Some(start));
     match result {
         Ok(steps) => {
+            let last = steps.last().filter(|last| !last.precedes_setup(&record.body));
+            notes.extend(last.and_then(|last| contradiction(record, last)));
             notes.extend(replay::commit(&mut record.body, &steps));
             notes.extend(replay::variations(&mut record.body, reading, start));
         }

@@ -2,20 +2,38 @@
 
 use damier_core::{Color, Outcome, Variant, rules, text::excerpt};
 
-use crate::{Record, lex};
+use crate::{GameResult, Record, lex};
 
 /// The value of the `Result` tag. The first number is the first mover's, so in English draughts
 /// `1-0` is a win for Black.
 pub fn result(variant: Variant, outcome: Option<Outcome>) -> &'static str {
+    outcome.map_or("*", |outcome| {
+        spell_result(variant, outcome.winner().map_or(GameResult::Draw, GameResult::Win))
+    })
+}
+
+/// A result as the variant's `GameType` has it.
+pub(crate) fn spell_result(variant: Variant, result: GameResult) -> &'static str {
     let two_points = variant.size() == 10 && variant != Variant::Frisian;
     let [win, draw, loss] =
         if two_points { ["2-0", "1-1", "0-2"] } else { ["1-0", "1/2-1/2", "0-1"] };
-    match outcome.map(Outcome::winner) {
-        None => "*",
-        Some(None) => draw,
-        Some(Some(winner)) if winner == variant.first_mover() => win,
-        Some(Some(_)) => loss,
+    match result {
+        GameResult::Draw => draw,
+        GameResult::Win(winner) if winner == variant.first_mover() => win,
+        GameResult::Win(_) => loss,
     }
+}
+
+/// The side that starts a game without a FEN, and whose points come first in its result. In the
+/// American games of py-draughts, which have `GameType` 23, that is White.
+pub(crate) fn first_mover(record: &Record, variant: Variant) -> Color {
+    let is_american = variant.first_mover() == Color::Black && declared_type(record) == Some("23");
+    if is_american { Color::White } else { variant.first_mover() }
+}
+
+/// The first field of the `GameType` tag.
+fn declared_type(record: &Record) -> Option<&str> {
+    record.tag("GameType")?.split(',').next().map(str::trim).filter(|text| !text.is_empty())
 }
 
 /// The value of the `GameType` tag.
@@ -80,8 +98,7 @@ pub(crate) fn named_variant(text: &str) -> Option<Variant> {
 
 /// The variant that the `GameType` tag declares, or what to say of one that Damier lacks.
 pub(crate) fn declared_variant(record: &Record) -> Option<Result<Variant, String>> {
-    let text =
-        record.tag("GameType")?.split(',').next().map(str::trim).filter(|text| !text.is_empty())?;
+    let text = declared_type(record)?;
     let Ok(number) = text.parse::<u8>() else {
         return Some(
             named_variant(text).ok_or_else(|| {

@@ -3,14 +3,16 @@
 use std::fmt::Write;
 
 use damier_core::{
-    Game, Outcome, Position, Variant,
+    Color, Game, Outcome, Position, Variant,
     notation::{self, Style},
 };
 
-use crate::{Item, Record, tags};
+use crate::{Item, Record, Written, tags};
 
 /// Lines of moves are broken before they pass this many bytes.
 const LINE_WIDTH: usize = 80;
+/// A higher number before a game's first move is more likely a year.
+const MAX_FIRST_NUMBER: u32 = 999;
 
 /// Appends a tag. Whatever the value holds stays inside its quotes and on its line.
 pub fn write_tag(out: &mut String, name: &str, value: &str) {
@@ -28,16 +30,51 @@ pub fn write_tag(out: &mut String, name: &str, value: &str) {
     out.push_str("\"]\n");
 }
 
+/// Captures have an `x` in every variant: the standard lets writers use no other sign.
+fn style(variant: Variant) -> Style {
+    Style { capture_sign: 'x', ..Style::usual(variant) }
+}
+
+/// A FEN whose squares are written as the moves are: programs disagree on the numbers of a board
+/// whose squares have names.
+fn fen(position: &Position) -> String {
+    let variant = position.variant();
+    let style = style(variant);
+    if !style.algebraic {
+        return position.fen();
+    }
+    let letter = |color| if color == Color::White { 'W' } else { 'B' };
+    let list = |color| {
+        let name = |square| {
+            let piece = position.piece_at(square).filter(|piece| piece.color == color)?;
+            let crown = if piece.king { "K" } else { "" };
+            Some(format!("{crown}{}", style.path(variant, &[square], false)))
+        };
+        variant.squares().filter_map(name).collect::<Vec<_>>().join(",")
+    };
+    format!("{}:W{}:B{}", letter(position.turn()), list(Color::White), list(Color::Black))
+}
+
+/// Whether other readers need to be told this start. They do not know that of Frysk.
+fn needs_fen(start: &Position) -> bool {
+    start.variant() == Variant::Frysk || *start != Position::new(start.variant())
+}
+
+/// Appends the `FEN` tag of a game's start, if it needs one.
+pub fn write_fen_tag(out: &mut String, start: &Position) {
+    if needs_fen(start) {
+        write_tag(out, "FEN", &fen(start));
+    }
+}
+
 /// Appends the tags that say which game is played and from where.
-pub(crate) fn write_setup_tags(out: &mut String, start: &Position) {
+fn write_setup_tags(out: &mut String, start: &Position) {
     let variant = start.variant();
     write_tag(out, "GameType", &tags::game_type(variant).to_string());
     if variant == Variant::Checkers {
         write_tag(out, "Variant", variant.name());
     }
-    if *start != Position::new(variant) {
-        write_tag(out, "FEN", &start.fen());
-    }
+    write_fen_tag(out, start);
 }
 
 /// Movetext in lines of limited width.
@@ -84,12 +121,15 @@ impl<'a> Lines<'a> {
     }
 }
 
+/// 1 if a line that starts here starts with `1...`, else 0. In English draughts either side starts
+/// under `1.`, as in its books of problems.
 fn first_ply(start: &Position) -> usize {
-    usize::from(start.turn() != start.variant().first_mover())
+    usize::from(start.turn() == Color::Black && start.variant().first_mover() == Color::White)
 }
 
 /// Appends a game's numbered moves and a last word, without a line end.
-pub fn write_moves(out: &mut String, game: &Game, style: Style, end: &str) {
+pub fn write_moves(out: &mut String, game: &Game, end: &str) {
+    let style = style(game.start().variant());
     let (mut lines, first) = (Lines::new(out), first_ply(game.start()));
     for (ply, (position, mv)) in (first..).zip(game.history()) {
         lines.add_move(ply, ply > first, |word| notation::write(word, position, mv, style));
@@ -111,27 +151,63 @@ pub fn write_game(out: &mut String, tags: &[(&str, &str)], game: &Game, outcome:
     }
     write_tag(out, "PlyCount", &game.history().len().to_string());
     out.push('\n');
-    write_moves(out, game, Style::usual(variant), "*");
+    write_moves(out, game, "*");
     out.push_str("\n\n");
+}
+
+/// The `Variant` tag of a game of `checkers`, which has no `GameType` of its own.
+fn checkers_tag(record: &Record) -> String {
+    let name = Variant::Checkers.name();
+    match record.tag("Variant") {
+        Some(own) if tags::named_variant(own) == Some(Variant::Checkers) => own.into(),
+        Some(own) => format!("{name}, {own}"),
+        None => name.into(),
+    }
 }
 
 fn write_record_tags(out: &mut String, record: &Record) {
     let variant = record.start.map(|start| start.variant());
-    let game_type = variant.map(|variant| tags::game_type(variant).to_string());
-    let is_set_up =
-        |start: &Position| record.tag("FEN").is_some() || *start != Position::new(start.variant());
-    let fen = record.start.filter(is_set_up).map(|start| start.fen());
-    let checkers = variant.filter(|&variant| variant == Variant::Checkers).map(Variant::name);
-    let settled =
-        [("GameType", game_type.as_deref()), ("Variant", checkers), ("FEN", fen.as_deref())];
+    let result = match variant.zip(record.result()) {
+        Some((variant, result)) => Some(tags::spell_result(variant, result)),
+        None => record.tag("Result").and_then(tags::standard_result),
+    };
+    let start = record.start.filter(|start| record.tag("FEN").is_some() || needs_fen(start));
+    // Each replaces the first tag of its name, or else is added.
+    let mut settled = [
+        ("Result", result.map(String::from)),
+        ("GameType", variant.map(|variant| tags::game_type(variant).to_string())),
+        ("Variant", (variant == Some(Variant::Checkers)).then(|| checkers_tag(record))),
+        ("FEN", start.as_ref().map(fen)),
+    ];
     for (name, value) in &record.tags {
-        let settled = settled.iter().find(|(own, _)| own == name).and_then(|&(_, value)| value);
-        let result = tags::standard_result(value).filter(|_| name == "Result");
-        write_tag(out, name, settled.or(result).unwrap_or(value));
+        let own = settled.iter_mut().find(|(own, _)| own == name).and_then(|(_, own)| own.take());
+        write_tag(out, name, own.as_ref().unwrap_or(value));
     }
-    for (name, value) in settled.into_iter().filter(|(name, _)| record.tag(name).is_none()) {
-        value.into_iter().for_each(|value| write_tag(out, name, value));
+    for (name, value) in settled {
+        value.into_iter().for_each(|value| write_tag(out, name, &value));
     }
+}
+
+/// The ply of the first move in `items`, which follow the start of a game or a set-up: by the
+/// file's own numbers, or else the first from `next` on that suits the side to move.
+fn opening_ply(items: &[Item], next: usize) -> usize {
+    let mut moves = items
+        .iter()
+        .take_while(|item| !matches!(item, Item::Setup(..) | Item::Open | Item::Close))
+        .filter_map(|item| if let Item::Move(written) = item { Some(written) } else { None });
+    let Some(first) = moves.next() else { return next };
+    let side = match first.played {
+        Some((position, _)) if position.variant().first_mover() == Color::White => {
+            first_ply(&position)
+        }
+        Some(_) => usize::from(first.has_ellipsis && first.number > 1),
+        None => usize::from(first.has_ellipsis),
+    };
+    let ply = |written: &Written| {
+        (1..=MAX_FIRST_NUMBER).contains(&written.number).then(|| 2 * (written.number as usize - 1))
+    };
+    let by_reply = || Some(ply(moves.next()?)?.saturating_sub(2 * side));
+    ply(first).or_else(by_reply).map_or(next + (next + side) % 2, |ply| ply + side)
 }
 
 /// Appends a game that was read, with all its tags and annotations, and a blank line.
@@ -139,15 +215,17 @@ pub fn write_record(out: &mut String, record: &Record) {
     write_record_tags(out, record);
     out.push('\n');
     let mut lines = Lines::new(out);
-    let (first, mut outer) = (record.start.as_ref().map_or(0, first_ply), Vec::new());
-    let (mut ply, mut follows, mut after_move) = (first, false, false);
-    for item in &record.body {
+    let mut ply = opening_ply(&record.body, 0);
+    let mut outer = Vec::new();
+    let mut follows = false;
+    let mut after_move = false;
+    for (index, item) in record.body.iter().enumerate() {
         match item {
             Item::Move(written) if written.joined => continue,
             Item::Move(written) => {
                 lines.add_move(ply, follows, |word| match written.played {
                     Some((position, mv)) => {
-                        notation::write(word, &position, mv, Style::usual(position.variant()))
+                        notation::write(word, &position, mv, style(position.variant()))
                     }
                     None => word.push_str(&written.to_string()),
                 });
@@ -162,11 +240,17 @@ pub fn write_record(out: &mut String, record: &Record) {
             Item::Comment(text) => {
                 lines.add(|word| word.extend(["{", &text.replace('{', "(").replace('}', ")"), "}"]))
             }
-            Item::Setup(fen, _) => lines.add(|word| word.extend(["/FEN \"", fen, "\"/"])),
+            Item::Setup(text, _) => {
+                let read = |start: Position| Position::from_fen(start.variant(), text).ok();
+                let clean = record.start.and_then(read).as_ref().map(fen);
+                lines.add(|word| word.extend(["/FEN \"", clean.as_ref().unwrap_or(text), "\"/"]));
+                ply = opening_ply(&record.body[index + 1..], ply);
+                follows = false;
+            }
             Item::Open => {
                 lines.add(|word| word.push('('));
                 outer.push(ply);
-                (ply, lines.glued) = (ply.saturating_sub(1).max(first), true);
+                (ply, lines.glued) = (ply.saturating_sub(1), true);
             }
             Item::Close => {
                 (ply, lines.glued) = (outer.pop().unwrap_or(ply), true);

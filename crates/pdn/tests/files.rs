@@ -76,7 +76,9 @@ fn shared_files_are_written_back_without_loss() {
                 "{name}: {text}"
             );
             let carried_over = |message: &str| {
-                message.contains("kept as written") || message.contains("is repeated")
+                ["kept as written", "is repeated", "contradicts the board"]
+                    .iter()
+                    .any(|words| message.contains(words))
             };
             assert!(
                 back.warnings.iter().all(|note| carried_over(&note.message)),
@@ -124,6 +126,20 @@ fn shared_files_that_the_standard_rejects_are_noted_at_their_line() {
         let mut notes = games.iter().flat_map(|game| &game.warnings);
         assert!(notes.any(|note| note.line == line && note.message.contains(words)), "{name}");
     }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn shared_files_with_stars_and_broken_tags_lose_no_game() {
+    let [game] = &read_file("odd/star-move.pdn", None)[..] else { panic!() };
+    assert_eq!(game.main_line().count(), 20);
+    let african = read_file("odd/african-blitz-2024.pdn", None);
+    assert_eq!((african.len(), &african[36].error), (48, &None));
+    assert_eq!(african[36].tag("Noir"), Some("Diallo, Moussa"));
+    let regional = read_file("odd/tournoi-regionaux.pdn", None);
+    assert_eq!(regional[8].tag("Event"), Some("TOURNOI DES CHAMPIONS REGIONAUX"));
+    let italian = read_file("odd/italian-ci98-fero.pdn", None);
+    assert!(italian.len() == 17 && italian.iter().all(|game| game.error.is_some()));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The reader on small texts: untidy ones, bad ones, and seeded noise.
 
-use damier_core::{Game, Position, Variant};
-use damier_pdn::{Item, Options, Reader, Record, write_game, write_record};
+use damier_core::{Color, Game, Position, Variant};
+use damier_pdn::{GameResult, Item, Options, Reader, Record, write_game, write_record};
 
 fn read(bytes: impl AsRef<[u8]>) -> Vec<Record> {
     Reader::new(bytes.as_ref(), Options::default()).map(Result::unwrap).collect()
@@ -144,6 +144,194 @@ fn a_bad_game_is_reported_at_its_line_and_the_next_is_read() {
             (good.number, good.line, moves(good)),
             (2, 3 + body.matches('\n').count() as u64, "11-15".into())
         );
+    }
+}
+
+/// Each game's moves and comments, as they are written back on one line.
+fn bodies(text: &str) -> Vec<String> {
+    let body = |game: &Record| {
+        assert_eq!(game.error, None, "{text}");
+        clean(game).split("\n\n").nth(1).unwrap().replace('\n', " ")
+    };
+    read(text).iter().map(body).collect()
+}
+
+fn warns(text: &str, words: &str) -> bool {
+    read(text).iter().flat_map(|game| &game.warnings).any(|note| note.message.contains(words))
+}
+
+#[test]
+fn text_around_games_costs_no_game_and_is_kept() {
+    let table: &[(&str, &[&str], &str)] = &[
+        (
+            "[GameType \"20\"]\n1. 32-28 19-23 2-0\nAnna - Jan 1. 31-27 19-23 0-2\nTom - Sue 1. 33-28 18-23 1-1",
+            &["1. 32-28 19-23 *", "{Anna - Jan} 1. 31-27 19-23 *", "{Tom - Sue} 1. 33-28 18-23 *"],
+            "above the game",
+        ),
+        (
+            "Anna - Jan 1. 31-27 19-23\n2. 33-28 17-21",
+            &["{Anna - Jan} 1. 31-27 19-23 2. 33-28 17-21 *"],
+            "above the game",
+        ),
+        ("Anna - Jan, 1996 31-27 19-23", &["{Anna - Jan, 1996} 1. 31-27 19-23 *"], "above"),
+        ("[GameType \"20\"]\nAnna, 1996 1.31-27 *", &["{Anna, 1996} 1. 31-27 *"], "above"),
+        ("Club games [GameType \"20\"] 31-27 *", &["{Club games} 1. 31-27 *"], "above"),
+        ("1-0 Anna\n1. 31-27 *", &["{1-0 Anna} 1. 31-27 *"], "above"),
+        (
+            "1. 31-27 19-23\nTom - Sue 1. 33-28 18-23",
+            &["1. 31-27 19-23 *", "{Tom - Sue} 1. 33-28 18-23 *"],
+            "without a result",
+        ),
+        ("1. 31-27 19-23\n1. 33-28", &["1. 31-27 19-23 *", "1. 33-28 *"], "without a result"),
+        (
+            "1. 32-28 19-23 White resigns\n[Event \"b\"] 31-27 *",
+            &["1. 32-28 19-23 {White resigns} *", "1. 31-27 *"],
+            "no move",
+        ),
+        ("32-28 2-0\n\nWhite won on time.\n", &["1. 32-28 {White won on time.} *"], "last game"),
+        (
+            "32-28 2-0 (on time)\n[Event \"b\"] 31-27 *",
+            &["1. 32-28 {(on time)} *", "1. 31-27 *"],
+            "follows the result",
+        ),
+        (
+            "1. 32-28\n[White thinks]\n19-23 [%clk 1:00] *",
+            &["1. 32-28 {[White thinks]} 19-23 {[%clk 1:00]} *"],
+            "square brackets",
+        ),
+        ("1. 32-28 19-23 2-0 2. 31-27", &["1. 32-28 19-23 *", "2. 31-27 *"], "starts at move 2"),
+        ("1. 33-29 17-22 0.98-1.02", &["1. 33-29 17-22 *"], "0.98-1.02 is no standard result"),
+        ("1. 33-29 17-22 0,52-1,48", &["1. 33-29 17-22 *"], "0,52-1,48 is no standard result"),
+        ("[Result \"4-6\"] 33-29 0-0", &["1. 33-29 {0-0} *"], "Result tag says"),
+    ];
+    for &(text, expected, words) in table {
+        assert_eq!(bodies(text), expected);
+        assert!(warns(text, words), "{text}");
+    }
+}
+
+#[test]
+fn a_star_marks_an_only_move_where_the_game_goes_on() {
+    let table: &[(&str, &[&str])] = &[
+        ("1. 9-14 22-18* 2. 5-9 24-20 1/2-1/2", &["1. 9-14 22-18 $7 2. 5-9 24-20 *"]),
+        ("1. 9-14 22-18 * 2. 11-16 *", &["1. 9-14 22-18 $7 2. 11-16 *"]),
+        ("9-14!*\n22-18* {a} (23-19*) 1-0", &["1. 9-14! $7 22-18 $7 {a} (1... 23-19 $7) *"]),
+        ("1. 9-14 22-18*\n1. 11-15*", &["1. 9-14 22-18 *", "1. 11-15 *"]),
+        ("9-14*[Event \"b\"] 11-15 * 9-13 *", &["1. 9-14 *", "1. 11-15 *", "1. 9-13 *"]),
+    ];
+    for &(text, expected) in table {
+        assert_eq!(bodies(&format!("[GameType \"21\"]\n{text}")), expected);
+    }
+}
+
+#[test]
+fn a_broken_tag_costs_at_most_that_tag() {
+    let table = [
+        ("[&#x00c9;lo \"1900\"]", Some(("X00c9Lo", "1900"))),
+        ("[Type de jeu \"20\"]", Some(("TypeDeJeu", "20"))),
+        ("[Date: \"1996.01.02\"]", Some(("Date", "1996.01.02"))),
+        ("[2nd \"a\"]", Some(("Tag2nd", "a"))),
+        ("[\nEvent \"Open\"]", Some(("Event", "Open"))),
+        ("[Event\r\n\"Open\"\r\n]", Some(("Event", "Open"))),
+        ("[Event \"Open \n  1996\"]", Some(("Event", "Open 1996"))),
+        ("[Event \"Open\" [Round \"2\"]", Some(("Round", "2"))),
+        ("[Event \"Open", Some(("Event", "Open"))),
+        ("Date \"1996.01.02\"]", None),
+        ("[1900]", None),
+        ("[]", None),
+        ("[", None),
+    ];
+    for (broken, tag) in table {
+        for first in ["", "[White \"A\"]\n"] {
+            let text = format!("31-27 *\n{first}{broken}\n[Black \"B\"]\n1. 32-28 *");
+            let [_, game] = &read(&text)[..] else { panic!("{text}") };
+            assert_eq!((moves(game).as_str(), game.tag("Black")), ("32-28", Some("B")), "{text}");
+            match tag {
+                Some((name, value)) => assert_eq!(game.tag(name), Some(value), "{text}"),
+                None => assert_eq!(game.body[0], Item::Comment(broken.into()), "{text}"),
+            }
+        }
+    }
+    assert_eq!(bodies("[Round \"1] 1. 32-28 *\n[Round \"2\" 1. 31-27 *").len(), 2);
+}
+
+#[test]
+fn the_winner_is_named_and_written_as_the_game_type_has_it() {
+    let american = "[GameType \"23\"] [Variant \"American checkers\"]";
+    let table = [
+        (
+            format!("{american} [Result \"1-0\"] [FEN \"W:W26:B23\"] 1. 26x19 1-0"),
+            Color::White,
+            "0-1",
+        ),
+        (format!("{american} 1. 22-18 0-1"), Color::Black, "1-0"),
+        ("[GameType \"21\"] 1. 11-15 2-0".into(), Color::Black, "1-0"),
+        ("[GameType \"20\"] 1. 32-28 1-0".into(), Color::White, "2-0"),
+        ("[GameType \"25\"] 1. c3-d4 0-2".into(), Color::Black, "0-1"),
+    ];
+    for (text, winner, written) in table {
+        let game = &read(&text)[0];
+        let back = &read(clean(game))[0];
+        assert_eq!([game.result(), back.result()], [Some(GameResult::Win(winner)); 2], "{text}");
+        assert_eq!((back.tag("Result"), game.warnings.len()), (Some(written), 0), "{text}");
+    }
+}
+
+#[test]
+fn a_result_that_contradicts_the_board_is_noted() {
+    let table = [
+        (20, "0-2", true),
+        (20, "1-1", true),
+        (20, "2-0", false),
+        (20, "*", false),
+        (98, "2-0", true),
+        (98, "0-2", false),
+    ];
+    for (game_type, result, contradicts) in table {
+        let text =
+            format!("[GameType \"{game_type}\"] [Result \"{result}\"] [FEN \"W:W33:B29\"] 33x24 *");
+        assert_eq!(warns(&text, "contradicts the board"), contradicts, "{text}");
+    }
+}
+
+#[test]
+fn a_list_of_fens_is_a_list_of_positions() {
+    let text = "Shots\nW:W33:B29 # easy\n\n# next\nb:b1:w50.\n\"?:W46:B5\"\nW:W99:B1\nW31:B2\n[FEN \"W:W32:B1\"]\nW:W28:B23\n1. 28x19 2-0";
+    let options = Options { variant: Some(Variant::International), ..Options::default() };
+    let found: Vec<_> = Reader::new(text.as_bytes(), options)
+        .map(Result::unwrap)
+        .map(|game| match &game.error {
+            Some(error) => format!("{}: {}", error.line, &error.message[..7]),
+            None => format!("{} {}", game.start.unwrap().fen(), moves(&game)).trim().into(),
+        })
+        .collect();
+    let expected = [
+        "W:W33:B29",
+        "B:W50:B1",
+        "W:W46:B5",
+        "7: bad FEN",
+        "8: bad FEN",
+        "W:W32:B1",
+        "W:W28:B23 28x19",
+    ];
+    assert_eq!(found, expected);
+    assert_eq!(read("W:Wc3:Bd6")[0].variant, Some(Variant::Russian));
+    assert_eq!(bodies("W: Wim\nB: Bob\n1. 32-28 *"), ["{W: Wim} {B: Bob} 1. 32-28 *"]);
+}
+
+#[test]
+fn move_numbers_are_kept() {
+    let table = [
+        ("20\"] [FEN \"W:W32:B1\"] 45. 32-28 1-6 28-22", "45. 32-28 1-6 46. 28-22 *"),
+        ("20\"] [FEN \"B:W32:B1\"] 45. ... 1-6 (1-7) 32-28", "45... 1-6 (45... 1-7) 46. 32-28 *"),
+        ("20\"] [FEN \"B:W32:B1\"] 1-6 46. 32-28", "45... 1-6 46. 32-28 *"),
+        ("21\"] [FEN \"W:W32:B1\"] 45... 32-28 1-6", "45... 32-28 46. 1-6 *"),
+        ("22\"] 45... 12-15 21-17", "45... 12-15 46. 21-17 *"),
+        ("20\"] 7. 32-28 /FEN \"W:W32:B1\"/\n1. 32-27", "7. 32-28 /FEN \"W:W32:B1\"/ 1. 32-27 *"),
+    ];
+    for (text, expected) in table {
+        let [game] = &read(format!("[GameType \"{text} *"))[..] else { panic!("{text}") };
+        assert!(clean(game).ends_with(&format!("\n{expected}\n\n")), "{}", clean(game));
     }
 }
 

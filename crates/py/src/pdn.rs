@@ -6,9 +6,10 @@ use std::{
     path::PathBuf,
 };
 
-use damier_core::{Game, Position, notation::Style, raw::RawGame};
+use damier_core::{Game, raw::RawGame};
 use damier_pdn::{
-    Note, Options, Reader, Record, parse_encoding, write_moves, write_record, write_tag,
+    Note, Options, Reader, Record, parse_encoding, write_fen_tag, write_moves, write_record,
+    write_tag,
 };
 use pyo3::prelude::*;
 
@@ -111,10 +112,8 @@ fn write_pdn(board: Board<'_>, tags: Vec<(String, String)>, result: &str) -> PyR
     for (name, value) in &tags {
         write_tag(&mut text, name, value);
     }
-    if *game.start() != Position::new(game.start().variant()) {
-        write_tag(&mut text, "FEN", &game.start().fen());
-    }
-    write_moves(&mut text, &game, Style::NUMERIC, result);
+    write_fen_tag(&mut text, game.start());
+    write_moves(&mut text, &game, result);
     Ok(text)
 }
 

@@ -3,37 +3,27 @@
 use std::{fs::File, io::Read, path::Path};
 
 use damier_core::{Game, Position, Variant, rules};
-use damier_pdn::{Decoded, Options, Reader};
+use damier_pdn::{Decoded, Item, Options, Reader, parse_encoding};
 
 use super::Openings;
 
 /// The largest file of openings, in bytes.
 const MAX_FILE: usize = 16 << 20;
 
-/// Whether a line is meant as a bare FEN, good or bad.
-fn looks_like_fen(line: &str) -> bool {
-    let side = line.trim_start_matches(['"', ' ']).split_once(':').map(|(side, _)| side.trim());
-    matches!(side, Some("W" | "B" | "w" | "b" | "?"))
-}
-
 /// Each opening with its line, or a line and what is wrong there.
 type Found = Result<(u64, Game), (u64, String)>;
 
-fn fens(lines: &[&str], variant: Variant) -> Vec<Found> {
-    let is_tag = |line: &str| line.to_ascii_uppercase().starts_with("[FEN");
-    let numbered = (1..).zip(lines).skip_while(|(_, line)| !looks_like_fen(line) && !is_tag(line));
-    let read = |(number, line): (u64, &&str)| match Position::from_fen(variant, line) {
-        Ok(position) => Ok((number, position.into())),
-        Err(error) => Err((number, error.to_string())),
+fn games(text: &[u8], variant: Variant) -> Vec<Found> {
+    let options = Options {
+        variant: Some(variant),
+        encoding: parse_encoding("utf-8").ok(),
+        ..Options::default()
     };
-    numbered.filter(|(_, line)| !line.is_empty()).map(read).collect()
-}
-
-fn games(text: &str, variant: Variant) -> Vec<Found> {
-    let options = Options { variant: Some(variant), ..Options::default() };
     let read = |record: damier_pdn::Record| {
         if let Some(note) = record.error {
-            return Err((note.line, format!("game {}: {}", record.number, note.message)));
+            let has_moves = record.body.iter().any(|item| matches!(item, Item::Move(_)));
+            let game = if has_moves { format!("game {}: ", record.number) } else { String::new() };
+            return Err((note.line, game + &note.message));
         }
         // `checkers` and `english` have the same moves and the same GameType.
         let fitting = record
@@ -60,12 +50,11 @@ fn games(text: &str, variant: Variant) -> Vec<Found> {
         }
         Ok((record.line, game))
     };
-    Reader::new(text.as_bytes(), options).map_while(Result::ok).map(read).collect()
+    Reader::new(text, options).map_while(Result::ok).map(read).collect()
 }
 
 impl Openings {
-    /// Reads a PDN file, whose every game is an opening, or else one FEN a line, with blank lines,
-    /// `#` comments and a title above the first skipped.
+    /// Reads a PDN file or a list of FENs, whose every game or position is an opening.
     pub fn read(path: &Path, variant: Variant) -> Result<Openings, String> {
         let name = path.display();
         let unreadable = |error| {
@@ -78,13 +67,7 @@ impl Openings {
         if bytes.len() > MAX_FILE {
             return Err(format!("{name} is larger than 16 MiB, the limit for openings"));
         }
-        let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
-        let lines: Vec<_> = text
-            .split(['\n', '\r'])
-            .map(|line| line.split('#').next().unwrap_or_default().trim())
-            .collect();
-        let is_list = lines.iter().any(|line| looks_like_fen(line));
-        let found = if is_list { fens(&lines, variant) } else { games(&text, variant) };
+        let found = games(&bytes, variant);
         let playable = |found: Found| {
             let (line, game) = found?;
             game.outcome()

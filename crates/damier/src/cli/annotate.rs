@@ -1,6 +1,7 @@
 //! `damier analyse --annotate`.
 
 use std::{
+    collections::HashSet,
     io::{self, Write},
     path::Path,
 };
@@ -35,6 +36,61 @@ fn remarks(position: &Position, verdict: &Verdict) -> (Option<Item>, Item) {
     (Some(Item::Strength(mark.into())), Item::Comment(comment))
 }
 
+/// Whether text is a score as [`remarks`] writes it.
+fn is_score(text: &str) -> bool {
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    let plies = text.strip_prefix("White wins in ").or(text.strip_prefix("Black wins in "));
+    let men = text.strip_prefix(['+', '-']).and_then(|men| men.split_once('.'));
+    plies.is_some_and(is_number)
+        || men.is_some_and(|(whole, part)| is_number(whole) && is_number(part) && part.len() == 2)
+}
+
+/// For a comment as [`remarks`] writes it, the mark that goes with it, which may be empty.
+fn own_mark(comment: &str) -> Option<&'static str> {
+    let Some((after, lapse)) = comment.split_once(". ") else {
+        return is_score(comment).then_some("");
+    };
+    let (word, advice) = lapse.split_once(": ")?;
+    let (best, before) = advice.strip_suffix(')')?.split_once(" was best (")?;
+    let mark = match word {
+        "Blunder" => "??",
+        "Mistake" => "?",
+        _ => return None,
+    };
+    (is_score(after) && is_score(before) && !best.contains(' ')).then_some(mark)
+}
+
+/// Removes the remarks of an earlier run. Those stand after every move, so a game that has such a
+/// comment after no more than half of its moves keeps them as a person's own.
+fn remove_earlier_remarks(record: &mut Record) {
+    let mut own = HashSet::new();
+    let mut scored_moves = 0;
+    let mut depth = 0;
+    // The latest move of the main line, until its score is found.
+    let mut unscored = None;
+    for (index, item) in record.body.iter().enumerate() {
+        depth += i32::from(*item == Item::Open) - i32::from(*item == Item::Close);
+        match item {
+            Item::Move(written) if depth == 0 && written.played.is_some() => unscored = Some(index),
+            Item::Comment(text) if depth == 0 => {
+                let Some((mv, mark)) = unscored.zip(own_mark(text)) else { continue };
+                if matches!(&record.body[mv + 1], Item::Strength(marks) if marks == mark) {
+                    own.insert(mv + 1);
+                }
+                own.insert(index);
+                scored_moves += 1;
+                unscored = None;
+            }
+            _ => {}
+        }
+    }
+    if 2 * scored_moves > record.main_line().count() {
+        let items = std::mem::take(&mut record.body).into_iter().enumerate();
+        record.body =
+            items.filter(|(index, _)| !own.contains(index)).map(|(_, item)| item).collect();
+    }
+}
+
 /// Adds the verdicts to the main line, and keeps every annotation that was there.
 fn insert(record: &mut Record, game: &Game, verdicts: &[Verdict]) {
     let mut remarks =
@@ -60,12 +116,15 @@ pub(super) fn annotate(
     limits: Limits,
 ) -> anyhow::Result<()> {
     let (mut read, mut failed) = (0, 0);
+    let mut totals = pdn::Totals::default();
     for record in pdn::games(path, reading)? {
         let mut record = record?;
         if only.is_some_and(|number| u64::from(number) != record.number) {
             continue;
         }
         read += 1;
+        totals.add(&record);
+        totals.warn(path, &record);
         if let Some(note) = &record.error {
             complain("error", pdn::locate(path, record.number, note));
             failed += 1;
@@ -80,12 +139,14 @@ pub(super) fn annotate(
             let verdicts = review(&mut engine, &game, limits, || bar.inc(1));
             bar.finish_and_clear();
             engine.check_tables()?;
+            remove_earlier_remarks(&mut record);
             insert(&mut record, &game, &verdicts);
         }
         let mut text = String::new();
         damier_pdn::write_record(&mut text, &record);
         io::stdout().write_all(text.as_bytes())?;
     }
+    totals.warn_of_the_rest();
     anyhow::ensure!(
         read > 0,
         usage(format!("{} has no game {}", path.display(), only.unwrap_or(1)))

@@ -193,6 +193,11 @@ pub(super) fn run(args: Args, python: &str) -> anyhow::Result<()> {
     if args.sprt.is_some() && args.players.len() > 2 {
         return Err(usage("--sprt compares two players"));
     }
+    super::input_file::ensure_match_files_differ(
+        args.openings.as_deref().map(Path::new),
+        args.pdn.as_deref(),
+        args.pdn.as_deref().filter(|_| args.resume),
+    )?;
     let openings = args.openings.as_deref().map(|text| openings(text, &args.start));
     let mut tournament = Tournament {
         names: distinct_names(&args.players),

@@ -5,6 +5,7 @@ mod annotate;
 mod args;
 mod bridge;
 mod hub;
+mod input_file;
 mod matches;
 mod moves;
 mod output;

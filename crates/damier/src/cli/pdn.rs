@@ -10,11 +10,14 @@ use std::{
 use anyhow::{Context, ensure};
 use damier_core::Variant;
 use damier_pdn::{
-    Encoding, Item, Note, Options, Reader, Record, parse_encoding, tags, write_record,
+    Encoding, GameResult, Item, Note, Options, Reader, Record, parse_encoding, write_record,
 };
 use serde_json::{Map, Value, json};
 
-use super::output::{complain, move_json};
+use super::{
+    input_file::ensure_not_printed_to,
+    output::{complain, move_json},
+};
 
 /// Of one file's warnings, this many are listed; all are counted.
 const MAX_WARNINGS: usize = 1000;
@@ -90,6 +93,7 @@ pub(super) fn games(
     path: &Path,
     options: Options,
 ) -> anyhow::Result<impl Iterator<Item = anyhow::Result<Record>>> {
+    ensure_not_printed_to(path)?;
     let cannot_read = move || format!("cannot read {}", path.display());
     let source: Box<dyn Read> = if path == "-" {
         Box::new(io::stdin())
@@ -105,16 +109,17 @@ pub(super) fn locate(path: &Path, game: u64, note: &Note) -> String {
 }
 
 #[derive(Default)]
-struct Totals {
+pub(super) struct Totals {
     games: u64,
     legal_games: u64,
     plies: u64,
     warnings: u64,
+    shown: u64,
     repeats: HashMap<String, usize>,
 }
 
 impl Totals {
-    fn add(&mut self, record: &Record) {
+    pub(super) fn add(&mut self, record: &Record) {
         self.games += 1;
         self.warnings += record.warnings.len() as u64;
         if record.error.is_none() {
@@ -125,10 +130,26 @@ impl Totals {
 
     /// Whether a warning is still worth a line to a person.
     fn is_news(&mut self, note: &Note) -> bool {
-        self.repeats.len() < MAX_WARNINGS && {
+        let is_news = self.repeats.len() < MAX_WARNINGS && {
             let seen = self.repeats.entry(note.message.clone()).or_default();
             *seen += 1;
             *seen <= MAX_REPEATS
+        };
+        self.shown += u64::from(is_news);
+        is_news
+    }
+
+    /// Prints a game's warnings on stderr, but for those that have been repeated enough.
+    pub(super) fn warn(&mut self, path: &Path, record: &Record) {
+        for note in record.warnings.iter().filter(|note| self.is_news(note)) {
+            complain("warning", locate(path, record.number, note));
+        }
+    }
+
+    /// Says on stderr how many warnings were not printed.
+    pub(super) fn warn_of_the_rest(&self) {
+        if self.warnings > self.shown {
+            complain("warning", format!("{} more are not shown", self.warnings - self.shown));
         }
     }
 
@@ -140,20 +161,19 @@ impl Totals {
 const NO_GAME: &str = "the file holds no game";
 
 fn check_for_people(path: &Path, options: Options, out: &mut impl Write) -> anyhow::Result<bool> {
-    let (mut totals, mut shown) = (Totals::default(), 0);
+    let mut totals = Totals::default();
     for record in games(path, options)? {
         let record = record?;
         totals.add(&record);
         for note in record.warnings.iter().filter(|note| totals.is_news(note)) {
             writeln!(out, "warning: {}", locate(path, record.number, note))?;
-            shown += 1;
         }
         record
             .error
             .iter()
             .try_for_each(|note| writeln!(out, "error: {}", locate(path, record.number, note)))?;
     }
-    let Totals { games, legal_games, plies, warnings, .. } = totals;
+    let Totals { games, legal_games, plies, warnings, shown, .. } = totals;
     let hidden =
         if warnings > shown { format!(" ({} not shown)", warnings - shown) } else { String::new() };
     match games {
@@ -196,6 +216,7 @@ fn check_as_json(path: &Path, options: Options, out: &mut impl Write) -> anyhow:
 }
 
 fn check(files: &[PathBuf], options: Options, json: bool) -> anyhow::Result<()> {
+    files.iter().try_for_each(|path| ensure_not_printed_to(path))?;
     let (mut out, mut failed) = (BufWriter::new(io::stdout().lock()), 0);
     for (index, path) in files.iter().enumerate() {
         let good = if json {
@@ -242,12 +263,10 @@ fn as_json(record: &Record) -> Value {
             empty => *empty = text.into(),
         }
     }
-    let first = record.variant.unwrap_or_default().first_mover();
-    let result =
-        record.tag("Result").and_then(tags::first_movers_points).map(|points| match points {
-            1 => "draw".into(),
-            _ => (if points == 2 { first } else { !first }).to_string().to_lowercase(),
-        });
+    let result = record.result().map(|result| match result {
+        GameResult::Draw => "draw".into(),
+        GameResult::Win(winner) => winner.to_string().to_lowercase(),
+    });
     let fen =
         intro.get("then_fen").cloned().unwrap_or(json!(record.start.map(|start| start.fen())));
     json!({
@@ -264,12 +283,11 @@ fn as_json(record: &Record) -> Value {
 fn convert(path: &Path, options: Options, format: Format) -> anyhow::Result<()> {
     let (mut out, mut text) = (BufWriter::new(io::stdout().lock()), String::new());
     let (mut totals, mut left_out) = (Totals::default(), 0);
+    let mut with_variations = 0;
     for record in games(path, options)? {
         let record = record?;
         totals.add(&record);
-        for note in record.warnings.iter().filter(|note| totals.is_news(note)) {
-            complain("warning", locate(path, record.number, note));
-        }
+        totals.warn(path, &record);
         let is_kept = record.error.is_none() || record.unsupported && format == Format::Pdn;
         if let Some(note) = &record.error {
             complain(if is_kept { "warning" } else { "error" }, locate(path, record.number, note));
@@ -278,11 +296,19 @@ fn convert(path: &Path, options: Options, format: Format) -> anyhow::Result<()> 
         match format {
             _ if !is_kept => left_out += 1,
             Format::Pdn => write_record(&mut text, &record),
-            Format::Jsonl => text = format!("{}\n", as_json(&record)),
+            Format::Jsonl => {
+                with_variations += usize::from(record.body.contains(&Item::Open));
+                text = format!("{}\n", as_json(&record));
+            }
         }
         out.write_all(text.as_bytes())?;
     }
     out.flush()?;
+    totals.warn_of_the_rest();
+    if with_variations > 0 {
+        let message = format!("JSON lines leave out the variations of {with_variations} games");
+        complain("warning", message);
+    }
     ensure!(totals.games > 0, "{}: {NO_GAME}", path.display());
     ensure!(left_out == 0, "{left_out} of {} games were left out", totals.games);
     Ok(())

@@ -78,3 +78,62 @@ fn play_analyse_and_match_start_from_a_game() {
     let game = &json(&format!("match random random --openings {path}"))["games"][0];
     assert_eq!((&game["winner"], &game["plies"]), (&json!(1), &json!(2)));
 }
+
+#[test]
+fn a_command_refuses_to_write_to_a_file_that_it_reads() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("f.pdn");
+    let game = "[GameType \"21\"]\n1. 11-15 *\n";
+    std::fs::write(&file, game).unwrap();
+    std::fs::write(folder.path().join("other.pdn"), game).unwrap();
+    std::fs::hard_link(&file, folder.path().join("link.pdn")).unwrap();
+    let open = || std::fs::File::options().read(true).append(true).open(&file).unwrap();
+    let refused = |command: &mut Command| {
+        let output = command.current_dir(&folder).output().unwrap();
+        assert_eq!(output.status.code(), Some(2), "{command:?}");
+        assert_in_order(&String::from_utf8_lossy(&output.stderr), &["write to another file"]);
+        assert_eq!(std::fs::read_to_string(&file).unwrap(), game);
+    };
+    for arguments in [
+        "pdn convert f.pdn",
+        "pdn convert link.pdn --to jsonl",
+        "pdn convert -",
+        "pdn check other.pdn f.pdn --json",
+        "analyse --pdn f.pdn --annotate --depth 1",
+        "play random --pdn f.pdn",
+        "match random random --openings f.pdn",
+        "match random random --pdn f.pdn --resume",
+    ] {
+        refused(command(arguments).stdin(open()).stdout(open()));
+    }
+    refused(&mut command("match random random --openings f.pdn --pdn link.pdn"));
+    let mut other = command("pdn convert other.pdn");
+    assert!(other.current_dir(&folder).stdout(open()).status().unwrap().success());
+}
+
+#[test]
+fn annotating_again_replaces_the_scores_and_keeps_a_persons_remarks() {
+    let annotate =
+        |text: &str, depth| typed(&format!("analyse --pdn - --annotate --depth {depth}"), text);
+    let game = "[GameType \"20\"] 1. 32-28! {+0.50} (1. 33-28 {+0.25}) 19-23 {mine} 2. 28x19 14x23 3. 33-28 23x32 4. 37x28 18-23 5. 28x19 13x24 6. 35-30 24x35 *";
+    let first = annotate(game, 6);
+    assert_in_order(&first, &["32-28!", "{+0.50}", "{+0.25}", "{mine}", "35-30?", "was best"]);
+    assert_eq!(annotate(&first, 6), first);
+    assert_eq!(annotate(&first, 1), annotate(game, 1));
+}
+
+#[test]
+fn check_takes_a_list_of_fens() {
+    let run = finish(&mut command("pdn check - --variant english"), b"B:W18:B15\nW:W18:B33\n");
+    assert_in_order(&run.out, &["error: -:2: game 2: bad FEN", "1 of 2 games legal"]);
+}
+
+#[test]
+fn convert_names_white_as_the_winner_of_an_american_game() {
+    let game =
+        "[GameType \"23\"]\n[Variant \"American checkers\"]\n[FEN \"W:W26:B23\"]\n1. 26x19 1-0";
+    for text in [game, &typed("pdn convert -", game)] {
+        let game: Value = serde_json::from_str(&typed("pdn convert - --to jsonl", text)).unwrap();
+        assert_eq!(game["result"], "white");
+    }
+}

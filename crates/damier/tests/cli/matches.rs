@@ -96,8 +96,8 @@ fn a_saved_game_has_its_result_from_the_first_movers_side() {
     let table = [
         ("international", "W:W28:B23", "[Result \"2-0\"]", "1. 28x19 *"),
         ("english", "B:W18:B15", "[Result \"1-0\"]", "1. 15x22 *"),
-        ("english", "W:W18:B15", "[Result \"0-1\"]", "1... 18x11 *"),
-        ("russian", "W:W18:B15", "[Result \"1-0\"]", "1. d4:f6 *"),
+        ("english", "W:W18:B15", "[Result \"0-1\"]", "1. 18x11 *"),
+        ("russian", "W:Wd4:Be5", "[Result \"1-0\"]", "1. d4xf6 *"),
     ];
     for (variant, fen, result, moves) in table {
         let pdn = tempfile::NamedTempFile::new().unwrap();

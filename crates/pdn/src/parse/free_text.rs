@@ -8,9 +8,12 @@ use crate::{
     record::Item,
 };
 
+/// The warning for a title.
+pub(crate) const ABOVE_THE_GAME: &str = "text stands above the game; it is kept as a comment";
+
 impl Parser<'_> {
     /// Keeps text as a comment, and takes `length` bytes.
-    fn keep(&mut self, comment: &[u8], length: usize) -> Option<End> {
+    pub(super) fn keep(&mut self, comment: &[u8], length: usize) -> Option<End> {
         let mut comment = text(comment.trim_ascii());
         if comment.contains('\r') {
             comment = comment.replace("\r\n", "\n").replace('\r', "\n");
@@ -36,8 +39,16 @@ impl Parser<'_> {
         if next_game.is_none() && reach > MAX_TOKEN {
             return self.too_long("comment");
         }
-        self.record.fail(self.line, format!("this '{}' is never closed", char::from(rest[0])));
-        self.take(next_game.unwrap_or(reach));
+        let lost = &rest[..next_game.unwrap_or(reach)];
+        let last_line = self.line + count_lines(lost.trim_ascii_end(), None);
+        let bracket = char::from(rest[0]);
+        let message =
+            format!("this '{bracket}' is never closed; the text is skipped to line {last_line}");
+        match self.record.error {
+            Some(_) => self.warn(message),
+            None => self.record.fail(self.line, message),
+        }
+        self.take(lost.len());
         Some(End::Game)
     }
 
@@ -74,31 +85,6 @@ impl Parser<'_> {
         }
     }
 
-    /// Takes the comments after a result that are on its line, or that end the file.
-    pub(super) fn take_afterword(&mut self) {
-        let mark = |parser: &Parser| {
-            (parser.at, parser.line, parser.record.body.len(), parser.record.warnings.len())
-        };
-        let (mut kept, result_line, error) = (mark(self), self.line, self.record.error.clone());
-        for _ in 0..100 {
-            self.skip_blanks();
-            let on_its_line = self.line == result_line;
-            match self.rest() {
-                [] => kept = mark(self),
-                [b'{' | b'%' | b';', ..] if self.token().is_none() => {
-                    kept = if on_its_line { mark(self) } else { kept };
-                    continue;
-                }
-                _ => {}
-            }
-            break;
-        }
-        self.seen = self.seen.max(self.at);
-        (self.at, self.line, self.record.error) = (kept.0, kept.1, error);
-        self.record.body.truncate(kept.2);
-        self.record.warnings.truncate(kept.3);
-    }
-
     /// Takes the innermost parentheses as prose, whatever moves they mention.
     fn prose(&mut self, opened: Opened) -> Option<End> {
         let dropped =
@@ -121,14 +107,63 @@ impl Parser<'_> {
         self.unclosed(rest, rest.len())
     }
 
-    /// Whether the line ahead stands alone above a game, as a title does.
-    fn is_title(&self) -> bool {
-        let before_tags = || {
-            let rest = self.rest();
-            lex::starts_tag(rest[lex::line(rest)..].trim_ascii_start())
+    /// Text in square brackets that is no tag.
+    pub(super) fn bracket(&mut self) -> Option<End> {
+        let rest = self.rest();
+        let end = 1 + lex::run(&rest[1..], |byte| !b"[]\r\n".contains(&byte));
+        if rest.get(end) != Some(&b']') || end > MAX_TOKEN {
+            return self.junk();
+        }
+        self.warn("square brackets hold no tag; they are kept as a comment");
+        self.keep(&rest[..=end], end + 1)
+    }
+
+    /// Whether the line ahead stands above a game's moves: a title, or the remains of a tag.
+    fn is_title(&self, word: &[u8]) -> bool {
+        let near = self.near();
+        let (line, below) = near.split_at(lex::line(near));
+        let before_tags = lex::starts_tag(below.trim_ascii_start());
+        if self.has_setup {
+            return false;
+        } else if self.record.tags.is_empty() {
+            // A date such as `10-12 May` looks like one move.
+            let is_date = self.moves == 1 && self.last_number == 0 && before_tags;
+            let began_here = self.first_play.is_none_or(|first| first.line == self.line);
+            return began_here && (self.moves == 0 || is_date);
+        }
+        let is_prose = !word.iter().any(u8::is_ascii_digit);
+        self.first_play.is_none()
+            && self.starts_line()
+            && (memchr::memchr2(b'"', b']', line).is_some()
+                || is_prose && (before_tags || lex::find_word(line, lex::is_move_one).is_some()))
+    }
+
+    /// Keeps a line as a comment, up to any game that starts on it.
+    pub(super) fn title(&mut self) -> Option<End> {
+        if let Some(first) = self.first_play.take_if(|first| first.line == self.line) {
+            self.record.body.truncate(first.item);
+            self.record.warnings.truncate(first.warnings);
+            self.at = first.at;
+            self.moves = 0;
+            self.waiting = None;
+            self.last_number = 0;
+        }
+        let rest = self.rest();
+        let near = self.near();
+        let (line, below) = near.split_at(lex::line(near));
+        // Above tags, only plain evidence turns the end of a title into a game.
+        let game = if rest.starts_with(b"# ") {
+            None
+        } else if lex::starts_tag(below.trim_ascii_start()) {
+            lex::find_word(line, |word| lex::starts_tag(word) || lex::is_move_one(word))
+        } else {
+            lex::find_word(line, lex::starts_game)
         };
-        let began_here = self.first_play.is_none_or(|(_, line)| line == self.line);
-        self.record.tags.is_empty() && began_here && (self.moves == 0 || before_tags())
+        self.warn(ABOVE_THE_GAME);
+        match game {
+            Some(start) => self.keep(&rest[..start], start),
+            None => self.rest_of_line(0),
+        }
     }
 
     /// Text that is nothing in PDN.
@@ -145,26 +180,50 @@ impl Parser<'_> {
         let is_number = word.iter().all(u8::is_ascii_digit) && word.len() < 4;
         if is_number && lex::squares(rest[word.len()..].trim_ascii_start()).is_some() {
             self.warn("a move number lacks its full stop");
-            return self.number(text(word).parse().unwrap_or(0), word.len());
-        }
-        if self.is_title() {
-            self.record.body.retain(|item| !matches!(item, Item::Move(_)));
-            self.at = self.first_play.take().map_or(self.at, |(at, _)| at);
-            (self.moves, self.waiting, self.last_number) = (0, None, 0);
-            self.warn("text stands above the game; it is kept as a comment");
-            return self.rest_of_line(0);
+            let value = text(word).parse().unwrap_or(0);
+            return self.number(lex::Number { value, length: word.len() });
+        } else if self.is_at_fen() || self.is_in_list() && !self.titles_a_game() {
+            return self.bare_fen();
+        } else if self.starts_line() && self.is_past_move_one() && self.titles_a_game() {
+            return self.unterminated();
+        } else if self.moves < 2 && self.is_title(word) {
+            return self.title();
         }
         let shown = excerpt(&text(word));
         if word.iter().any(u8::is_ascii_digit) && !is_number && !word.starts_with(b"[") {
             self.record.fail(self.line, format!("cannot read '{shown}' as a move"));
+            return self.keep(word, word.len());
         } else if word.iter().all(|byte| b".,-)}".contains(byte)) {
             self.warn(format!("a stray '{shown}' is skipped"));
             self.waiting = self.waiting.filter(|_| !word.contains(&b'-'));
             self.at += word.len();
             return None;
-        } else {
-            self.warn(format!("'{shown}' is no move; it is kept as a comment"));
         }
-        self.keep(word, word.len())
+        let words = &rest[..phrase(rest, word.len())];
+        self.warn(format!("'{}' is no move; it is kept as a comment", excerpt(&text(words))));
+        self.keep(words, words.len())
+    }
+
+    /// Whether a game starts further on in the line ahead.
+    fn titles_a_game(&self) -> bool {
+        let near = self.near();
+        lex::find_word(&near[..lex::line(near)], lex::is_move_one).is_some()
+    }
+}
+
+/// The length of a first word together with the words without digits that follow on its line.
+fn phrase(bytes: &[u8], mut length: usize) -> usize {
+    loop {
+        let start = length + lex::blanks(&bytes[length..]);
+        let next = &bytes[start..];
+        if !matches!(next, [b'A'..=b'Z' | b'a'..=b'z' | b'-' | 0x80.., ..]) {
+            return length;
+        }
+        let word = &next[..lex::word(next)];
+        let is_play = lex::result(next).is_some() || lex::squares(next).is_some();
+        if is_play || word.iter().any(|&byte| byte.is_ascii_digit() || byte == 0) {
+            return length;
+        }
+        length = start + word.len();
     }
 }

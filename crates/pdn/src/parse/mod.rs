@@ -1,13 +1,13 @@
 //! Parses the text of one game, without the rules.
 
+mod ending;
 mod free_text;
+mod header;
 
-use damier_core::text::excerpt;
-
+pub(crate) use self::free_text::ABOVE_THE_GAME;
 use crate::{
     lex::{self, text},
     record::{Item, Record, Written},
-    tags,
 };
 
 /// How deep variations may nest.
@@ -16,6 +16,8 @@ pub(crate) const MAX_NESTING: usize = 100;
 pub(crate) const MAX_TOKEN: usize = 1 << 20;
 /// The most moves, tags and annotations of one game.
 const MAX_ITEMS: usize = 100_000;
+/// How far the parser looks ahead to tell what some text is, in bytes.
+const LOOKAHEAD: usize = 2048;
 
 /// How the parsing of a game ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +38,23 @@ struct Opened {
     warnings: usize,
 }
 
+/// Where a game's first move or move number stands.
+#[derive(Clone, Copy)]
+struct FirstPlay {
+    at: usize,
+    line: u64,
+    item: usize,
+    warnings: usize,
+}
+
+/// A move number that waits for its move.
+#[derive(Clone, Copy)]
+struct Waiting {
+    number: u32,
+    line: u64,
+    has_ellipsis: bool,
+}
+
 pub(crate) struct Parser<'a> {
     text: &'a [u8],
     /// The bytes that have been taken.
@@ -46,13 +65,19 @@ pub(crate) struct Parser<'a> {
     pub(crate) record: Record,
     opened: Vec<Opened>,
     moves: usize,
-    /// Where the first move or move number stands: its offset and line.
-    first_play: Option<(usize, u64)>,
-    /// A move number that waits for its move, and its line.
-    waiting: Option<(u64, u64)>,
-    last_number: u64,
+    has_setup: bool,
+    first_play: Option<FirstPlay>,
+    waiting: Option<Waiting>,
+    /// The main line's latest move number, or 0 if there is none since the last set-up.
+    last_number: u32,
+    /// The moves of the main line since that number.
+    moves_since_number: usize,
+    /// Whether the game before this one was a bare FEN without moves.
+    pub(crate) follows_position: bool,
     /// The line on which the previous token ended.
     previous_line: u64,
+    /// The offset of the first token.
+    first_token: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -66,22 +91,39 @@ impl<'a> Parser<'a> {
             record,
             opened: Vec::new(),
             moves: 0,
+            has_setup: false,
             first_play: None,
             waiting: None,
             last_number: 0,
+            moves_since_number: 0,
+            follows_position: false,
             previous_line: line,
+            first_token: 0,
         }
     }
 
     /// Whether there is a game: comments alone are none.
     pub(crate) fn has_game(&self) -> bool {
-        !self.record.tags.is_empty() || self.moves > 0 || self.record.error.is_some()
+        !self.record.tags.is_empty()
+            || self.moves > 0
+            || self.has_setup
+            || self.record.error.is_some()
     }
 
     /// The text ahead, as far as one token may reach.
     #[inline]
     fn rest(&self) -> &'a [u8] {
         &self.text[self.at..self.text.len().min(self.at + MAX_TOKEN + 2)]
+    }
+
+    /// The text that may be looked at without being taken.
+    fn near(&self) -> &'a [u8] {
+        &self.text[self.at..self.text.len().min(self.at + LOOKAHEAD)]
+    }
+
+    /// Whether the token ahead is the first of its line, or of the game's text.
+    fn starts_line(&self) -> bool {
+        self.line > self.previous_line || self.at == self.first_token
     }
 
     /// Takes text that may hold line ends.
@@ -124,6 +166,8 @@ impl<'a> Parser<'a> {
 
     /// Parses up to the end of the game.
     pub(crate) fn game(&mut self) -> End {
+        self.skip_blanks();
+        self.first_token = self.at;
         let end = loop {
             self.previous_line = self.line;
             self.skip_blanks();
@@ -155,6 +199,8 @@ impl<'a> Parser<'a> {
             [b'[', ..] => self.tag(),
             [b'{', ..] => self.comment(),
             [b'%' | b';', ..] => self.rest_of_line(1),
+            [b'#', ..] if self.is_position() || self.is_in_list() => self.rest_of_line(1),
+            [b'?' | b'B' | b'b', b':', ..] if self.is_at_fen() => self.bare_fen(),
             [b'(', ..] => self.open(),
             [b')', ..] if !self.opened.is_empty() => {
                 self.expect_no_move();
@@ -172,11 +218,12 @@ impl<'a> Parser<'a> {
                     Err(_) => self.junk(),
                 }
             }
-            [b'*', ..] => self.result("*", 1),
+            [b'*', ..] => self.star(),
             [b'/', b'F' | b'f', ..] => self.setup(),
             [b'.', b'.', ..] | [0xe2, 0x80, 0xa6, ..] => {
                 self.at +=
                     lex::run(rest, |byte| byte == b'.').max(3 * usize::from(rest[0] != b'.'));
+                self.waiting.iter_mut().for_each(|waiting| waiting.has_ellipsis = true);
                 None
             }
             _ => self.play(rest),
@@ -190,7 +237,7 @@ impl<'a> Parser<'a> {
     }
 
     fn expect_no_move(&mut self) {
-        if let Some((number, line)) = self.waiting.take() {
+        if let Some(Waiting { number, line, .. }) = self.waiting.take() {
             self.record.warn(line, format!("the move number {number} has no move"));
         }
     }
@@ -198,122 +245,72 @@ impl<'a> Parser<'a> {
     /// A move, a move number or a result.
     #[inline]
     fn play(&mut self, rest: &[u8]) -> Option<End> {
-        if let Some((result, length)) = lex::result(rest) {
+        if let Some(length) = lex::decimal_result(rest) {
+            return self.odd_result(length);
+        } else if let Some((result, length)) = lex::result(rest) {
             return self.result(result, length);
-        }
-        let digits = lex::run(&rest[..rest.len().min(7)], |byte| byte.is_ascii_digit());
-        if digits > 0 && rest.get(digits) == Some(&b'.') {
-            let number = rest[..digits]
-                .iter()
-                .fold(0, |number, digit| 10 * number + u64::from(digit - b'0'));
-            return self.number(number, digits + lex::run(&rest[digits..], |byte| byte == b'.'));
+        } else if let Some(number) = lex::number(rest) {
+            return self.number(number);
         }
         let Some((spots, takes, length)) = lex::squares(rest) else { return self.junk() };
         if length <= 5 && self.is_odd_result(&rest[..length]) {
-            self.warn(format!("{} is no standard result", text(&rest[..length])));
-            return self.result("*", length);
+            return self.odd_result(length);
         }
-        self.first_play.get_or_insert((self.at, self.line));
-        (self.moves, self.waiting) = (self.moves + 1, None);
-        self.push(
-            Item::Move(Written { spots, takes, joined: false, line: self.line, played: None }),
-            length,
-        )
+        self.note_play();
+        self.moves += 1;
+        self.moves_since_number += usize::from(self.opened.is_empty());
+        let waiting = self.waiting.take();
+        let written = Written {
+            spots,
+            takes,
+            joined: false,
+            number: waiting.map_or(0, |waiting| waiting.number),
+            has_ellipsis: waiting.is_some_and(|waiting| waiting.has_ellipsis),
+            line: self.line,
+            played: None,
+        };
+        self.push(Item::Move(written), length)
     }
 
-    /// Whether what looks like a move repeats the `Result` tag at the very end, as `4-6` may.
     #[inline]
-    fn is_odd_result(&self, word: &[u8]) -> bool {
-        let next =
-            self.text[self.at + word.len()..].iter().find(|byte| !byte.is_ascii_whitespace());
-        matches!(next, None | Some(b'['))
-            && self.record.tag("Result").is_some_and(|result| result.as_bytes() == word)
+    fn note_play(&mut self) {
+        if self.first_play.is_none() {
+            self.first_play = Some(FirstPlay {
+                at: self.at,
+                line: self.line,
+                item: self.record.body.len(),
+                warnings: self.record.warnings.len(),
+            });
+        }
+    }
+
+    /// Whether the game is past its first move, so that a `1.` would start another.
+    fn is_past_move_one(&self) -> bool {
+        self.moves > 0
+            && (self.last_number > 1 || self.last_number == 1 && self.moves_since_number > 1)
     }
 
     #[inline]
-    fn number(&mut self, number: u64, length: usize) -> Option<End> {
+    fn number(&mut self, number: lex::Number) -> Option<End> {
+        let lex::Number { value, length } = number;
         if self.opened.is_empty() {
-            let starts_line = self.line > self.previous_line;
-            if number == 1 && self.moves > 0 && self.last_number > 1 && starts_line {
+            if value == 1 && self.is_past_move_one() && self.starts_line() {
                 return self.unterminated();
+            } else if value > 1 && !self.has_game() && lex::is_numbered_move(self.rest()) {
+                self.warn(format!("a game without tags starts at move {value}"));
             }
-            self.last_number = number;
+            if std::mem::replace(&mut self.last_number, value) != value {
+                self.moves_since_number = 0;
+            }
         }
-        if self.waiting.is_some_and(|(waiting, _)| waiting != number) {
+        if self.waiting.is_some_and(|waiting| waiting.number != value) {
             self.expect_no_move();
         }
-        self.first_play.get_or_insert((self.at, self.line));
-        self.waiting = Some((number, self.line));
+        self.note_play();
         self.at += length;
-        None
-    }
-
-    fn unterminated(&mut self) -> Option<End> {
-        self.record.warn(self.previous_line, "the game ends without a result or *");
-        Some(End::Game)
-    }
-
-    fn result(&mut self, result: &'static str, length: usize) -> Option<End> {
-        if !self.opened.is_empty() {
-            self.warn("a result stands in a variation; it is kept as a comment");
-            return self.push(Item::Comment(result.into()), length);
-        }
-        self.at += length;
-        if !self.has_game() {
-            return None;
-        }
-        match self.record.tags.iter_mut().find(|(name, _)| name == "Result") {
-            _ if result == "*" => {}
-            None => self.record.tags.push(("Result".into(), result.into())),
-            Some((_, value)) if matches!(value.trim(), "" | "*" | "?") => *value = result.into(),
-            Some((_, value))
-                if tags::first_movers_points(value) == tags::first_movers_points(result) => {}
-            Some((_, value)) => {
-                let message = format!(
-                    "the game ends with {result}, but its Result tag says '{}'",
-                    excerpt(value)
-                );
-                self.warn(message);
-                self.record.body.push(Item::Comment(result.into()));
-            }
-        }
-        self.take_afterword();
-        Some(End::Game)
-    }
-
-    fn tag(&mut self) -> Option<End> {
-        let rest = self.rest();
-        let Some(tag) = lex::tag(rest) else { return self.junk() };
-        let name = tags::usual_name(tag.name);
-        if tag.flaw.is_some()
-            && (self.moves > 0 || !self.opened.is_empty())
-            && self.line == self.previous_line
-        {
-            return self.junk();
-        } else if self.moves > 0 || !self.opened.is_empty() {
-            return self.unterminated();
-        } else if tag.length > MAX_TOKEN {
-            return self.too_long("tag");
-        }
-        // The first tags are enough to tell a repeat, and keep a flood of tags linear.
-        if self.record.tags.iter().take(64).any(|(own, _)| *own == name) {
-            if self.line > self.previous_line + 1
-                || self.record.fen_line > 0
-                || self.first_play.is_some()
-            {
-                return self.unterminated();
-            }
-            self.warn(format!("the tag {} is repeated; the first counts", excerpt(&name)));
-        }
-        if let Some(flaw) = tag.flaw {
-            self.warn(format!("the tag {} {flaw}", excerpt(&name)));
-        }
-        if name == "FEN" {
-            self.record.fen_line = self.line;
-        }
-        self.check_decoding(&tag.value);
-        self.record.tags.push((name, tag.value));
-        self.at += tag.length;
+        let dots = lex::run(&self.text[self.at..], |byte| byte == b'.');
+        self.at += dots;
+        self.waiting = Some(Waiting { number: value, line: self.line, has_ellipsis: dots > 0 });
         None
     }
 
@@ -343,6 +340,10 @@ impl<'a> Parser<'a> {
             || !inside.get(..3).is_some_and(|name| name.eq_ignore_ascii_case(b"FEN"))
         {
             return self.junk();
+        }
+        if self.opened.is_empty() {
+            self.last_number = 0;
+            self.has_setup = true;
         }
         self.push(
             Item::Setup(text(&inside[3..]).trim().trim_matches('"').into(), self.line),

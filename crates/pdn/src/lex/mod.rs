@@ -1,12 +1,17 @@
 //! Recognises the tokens of PDN at the start of a slice. Each function gives what it found and its
 //! length.
 
+mod tag;
+
 use smallvec::SmallVec;
 
+pub(crate) use self::tag::{Flaw, Tag, next_tag_line, starts_tag, tag};
 use crate::record::Spot;
 
 /// The most squares of one move.
 const MAX_SPOTS: usize = 64;
+/// The most white space that is looked past, in bytes.
+const MAX_SPACING: usize = 256;
 
 pub(crate) fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
@@ -36,6 +41,16 @@ pub(crate) fn blanks(bytes: &[u8]) -> usize {
             _ => return length,
         };
     }
+}
+
+/// The length of the blanks and line ends, up to a limit.
+pub(crate) fn spacing(bytes: &[u8]) -> usize {
+    let bytes = &bytes[..bytes.len().min(MAX_SPACING)];
+    let mut length = blanks(bytes);
+    while matches!(bytes.get(length), Some(b'\r' | b'\n')) {
+        length += 1 + blanks(&bytes[length + 1..]);
+    }
+    length
 }
 
 /// The length of a word that means nothing to PDN; at least one character.
@@ -137,74 +152,108 @@ pub(crate) fn result(bytes: &[u8]) -> Option<(&'static str, usize)> {
     Some((spelling, length))
 }
 
-/// Whether the text starts like a tag: `[Name "`.
-pub(crate) fn starts_tag(bytes: &[u8]) -> bool {
-    let Some(rest) = bytes.strip_prefix(b"[") else { return false };
-    let name = run(rest, |byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    name > 0 && rest[name + blanks(&rest[name..])..].starts_with(b"\"")
+/// The length of a result with fractions of points, such as `0.98-1.02`, that is no plain draw.
+#[inline]
+pub(crate) fn decimal_result(bytes: &[u8]) -> Option<usize> {
+    let &[b'0'..=b'9', point @ (b'.' | b','), b'0'..=b'9', ..] = bytes else { return None };
+    let decimal = |from: usize| match bytes[from..] {
+        [b'0'..=b'9', own, b'0'..=b'9', ..] if own == point => {
+            Some(from + 2 + run(&bytes[from + 2..], |byte| byte.is_ascii_digit()))
+        }
+        _ => None,
+    };
+    let middle = decimal(0)?;
+    let (_, width) = sign(&bytes[middle..])?;
+    let length = decimal(middle + width)?;
+    // `1.32-28.19-23` goes on with a sign.
+    let is_whole = sign(&bytes[length..]).is_none() && length < 16;
+    (is_whole && result(bytes).is_none_or(|(_, own)| own != length)).then_some(length)
 }
 
-/// Where the first line after the first starts that starts like a tag.
-pub(crate) fn next_tag_line(bytes: &[u8]) -> Option<usize> {
-    memchr::memchr_iter(b'[', bytes)
-        .find(|&at| at > 0 && b"\r\n".contains(&bytes[at - 1]) && starts_tag(&bytes[at..]))
-}
-
-/// A tag as it was found.
-pub(crate) struct Tag {
-    pub(crate) name: String,
-    pub(crate) value: String,
-    /// What a strict reader would say of it.
-    pub(crate) flaw: Option<&'static str>,
+/// A move number as it was found.
+#[derive(Clone, Copy)]
+pub(crate) struct Number {
+    pub(crate) value: u32,
     pub(crate) length: usize,
 }
 
-/// A tag, well formed or not; it never runs past the end of its line.
-pub(crate) fn tag(bytes: &[u8]) -> Option<Tag> {
-    let start = 1 + blanks(&bytes[1..]);
-    let name = &bytes[start
-        ..start
-            + run(&bytes[start..], |byte| {
-                byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
-            })];
-    name.first().filter(|byte| !byte.is_ascii_digit())?;
-    let at = start + name.len() + blanks(&bytes[start + name.len()..]);
-    let tag = |value: &[u8], flaw, length| {
-        Some(Tag { name: text(name), value: text(value), flaw, length })
-    };
-    let to_bracket = |from: usize| from + run(&bytes[from..], |byte| !b"]\r\n".contains(&byte));
-    let past_bracket = |end: usize| end + usize::from(bytes.get(end) == Some(&b']'));
-    if bytes.get(at) != Some(&b'"') {
-        let end = to_bracket(at);
-        return tag(bytes[at..end].trim_ascii(), Some("has no quotes"), past_bracket(end));
-    }
+/// A move number with its full stop, but without any further dots.
+#[inline]
+pub(crate) fn number(bytes: &[u8]) -> Option<Number> {
+    let digits = run(&bytes[..bytes.len().min(7)], |byte| byte.is_ascii_digit());
+    (digits > 0 && bytes.get(digits) == Some(&b'.')).then(|| Number {
+        value: bytes[..digits].iter().fold(0, |sum, digit| 10 * sum + u32::from(digit - b'0')),
+        length: digits + 1,
+    })
+}
 
-    let (mut value, mut flaw, mut index) = (Vec::new(), None, at + 1);
-    let ends_line =
-        |from: usize| matches!(bytes[from + blanks(&bytes[from..])..], [] | [b'\r' | b'\n', ..]);
-    loop {
-        match bytes[index..] {
-            [] | [b'\r' | b'\n', ..] => break,
-            // A Windows folder: "C:\games\"]
-            [b'\\', b'"', b']', ..] if ends_line(index + 3) => value.push(b'\\'),
-            [b'\\', escaped @ (b'"' | b'\\'), ..] => {
-                value.push(escaped);
-                index += 1;
-            }
-            [b'"', ..] => {
-                let end = index + 1 + blanks(&bytes[index + 1..]);
-                if bytes.get(end) == Some(&b']') {
-                    return tag(&value, flaw, end + 1);
-                } else if ends_line(end) {
-                    return tag(&value, Some("lacks its closing bracket"), end);
-                }
-                flaw = Some("holds a quote that is not escaped");
-                value.push(b'"');
-            }
-            [byte, ..] => value.push(byte),
+/// Whether a move stands here as a word of its own, as no date or score with words around it does.
+fn is_move(bytes: &[u8]) -> bool {
+    squares(bytes).is_some_and(|(_, _, length)| {
+        let ends_word = |byte: &u8| !byte.is_ascii_alphanumeric() && !b".-/".contains(byte);
+        result(bytes).is_none() && bytes.get(length).is_none_or(ends_word)
+    })
+}
+
+/// Whether the text starts with a move number and its move.
+pub(crate) fn is_numbered_move(bytes: &[u8]) -> bool {
+    number(bytes).is_some_and(|number| {
+        let after = &bytes[number.length..];
+        is_move(&after[run(after, |byte| b". \t".contains(&byte))..])
+    })
+}
+
+/// Whether the text starts with `1.` and a move of the side that moves first.
+pub(crate) fn is_move_one(bytes: &[u8]) -> bool {
+    number(bytes).is_some_and(|number| {
+        let after = &bytes[number.length..];
+        number.value == 1 && is_move(&after[spacing(after)..])
+    })
+}
+
+/// Whether the text starts with a tag, a numbered move or two moves.
+pub(crate) fn starts_game(bytes: &[u8]) -> bool {
+    let two_moves = || {
+        squares(bytes).is_some_and(|(_, _, length)| {
+            is_move(bytes) && is_move(&bytes[length + blanks(&bytes[length..])..])
+        })
+    };
+    starts_tag(bytes) || is_numbered_move(bytes) || two_moves()
+}
+
+/// Where in a line the first word starts that passes a test, but for the line's own first word and
+/// those in braces or parentheses.
+pub(crate) fn find_word(line: &[u8], test: impl Fn(&[u8]) -> bool) -> Option<usize> {
+    let mut depth = 0usize;
+    (1..line.len()).find(|&at| {
+        match line[at - 1] {
+            b'{' | b'(' => depth += 1,
+            b'}' | b')' => depth = depth.saturating_sub(1),
+            _ => {}
         }
-        index += 1;
-    }
-    let value = value.trim_ascii_end();
-    tag(value.strip_suffix(b"]").unwrap_or(value), Some("lacks its closing quote"), index)
+        let starts_word = b" \t:)}".contains(&line[at - 1]) || line[..at].ends_with(b"\xc2\xa0");
+        depth == 0 && starts_word && test(&line[at..])
+    })
+}
+
+/// Whether the text starts like a FEN, good or bad: `W:W21…:B…`.
+pub(crate) fn starts_fen(bytes: &[u8]) -> bool {
+    let near = &bytes[..bytes.len().min(1024)];
+    let near = near.strip_prefix(b"\"").unwrap_or(near);
+    let mut fields = near[..line(near)].split(|&byte| byte == b':').map(<[u8]>::trim_ascii);
+    let is_side = |field: &[u8]| matches!(field, [b'?' | b'A'..=b'Z' | b'a'..=b'z']);
+    let color = |field: &[u8]| {
+        let (letter, list) = field.split_first()?;
+        let list = list.trim_ascii_start();
+        let list = list.strip_prefix(b"K").or(list.strip_prefix(b"k")).unwrap_or(list);
+        let is_list = matches!(list, [] | [b'.' | b'"' | b'0'..=b'9', ..]) || spot(list).is_some();
+        Some(letter.to_ascii_uppercase()).filter(|letter| is_list && b"WB".contains(letter))
+    };
+    // A capture such as `b:b4:d6` has no list for White.
+    fields.next().is_some_and(is_side)
+        && match fields.next().and_then(color) {
+            Some(b'W') => true,
+            Some(_) => fields.any(|field| color(field) == Some(b'W')),
+            None => false,
+        }
 }
