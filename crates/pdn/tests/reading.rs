@@ -188,6 +188,11 @@ fn text_around_games_costs_no_game_and_is_kept() {
             &["1. 32-28 19-23 {White resigns} *", "1. 31-27 *"],
             "no move",
         ),
+        (
+            "1. 32-28 19-23\n\nRound 2, 1996\n[Event \"b\"] 31-27 *",
+            &["1. 32-28 19-23 {Round 2, 1996} *", "1. 31-27 *"],
+            "follows the moves",
+        ),
         ("32-28 2-0\n\nWhite won on time.\n", &["1. 32-28 {White won on time.} *"], "last game"),
         (
             "32-28 2-0 (on time)\n[Event \"b\"] 31-27 *",

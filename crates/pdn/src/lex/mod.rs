@@ -188,7 +188,7 @@ pub(crate) fn number(bytes: &[u8]) -> Option<Number> {
 }
 
 /// Whether a move stands here as a word of its own, as no date or score with words around it does.
-fn is_move(bytes: &[u8]) -> bool {
+pub(crate) fn is_move(bytes: &[u8]) -> bool {
     squares(bytes).is_some_and(|(_, _, length)| {
         let ends_word = |byte: &u8| !byte.is_ascii_alphanumeric() && !b".-/".contains(byte);
         result(bytes).is_none() && bytes.get(length).is_none_or(ends_word)

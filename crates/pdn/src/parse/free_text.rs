@@ -120,22 +120,39 @@ impl Parser<'_> {
 
     /// Whether the line ahead stands above a game's moves: a title, or the remains of a tag.
     fn is_title(&self, word: &[u8]) -> bool {
-        let near = self.near();
-        let (line, below) = near.split_at(lex::line(near));
-        let before_tags = lex::starts_tag(below.trim_ascii_start());
         if self.has_setup {
             return false;
         } else if self.record.tags.is_empty() {
             // A date such as `10-12 May` looks like one move.
-            let is_date = self.moves == 1 && self.last_number == 0 && before_tags;
+            let is_date = || self.moves == 1 && self.last_number == 0 && self.is_above_tags();
             let began_here = self.first_play.is_none_or(|first| first.line == self.line);
-            return began_here && (self.moves == 0 || is_date);
+            return began_here && (self.moves == 0 || is_date());
         }
         let is_prose = !word.iter().any(u8::is_ascii_digit);
         self.first_play.is_none()
             && self.starts_line()
-            && (memchr::memchr2(b'"', b']', line).is_some()
-                || is_prose && (before_tags || lex::find_word(line, lex::is_move_one).is_some()))
+            && (memchr::memchr2(b'"', b']', self.line_ahead()).is_some()
+                || is_prose && (self.is_above_tags() || self.titles_a_game()))
+    }
+
+    /// The rest of the line, as far as it may be looked at.
+    fn line_ahead(&self) -> &[u8] {
+        &self.near()[..lex::line(self.near())]
+    }
+
+    /// Whether tags follow the line ahead.
+    fn is_above_tags(&self) -> bool {
+        lex::starts_tag(self.near()[self.line_ahead().len()..].trim_ascii_start())
+    }
+
+    /// Whether the line ahead holds only words, between a game without a result and the next tags.
+    fn is_between_games(&self, word: &[u8]) -> bool {
+        let is_play = |word: &[u8]| lex::result(word).is_some() || lex::is_move(word);
+        self.starts_line()
+            && !word.iter().any(u8::is_ascii_digit)
+            && self.is_above_tags()
+            && memchr::memchr2(b'*', b'{', self.line_ahead()).is_none()
+            && lex::find_word(self.line_ahead(), is_play).is_none()
     }
 
     /// Keeps a line as a comment, up to any game that starts on it.
@@ -149,12 +166,11 @@ impl Parser<'_> {
             self.last_number = 0;
         }
         let rest = self.rest();
-        let near = self.near();
-        let (line, below) = near.split_at(lex::line(near));
+        let line = self.line_ahead();
         // Above tags, only plain evidence turns the end of a title into a game.
         let game = if rest.starts_with(b"# ") {
             None
-        } else if lex::starts_tag(below.trim_ascii_start()) {
+        } else if self.is_above_tags() {
             lex::find_word(line, |word| lex::starts_tag(word) || lex::is_move_one(word))
         } else {
             lex::find_word(line, lex::starts_game)
@@ -188,6 +204,9 @@ impl Parser<'_> {
             return self.unterminated();
         } else if self.moves < 2 && self.is_title(word) {
             return self.title();
+        } else if self.is_between_games(word) {
+            self.warn("text follows the moves; it is kept as a comment");
+            return self.rest_of_line(0);
         }
         let shown = excerpt(&text(word));
         if word.iter().any(u8::is_ascii_digit) && !is_number && !word.starts_with(b"[") {
@@ -206,8 +225,7 @@ impl Parser<'_> {
 
     /// Whether a game starts further on in the line ahead.
     fn titles_a_game(&self) -> bool {
-        let near = self.near();
-        lex::find_word(&near[..lex::line(near)], lex::is_move_one).is_some()
+        lex::find_word(self.line_ahead(), lex::is_move_one).is_some()
     }
 }
 

@@ -8,11 +8,16 @@ use crate::{
     tags,
 };
 
+/// The longest tag that starts a game on the line of another game's moves, in bytes.
+const MAX_TAG_AMONG_MOVES: usize = 256;
+
 impl Parser<'_> {
     pub(super) fn tag(&mut self) -> Option<End> {
         let is_among_moves = self.moves > 0 || !self.opened.is_empty();
         // What is not taken must not be searched again for each bracket of a long line.
-        let rest = if is_among_moves && !self.starts_line() { self.near() } else { self.rest() };
+        let reach =
+            if is_among_moves && !self.starts_line() { MAX_TAG_AMONG_MOVES } else { usize::MAX };
+        let rest = &self.rest()[..self.rest().len().min(reach)];
         let Some(tag) = lex::tag(rest) else { return self.bracket() };
         if is_among_moves && !self.starts_game(&tag) {
             return self.bracket();
