@@ -58,8 +58,8 @@ pub(crate) fn why_not(position: &Position, squares: &[Square]) -> Illegality {
     }
     let rules = rules::of(position.variant());
     let tried = route::follow(position, squares).or_else(|| {
-        let mut reach = free::reach(position, rules.board.index(from)).into_iter();
-        reach.find(|mv| squares.len() == 2 && mv.to() == to)
+        let reach = || free::reach(position, rules.board.index(from), rules.board.bit(to));
+        (squares.len() == 2).then(reach)?.first().copied()
     });
     match tried {
         Some(mv) if legal.contains(&mv) => Illegality::Unreachable,

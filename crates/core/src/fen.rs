@@ -3,6 +3,7 @@
 use crate::{
     Color, Setup, Square, SquareError, Variant,
     layout::Bits,
+    setup::MAX_FRISIAN_PIECES,
     square::{self},
     text::excerpt,
 };
@@ -26,6 +27,11 @@ pub enum FenError {
     /// A man stands where it would have been crowned.
     #[error("bad FEN: the man on {0} stands on its crowning row; write K{0} for a king")]
     ManOnCrowningRow(Square),
+    /// A side has so many pieces that the captures could not be listed in good time.
+    #[error(
+        "bad FEN: {0} has too many pieces; frisian and frysk allow {MAX_FRISIAN_PIECES} a side"
+    )]
+    TooManyPieces(Color),
 }
 
 #[cold]

@@ -1,13 +1,17 @@
 //! A board for studying positions, without turns or duties.
 
-use std::collections::HashSet;
-
 use crate::{
     Illegality, Move, MoveError, Piece, Position, Setup, Square, Variant,
     layout::Bits,
+    movegen::graph::CaptureGraph,
     notation::{self, Style},
     route, rules,
 };
+
+/// The most captures that are listed for one piece; the shortest go first.
+const MAX_CAPTURES: usize = 2000;
+/// Longer captures are not looked for once a piece has been seen to take so many different sets.
+const MAX_SETS: usize = 20_000;
 
 /// A board on which any piece may move or take at any time, but only as that piece can.
 ///
@@ -44,29 +48,38 @@ impl FreeBoard {
         Some(Setup { turn: self.0.piece_at(square)?.color, ..self.0 }.position())
     }
 
-    /// All that the piece on a square can do.
+    /// All that the piece on a square can do. Of more than 2000 captures, only the shortest are
+    /// listed; the others can be read and played all the same.
     pub fn moves_from(&self, square: Square) -> Vec<Move> {
-        let at = self.0.board().index(square);
-        self.position_for(square).map(|position| reach(&position, at)).unwrap_or_default()
+        let board = self.0.board();
+        let moves = |position| reach(&position, board.index(square), board.all);
+        self.position_for(square).map(moves).unwrap_or_default()
     }
 
     /// Reads a move that the piece on its first square can make.
     pub fn parse_move(&self, text: &str) -> Result<Move, MoveError> {
         let squares = notation::read_squares(self.0.variant, text)?;
-        let position = self.position_for(squares[0]).unwrap_or_else(|| self.position());
-        let moves = self.moves_from(squares[0]);
-        let step = moves.iter().find(|mv| !mv.is_capture() && squares[1..] == [mv.to()]);
-        match step {
-            Some(&step) => Ok(step),
-            None => notation::choose(&position, &moves, &squares, text)?
-                .ok_or_else(|| self.refusal(squares[0], text)),
+        let refusal = || self.refusal(squares[0], text);
+        let position = self.position_for(squares[0]).ok_or_else(refusal)?;
+        let board = self.0.board();
+        let at = board.index(squares[0]);
+        let end = if let [_, to] = squares[..] { board.bit(to) } else { 0 };
+        match steps(&position, at, end).next().or_else(|| route::follow(&position, &squares)) {
+            Some(mv) => Ok(mv),
+            None => notation::choose(&position, &reach(&position, at, end), &squares, text)?
+                .ok_or_else(refusal),
         }
     }
 
     /// Makes a move if the piece can.
     pub fn play(&mut self, mv: Move) -> Result<(), MoveError> {
+        let is_possible = |position: &Position| {
+            mv.variant() == position.variant()
+                && (steps(position, mv.origin(), !0).any(|step| step == mv)
+                    || route::exists(position, mv))
+        };
         match self.position_for(mv.from()) {
-            Some(mut position) if self.moves_from(mv.from()).contains(&mv) => {
+            Some(mut position) if is_possible(&position) => {
                 position.play_unchecked(mv);
                 *self = position.into();
                 Ok(())
@@ -91,26 +104,32 @@ impl From<Position> for FreeBoard {
     }
 }
 
-/// Every step of the piece at a bit index, and every capture, finished or not.
-pub(crate) fn reach(position: &Position, at: u8) -> Vec<Move> {
-    let rules = rules::of(position.variant());
+/// The steps of the piece at a bit index that end on one of `ends`.
+fn steps(position: &Position, at: u8, ends: u64) -> impl Iterator<Item = Move> {
+    let variant = position.variant();
+    let rules = rules::of(variant);
     let (start, empty) = route::lift(position, at);
-    let ending = |to: crate::movegen::hop::Mover, prey: u64| {
-        let crowns = !start.king && to.ends_as_king(rules);
-        Move::new(position.variant(), at, to.at, position.other ^ prey, crowns)
-    };
-    let steps = Bits(start.all_steps(rules, empty));
-    let mut moves: Vec<Move> =
-        steps.map(|to| ending(start.landed(rules, to), position.other)).collect();
-    let mut seen = HashSet::new();
-    let mut open = vec![(start, position.other)];
-    while let Some((mover, prey)) = open.pop() {
-        for (victim, next) in route::hops(rules, mover, prey, empty) {
-            if seen.insert((next, prey ^ victim)) {
-                moves.push(ending(next, prey ^ victim));
-                open.push((next, prey ^ victim));
-            }
-        }
+    Bits(start.all_steps(rules, empty) & ends).map(move |to| {
+        let crowns = !start.king && start.landed(rules, to).ends_as_king(rules);
+        Move::new(variant, at, to, 0, crowns)
+    })
+}
+
+/// Those steps, and the captures that end there, finished or not; sorted.
+pub(crate) fn reach(position: &Position, at: u8, ends: u64) -> Vec<Move> {
+    let (start, empty) = route::lift(position, at);
+    let mut moves = Vec::new();
+    if start.can_jump(rules::of(position.variant()), position.other, empty) {
+        let mut sets = 0;
+        let mut captures = 0;
+        let graph = CaptureGraph::until(position, at, position.other, |layer| {
+            sets += layer.len();
+            captures += layer.values().map(|squares| Bits(squares & ends).len()).sum::<usize>();
+            sets >= MAX_SETS || captures >= MAX_CAPTURES
+        });
+        let shortest_first = graph.by_length(ends).flat_map(|captures| notation::sorted(&captures));
+        moves.extend(shortest_first.take(MAX_CAPTURES));
     }
+    moves.extend(steps(position, at, ends));
     notation::sorted(&moves)
 }

@@ -47,7 +47,8 @@ pub enum MoveError {
     },
 }
 
-fn listed(title: &str, moves: &[String]) -> String {
+/// A title and the first hundred moves, for a message; nothing if there are no moves.
+pub fn listed(title: &str, moves: &[String]) -> String {
     match moves.len() {
         0 => String::new(),
         count if count <= MAX_LISTED => format!("{title}{}", moves.join(", ")),
@@ -116,8 +117,13 @@ pub fn write(out: &mut String, position: &Position, mv: Move, style: Style) {
 /// The moves in the order in which people look for them: by origin, then destination.
 pub fn sorted(moves: &[Move]) -> Vec<Move> {
     let mut moves = moves.to_vec();
-    moves.sort_by_key(|mv| (mv.origin(), mv.destination(), !mv.captured.reverse_bits()));
+    moves.sort_by_key(|&mv| order(mv));
     moves
+}
+
+/// The key by which [`sorted`] goes.
+pub(crate) fn order(mv: Move) -> impl Ord {
+    (mv.origin(), mv.destination(), !mv.captured.reverse_bits(), mv.crowns())
 }
 
 /// Every legal move with its whole route, sorted.

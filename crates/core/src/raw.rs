@@ -73,6 +73,11 @@ pub fn position(variant: Variant, turn: Color, [white, black]: [u64; 2], kings: 
     crate::Setup { variant, turn, white, black, kings }.position()
 }
 
+/// Reads a FEN without the limit on the number of pieces: what has been stored must open.
+pub fn stored_position(variant: Variant, fen: &str) -> Result<Position, crate::FenError> {
+    crate::fen::read(variant, fen)?.check_men()
+}
+
 /// The same pieces with a side to move.
 #[inline(always)]
 pub fn with_turn(position: &Position, turn: Color) -> Position {

@@ -1,13 +1,12 @@
 //! The way that a piece takes through a capture.
 
-use std::collections::HashSet;
-
+use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
 use crate::{
     Move, Position, Square,
     layout::{Bits, DIRECTIONS},
-    movegen::hop::Mover,
+    movegen::{dense, hop::Mover},
     rules::{self, Rules},
 };
 
@@ -15,7 +14,7 @@ use crate::{
 pub type Path = SmallVec<[Square; 16]>;
 
 /// One way to make a move.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Route {
     /// The origin and each landing square.
     pub squares: Path,
@@ -31,7 +30,7 @@ pub(crate) fn lift(position: &Position, at: u8) -> (Mover, u64) {
 
 /// Each single jump that a piece can make: its victim, and the piece after landing. Of the
 /// landings behind one victim the nearest comes first.
-pub(crate) fn hops(
+fn hops(
     rules: &'static Rules,
     mover: Mover,
     prey: u64,
@@ -51,49 +50,60 @@ pub(crate) fn hops(
 /// The route that PDN prescribes for a move: where the piece goes straight on, it lands right
 /// behind its victim. A move that does not fit the position gets its two ends.
 pub fn of(position: &Position, mv: Move) -> Route {
-    let mut route = Route { squares: smallvec![mv.from()], captures: Path::new() };
-    if mv.captured.count_ones() <= 1 || !search(position, mv, &mut route, &mut |_| true) {
-        route.squares.push(mv.to());
-        route.captures.extend(mv.captures());
+    let mut found = None;
+    if mv.captured.count_ones() > 1 {
+        search(position, mv, &mut |route| {
+            found = Some(route.clone());
+            true
+        });
     }
-    route
+    found.unwrap_or_else(|| Route {
+        squares: smallvec![mv.from(), mv.to()],
+        captures: mv.captures().collect(),
+    })
 }
 
 /// The landing squares of a move's routes, that of [`of`] first: at most `limit`, and of a very
 /// long capture not all.
 pub fn several(position: &Position, mv: Move, limit: usize) -> Vec<Path> {
-    let (mut found, first) = (Vec::new(), of(position, mv).squares);
-    let mut route = Route { squares: smallvec![mv.from()], captures: Path::new() };
-    search(position, mv, &mut route, &mut |route| {
+    let mut found = Vec::new();
+    search(position, mv, &mut |route| {
         found.push(route.squares.clone());
         found.len() >= limit
     });
-    if found.len() < 2 { vec![first] } else { found }
+    if found.is_empty() { vec![smallvec![mv.from(), mv.to()]] } else { found }
 }
 
-/// Shows each route of a capture to `suffices`, until it says so; `route` then holds that one.
-fn search(
-    position: &Position,
-    mv: Move,
-    route: &mut Route,
-    suffices: &mut dyn FnMut(&Route) -> bool,
-) -> bool {
+/// Whether the piece on its origin can make a capture, be it legal or not.
+pub(crate) fn exists(position: &Position, mv: Move) -> bool {
+    mv.is_capture() && mv.captured & !position.other == 0 && search(position, mv, &mut |_| true)
+}
+
+/// Shows each route of a capture to `suffices`, until it says so.
+fn search(position: &Position, mv: Move, suffices: &mut dyn FnMut(&Route) -> bool) -> bool {
+    if mv.captures().len() > LONG_CAPTURE {
+        return mv.captured & !position.other == 0 && dense::routes(position, mv, suffices);
+    }
     let (mover, empty) = lift(position, mv.origin());
     let rules = rules::of(position.variant());
+    let mut route = Route { squares: smallvec![mv.from()], captures: Path::new() };
     let mut finder = Finder { rules, mv, was_king: mover.king, empty, dead_ends: None, suffices };
-    finder.extend(mover, mv.captured, route)
+    finder.extend(mover, mv.captured, &mut route)
 }
 
 /// Captures of up to this many pieces are searched without remembering dead ends.
 const SHORT_CAPTURE: usize = 5;
+/// For captures of more pieces than this, a search from the origin can meet too many dead ends.
+const LONG_CAPTURE: usize = 12;
 
+/// A depth-first search from the origin.
 struct Finder<'a> {
     suffices: &'a mut dyn FnMut(&Route) -> bool,
     rules: &'static Rules,
     mv: Move,
     was_king: bool,
     empty: u64,
-    dead_ends: Option<HashSet<(Mover, u64)>>,
+    dead_ends: Option<FxHashSet<(Mover, u64)>>,
 }
 
 impl Finder<'_> {

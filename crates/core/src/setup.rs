@@ -4,6 +4,10 @@ use crate::{
     Color, FenError, Piece, Position, Square, Variant, layout::Board, position::State, rules,
 };
 
+/// The most pieces of one side where kings capture in eight directions; a game starts with 20. Each
+/// further piece can double the work of finding the legal captures, which takes seconds at 28.
+pub(crate) const MAX_FRISIAN_PIECES: u32 = 24;
+
 /// Any arrangement of pieces, and a side to move. [`Setup::check`] turns it into a [`Position`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Setup {
@@ -66,9 +70,23 @@ impl Setup {
         self.kings |= self.men_on_crowning_row();
     }
 
-    /// The position, unless a man stands on its crowning row.
+    /// The position, unless a man stands on its crowning row, or a Frisian side has over 24 pieces.
     #[inline]
     pub fn check(&self) -> Result<Position, FenError> {
+        let position = self.check_men()?;
+        if rules::of(self.variant).straight_captures {
+            for color in [Color::White, Color::Black] {
+                if position.side(color).count_ones() > MAX_FRISIAN_PIECES {
+                    return Err(FenError::TooManyPieces(color));
+                }
+            }
+        }
+        Ok(position)
+    }
+
+    /// The position, unless a man stands on its crowning row.
+    #[inline]
+    pub(crate) fn check_men(&self) -> Result<Position, FenError> {
         match self.board().squares_of(self.men_on_crowning_row()).next() {
             Some(square) => Err(FenError::ManOnCrowningRow(square)),
             None => Ok(self.position()),

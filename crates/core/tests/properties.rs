@@ -2,7 +2,7 @@
 
 mod support;
 
-use damier_core::{Position, Variant, perft, route};
+use damier_core::{Position, Variant, perft, raw, route};
 use proptest::{
     prelude::*,
     sample::select,
@@ -33,7 +33,7 @@ fn boards() -> impl Strategy<Value = Naive> {
 }
 
 fn real(board: &Naive) -> Position {
-    support::position(board.variant, &board.fen())
+    raw::stored_position(board.variant.parse().unwrap(), &board.fen()).unwrap()
 }
 
 proptest! {

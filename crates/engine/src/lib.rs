@@ -150,14 +150,16 @@ impl Engine {
         limits: Limits,
         observer: &mut dyn Observer,
     ) -> Option<Analysis> {
-        let (variant, mut moves) = (game.position().variant(), game.position().legal_moves());
+        let started = Instant::now();
+        let variant = game.position().variant();
+        let mut moves = game.position().legal_moves();
         if moves.is_empty() {
             return None;
         }
         self.dice.shuffle(&mut moves);
         self.table.begin_search();
         let shared = Shared {
-            started: Instant::now(),
+            started,
             table: &self.table,
             weights: self.weights.as_deref().unwrap_or_else(|| Weights::built_in(variant)),
             game,

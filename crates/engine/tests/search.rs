@@ -9,6 +9,14 @@ fn analyse(variant: Variant, fen: &str, limits: Limits) -> Option<Analysis> {
     Engine::new(1).search(&Position::from_fen(variant, fen).unwrap().into(), limits, &mut ())
 }
 
+struct Impatient;
+
+impl Observer for Impatient {
+    fn interrupts(&mut self) -> bool {
+        true
+    }
+}
+
 /// The value of a game by the rules alone: exact for a win within `depth` plies, else 0.
 fn minimax(game: &mut Game, depth: u32, ply: i32) -> i32 {
     if let Some(outcome) = game.outcome() {
@@ -69,12 +77,6 @@ fn the_evaluation_is_the_same_for_both_colours_and_rewards_advancing() {
 
 #[test]
 fn every_limit_ends_a_search_with_a_legal_move() {
-    struct Impatient;
-    impl Observer for Impatient {
-        fn interrupts(&mut self) -> bool {
-            true
-        }
-    }
     let game = Game::new(Variant::International);
     let nodes = Limits { nodes: Some(5_000), ..Limits::default() };
     let time = Limits { time: Some(Duration::ZERO), ..Limits::default() };
@@ -98,4 +100,22 @@ fn a_new_game_forgets_earlier_searches() {
         (analysis.line, analysis.score, analysis.nodes)
     };
     assert_eq!(run(), run());
+}
+
+#[test]
+fn a_search_looks_at_its_limits_after_each_position_with_very_many_routes() {
+    // Black has plain moves only, and after each White's kings have very many ways to capture.
+    let fen = "B:WK46:B3,7,9,12,14,15,16,18,21,22,23,24,27,29,34,36,37,38,40,43,K47,K49";
+    let game = Game::from(Position::from_fen(Variant::Frisian, fen).unwrap());
+    assert!(game.legal_moves().len() > 10);
+    let time = Limits { time: Some(Duration::ZERO), ..Limits::default() };
+    let searches = [
+        Engine::new(1).search(&game, time, &mut ()),
+        Engine::new(1).search(&game, Limits::default(), &mut Impatient),
+    ];
+    for analysis in searches.map(Option::unwrap) {
+        assert!(game.legal_moves().contains(&analysis.best()));
+        // The first reply, and a glance at each of its captures on the way out.
+        assert!(analysis.depth == 0 && analysis.nodes < 100, "{analysis:?}");
+    }
 }

@@ -11,8 +11,6 @@ use crate::{Action, Referee};
 pub const DEFAULT_SIMULATIONS: u32 = 1000;
 /// The most, which take about 400 MB.
 pub const MAX_SIMULATIONS: u32 = 1_000_000;
-/// Simulations between two looks at the clock.
-const BURST: u32 = 32;
 
 pub(super) struct MctsPlayer {
     simulations: u32,
@@ -41,7 +39,8 @@ impl Player for MctsPlayer {
             .ok_or_else(Fault::no_move)?;
         let is_forced = referee.position().legal_moves().len() == 1;
         tree.begin(referee.game(), if is_forced { 1 } else { self.simulations });
-        while tree.play_out(BURST) && time.is_none_or(|time| began.elapsed() < time) {}
+        // One simulation can meet a position whose captures take long to list.
+        while tree.play_out(1) && time.is_none_or(|time| began.elapsed() < time) {}
         tree.best().map(Action::Move).ok_or_else(Fault::no_move)
     }
 }

@@ -29,10 +29,15 @@ pub enum ActionMessage {
     Resign,
 }
 
+/// The legal moves, as many as a message lists.
+fn legal_moves(position: &Position) -> String {
+    notation::listed("", &notation::list_legal(position, Style::NUMERIC))
+}
+
 /// Says what an action looks like, after what was wrong with one and before the legal moves.
 pub fn unreadable(position: &Position, problem: impl ToString) -> String {
     let form = r#"send {"type": "move", "from": 9, "to": 13} or {"type": "resign"}"#;
-    let legal = notation::list_legal(position, Style::NUMERIC).join(", ");
+    let legal = legal_moves(position);
     format!(
         "not an action ({}): {form}; legal moves: {legal}",
         problem.to_string().chars().take(200).collect::<String>()
@@ -82,7 +87,7 @@ pub fn find_move(
             _ if legal.is_empty() => Illegality::GameOver.to_string(),
             _ => "it does not take those squares".into(),
         };
-        let legal = notation::list_legal(position, Style::NUMERIC).join(", ");
+        let legal = legal_moves(position);
         format!("from {from} to {to} is not legal: {why}; legal moves: {legal}")
     })
 }

@@ -91,7 +91,7 @@ impl Dialect {
         Err(format!(
             "'{}' is not legal: {why}; legal moves: {}",
             excerpt(line),
-            legal.collect::<Vec<_>>().join(", ")
+            notation::listed("", &legal.collect::<Vec<_>>())
         ))
     }
 }

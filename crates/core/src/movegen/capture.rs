@@ -1,27 +1,31 @@
 //! Follows multiple captures to their ends and keeps those that may be played.
 
-use std::{collections::HashSet, marker::PhantomData};
+use std::marker::PhantomData;
 
 use multiversion::multiversion;
 
-use super::hop::{Mover, each_direction};
+use super::{
+    dense,
+    hop::{Mover, each_direction},
+};
 use crate::{
     Move, MoveList, Position,
     layout::Bits,
-    rules::{Priority, Spec},
+    rules::{Priority, Rules, Spec},
 };
 
 /// Frisian values: n kings are worth more than 2n-1 men and less than 2n (Frisian rules, art. 11).
 const MAN_VALUE: u32 = 100;
 const KING_VALUE: u32 = 199;
 
-/// Jumps after which the search starts to remember where it has been. Games stay far below this,
-/// and never allocate; a composed position can have millions of routes to a few thousand states.
-const JUMPS_BEFORE_MEMO: u32 = 400;
+/// The most forks that are followed one by one. Games stay far below this, and never allocate; a
+/// composed position can have billions, and goes to the [`dense`] search.
+const MAX_FORKS: u32 = 1000;
 
-/// Fills `moves` with the legal captures of `pieces`, each of which can jump.
+/// Fills `moves` with the legal captures of `pieces`, each of which can jump. Returns the effort,
+/// as [`generate`](super::generate) does.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-pub(super) fn search<S: Spec>(position: &Position, pieces: u64, moves: &mut MoveList) {
+pub(super) fn search<S: Spec>(position: &Position, pieces: u64, moves: &mut MoveList) -> u32 {
     let mut search = Search::<S> {
         position,
         moves,
@@ -29,8 +33,7 @@ pub(super) fn search<S: Spec>(position: &Position, pieces: u64, moves: &mut Move
         empty: 0,
         first: 0,
         best: 0,
-        jumps: 0,
-        seen: None,
+        forks: 0,
         spec: PhantomData,
     };
     for at in Bits(pieces) {
@@ -44,6 +47,31 @@ pub(super) fn search<S: Spec>(position: &Position, pieces: u64, moves: &mut Move
             search.hop_on(mover, position.other, 0);
         }
     }
+    if search.forks <= MAX_FORKS {
+        return search.forks;
+    }
+    dense::generate(position, moves);
+    super::GREAT_EFFORT
+}
+
+/// Only the captures of the highest rank are legal. `taken` is the number of pieces in `captured`.
+#[inline(always)]
+pub(super) fn rank(
+    rules: &Rules,
+    position: &Position,
+    origin: u8,
+    captured: u64,
+    taken: u32,
+) -> u32 {
+    match rules.priority {
+        Priority::Free => 0,
+        Priority::MostPieces => taken,
+        Priority::HighestValue => {
+            let kings = (captured & position.kings).count_ones();
+            let by_king = position.kings >> origin & 1 != 0;
+            2 * (MAN_VALUE * (taken - kings) + KING_VALUE * kings) + u32::from(by_king)
+        }
+    }
 }
 
 struct Search<'a, S> {
@@ -55,8 +83,7 @@ struct Search<'a, S> {
     first: usize,
     /// The rank of the moves in the list.
     best: u32,
-    jumps: u32,
-    seen: Option<HashSet<(u8, Mover, u64)>>,
+    forks: u32,
     spec: PhantomData<S>,
 }
 
@@ -84,7 +111,7 @@ impl<S: Spec> Search<'_, S> {
 
     #[inline(never)]
     fn fork(&mut self, mover: Mover, prey: u64, taken: u32) {
-        if self.is_worth_following(mover, prey) {
+        if self.may_fork() {
             self.hop_on(mover, prey, taken);
         }
     }
@@ -92,7 +119,7 @@ impl<S: Spec> Search<'_, S> {
     /// Tries every jump of a flying king.
     fn fly(&mut self, at: u8, prey: u64, taken: u32) {
         let king = Mover { color: self.position.turn(), king: true, at };
-        if self.is_worth_following(king, prey) {
+        if self.may_fork() {
             each_direction!(direction => {
                 if let Some((victim, landings)) = king.jump(S::RULES, direction, prey, self.empty) {
                     self.land_flying(landings, prey ^ victim, taken + 1);
@@ -110,28 +137,16 @@ impl<S: Spec> Search<'_, S> {
     }
 
     #[inline(always)]
-    fn is_worth_following(&mut self, mover: Mover, prey: u64) -> bool {
-        self.jumps = self.jumps.saturating_add(1);
-        self.jumps <= JUMPS_BEFORE_MEMO || self.is_new(mover, prey)
-    }
-
-    #[cold]
-    fn is_new(&mut self, mover: Mover, prey: u64) -> bool {
-        self.seen.get_or_insert_default().insert((self.origin, mover, prey))
+    fn may_fork(&mut self) -> bool {
+        self.forks += 1;
+        self.forks <= MAX_FORKS
     }
 
     #[inline(always)]
     fn finish(&mut self, mover: Mover, prey: u64, taken: u32) {
         let captured = self.position.other ^ prey;
         let was_king = self.position.kings >> self.origin & 1 != 0;
-        let rank = match S::RULES.priority {
-            Priority::Free => 0,
-            Priority::MostPieces => taken,
-            Priority::HighestValue => {
-                let kings = (captured & self.position.kings).count_ones();
-                2 * (MAN_VALUE * (taken - kings) + KING_VALUE * kings) + u32::from(was_king)
-            }
-        };
+        let rank = rank(S::RULES, self.position, self.origin, captured, taken);
         if rank < self.best {
             return;
         }

@@ -1,10 +1,13 @@
 //! The move generator, compiled once for each variant.
 //!
 //! Most positions have no capture or only single short ones, and are handled with shifts of whole
-//! sets. The others go to [`capture`], which follows one piece at a time.
+//! sets. The others go to [`capture`], which follows one piece at a time, and hands
+//! composed positions with very many routes to [`dense`].
 
 mod capture;
 pub(crate) mod count;
+pub(crate) mod dense;
+pub(crate) mod graph;
 pub(crate) mod hop;
 mod ready;
 pub mod short;
@@ -20,6 +23,9 @@ use crate::{
     layout::{Bits, DIRECTIONS, shift},
     rules::{Goal, Priority, Spec},
 };
+
+/// The effort of a position with so many routes that listing its moves may take milliseconds.
+pub const GREAT_EFFORT: u32 = u32::MAX;
 
 /// Steps in one direction that are listed without a branch; there are seldom more.
 const STEPS_AT_ONCE: usize = 6;
@@ -41,9 +47,12 @@ macro_rules! with_turn {
 }
 
 /// Replaces the content of `moves` with the legal moves.
+///
+/// Returns the effort, for callers that watch a clock: the forks of multiple captures that were
+/// followed, each about as costly as a node of a search, or [`GREAT_EFFORT`].
 #[inline(always)]
-pub fn generate<S: Spec>(position: &Position, moves: &mut MoveList) {
-    with_turn!(position, turn => Side::new::<S>(position, turn).generate::<S>(moves));
+pub fn generate<S: Spec>(position: &Position, moves: &mut MoveList) -> u32 {
+    with_turn!(position, turn => Side::new::<S>(position, turn).generate::<S>(moves))
 }
 
 /// [`generate`] for a variant that is known only at run time.
@@ -239,14 +248,18 @@ impl<'a> Side<'a> {
     }
 
     #[inline(always)]
-    fn generate<S: Spec>(&self, moves: &mut MoveList) {
+    fn generate<S: Spec>(&self, moves: &mut MoveList) -> u32 {
         moves.clear();
         let (jumps, flying) = (self.short_jumps::<S>(), self.flying_jumpers::<S>());
         if jumps.pieces | flying == 0 {
-            return self.list_steps::<S>(moves);
+            self.list_steps::<S>(moves);
+            return 0;
         }
         match self.to_follow::<S>(&jumps, flying) {
-            0 => self.list_single_jumps::<S>(&jumps, moves),
+            0 => {
+                self.list_single_jumps::<S>(&jumps, moves);
+                0
+            }
             pieces => capture::search::<S>(self.position, pieces, moves),
         }
     }

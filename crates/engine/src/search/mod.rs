@@ -11,8 +11,9 @@ use std::{
 };
 
 use damier_core::{
-    Game, Move, Position, decided,
+    Game, Move, MoveList, Position, decided,
     draw::{self, Counters},
+    movegen,
     raw::RawPosition,
     rules::Spec,
 };
@@ -115,6 +116,13 @@ impl<S: Spec> Searcher<'_, S> {
             self.poll();
         }
         self.stopped
+    }
+
+    /// Lists the legal moves. The more effort that takes, the sooner the clock is looked at.
+    #[inline(always)]
+    fn generate(&mut self, position: &Position, moves: &mut MoveList) {
+        let effort = movegen::generate::<S>(position, moves);
+        self.poll_interval = self.poll_interval.saturating_sub(effort.into());
     }
 
     #[cold]

@@ -3,7 +3,7 @@
 use std::{marker::PhantomData, sync::atomic::Ordering::Relaxed};
 
 use damier_core::{
-    Move,
+    Move, MoveList, movegen,
     raw::{RawGame, RawPosition},
     rules::Spec,
 };
@@ -138,8 +138,14 @@ impl<S: Spec> Searcher<'_, S> {
     fn line(&mut self, root: &Node, best: Move, depth: u32) -> Vec<Move> {
         let (mut line, mut node) = (vec![best], root.child::<S>(best));
         let mut choices = 1;
+        let mut moves = MoveList::default();
         while !node.is_drawn::<S>() && node.ply < MAX_PLY && choices <= depth {
-            let moves = node.position.legal_moves();
+            if movegen::generate::<S>(&node.position, &mut moves) == movegen::GREAT_EFFORT {
+                self.poll();
+                if self.stopped {
+                    break;
+                }
+            }
             let stored = || self.table.get(node.position.key()).filter(|_| choices < depth);
             let next = match *moves {
                 [only] => Some(only),

@@ -83,7 +83,7 @@ fn search<S: Spec>(
         return 0;
     }
     let mut moves = MoveList::default();
-    movegen::generate::<S>(position, &mut moves);
+    searcher.generate(position, &mut moves);
     let Some(&first) = moves.first() else { return node.final_score::<S>() };
     if searcher.is_draw(node) {
         return 0;
@@ -215,7 +215,7 @@ fn quiesce<S: Spec>(searcher: &mut Searcher<'_, S>, node: &Node, alpha: i32, bet
     }
 
     let mut moves = MoveList::default();
-    movegen::generate::<S>(position, &mut moves);
+    searcher.generate(position, &mut moves);
     let mut best = -WIN;
     for &mv in &moves {
         best = best.max(-quiesce(searcher, &node.child::<S>(mv), -beta, -alpha.max(best)));

@@ -71,7 +71,7 @@ impl Heading {
 }
 
 fn position(row: &Row, variant: Variant, column: &str) -> rusqlite::Result<Position> {
-    Position::from_fen(variant, &row.get::<_, String>(column)?).map_err(damaged)
+    damier_core::raw::stored_position(variant, &row.get::<_, String>(column)?).map_err(damaged)
 }
 
 fn outcome(row: &Row, variant: Variant) -> rusqlite::Result<Option<Outcome>> {
