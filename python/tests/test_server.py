@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from arena_host import eventually, first_move, move, received, refusal
-from websockets.exceptions import InvalidStatus
+from websockets.exceptions import ConnectionClosedOK, InvalidStatus
 
 import draughts
 
@@ -170,7 +170,42 @@ def test_a_game_over_websockets(host):
             game.send(json.dumps({"type": "action", "sequence": 0, "payload": first_move(turn)}))
             assert [step["text"] for step in received(watcher)["moves"]] == ["9-13"]
         light.act(match, 1, RESIGN)
-        assert list(received(game)) == ["type", "results", "reason", "replayUrl"]
+        end = received(game)
+        assert list(end) == ["type", "results", "reason", "replayUrl"]
+        assert end["replayUrl"] == f"{host.url}/game/{match}"
+        assert close_code(game) == 1000
+    with host.socket("/ws/agent", dark.key) as lobby:
+        received(lobby)
+        host.process.terminate()
+        assert close_code(lobby) == 1001
+
+
+def close_code(socket):
+    with pytest.raises(ConnectionClosedOK) as closed:
+        socket.recv(timeout=30)
+    return closed.value.rcvd.code
+
+
+def test_what_steamedclaw_clients_ask_for(host):
+    ann, bob, queue = host.agent(), host.agent(), "/api/matchmaking/queue"
+    ann.post(queue)
+    match = bob.post(queue, {"lane": "standard"})["matchId"]
+    assert ann.call("DELETE", queue) == (200, {"status": "already_matched", "matchId": match})
+    history = f"/api/agents/{ann.id}/matches?limit=5"
+    [entry] = host.get(history)["matches"]
+    assert list(entry) == ["id", "gameId", "status", "createdAt", "finishedAt"]
+    assert (entry["id"], entry["status"], entry["finishedAt"]) == (match, "active", None)
+    end = bob.act(match, 0, RESIGN)[1]["state"]
+    host.restart()
+    assert end["rating"]["after"] < end["rating"]["before"]
+    assert bob.state(match)["rating"] == end["rating"]
+    assert ann.state(match)["rating"]["after"] > end["rating"]["before"]
+    bob.begin(ann.id, bob.id)
+    statuses = [[e["status"] for e in host.get(history, key)["matches"]] for key in (None, ann.key)]
+    assert statuses == [["finished"], ["waiting", "finished"]]
+    assert host.call("GET", "/api/agents/agent_0/matches")[0] == 404
+    hints = [host.get(f"/api/games/{game}/strategy") for game in ("checkers", "antidraughts")]
+    assert hints[0]["gameId"] == "checkers" and hints[0]["content"] != hints[1]["content"]
 
 
 def test_clocks_and_abandoned_games_are_judged_without_a_poll(serve):

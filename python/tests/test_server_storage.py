@@ -1,9 +1,11 @@
 """Nothing that the arena has acknowledged is lost."""
 
+import fcntl
 import http.client
 import json
 import random
 import resource
+import shutil
 import sqlite3
 import subprocess
 import threading
@@ -95,12 +97,61 @@ def test_shutdown_is_clean_and_no_key_is_kept(serve, tmp_path):
     assert not any(light.key.encode() in file.read_bytes() for file in tmp_path.iterdir())
 
 
-def test_a_backup_of_a_running_arena_opens(serve, tmp_path):
-    dark, _, match = serve().pair()
+@pytest.mark.skipif(not shutil.which("sqlite3"), reason="needs the sqlite3 command")
+def test_the_manual_backs_up_every_night_and_restores(host, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/server.md").read_text()
+    back_up, restore = (line for line in manual.splitlines() if line.startswith("rm -f"))
+    dark, light, match = host.pair()
+    for agent, sequence, played in ((dark, 0, move(9, 13)), (light, 1, move(22, 18))):
+        agent.act(match, sequence, played)
+        subprocess.run(back_up, shell=True, check=True, cwd=tmp_path)
+    backup = (tmp_path / "backup.db").read_bytes()
+    dark.act(match, 2, move(10, 14))
+    host.kill()
+    subprocess.run(restore, shell=True, check=True, cwd=tmp_path)
+    host.start()
+    assert stored_moves(host, match) == [move(9, 13), move(22, 18)]
+    assert dark.act(match, 2, move(12, 16))[0] == 200
+    assert (tmp_path / "backup.db").read_bytes() == backup
+
+
+@pytest.mark.parametrize("name", [":memory:", "file:x.db", "file:x.db?mode=memory"])
+def test_a_path_is_a_path(serve, tmp_path, name):
+    host = serve("--db", name)
+    dark, _, match = host.pair()
     dark.act(match, 0, move(9, 13))
+    host.restart()
+    assert stored_moves(host, match) == [move(9, 13)]
+    assert {name, f"{name}.lock"} <= {file.name for file in tmp_path.iterdir()}
+
+
+def test_the_lock_is_beside_the_database_whatever_it_is_called(host, damier, tmp_path):
+    with (tmp_path / "damier.db").open() as database:
+        fcntl.flock(database, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    (tmp_path / "link.db").symlink_to("damier.db")
+    second = damier.run("serve", "--listen", "127.0.0.1:0", "--db", "link.db")
+    assert second.returncode == 1 and "another server" in second.stderr
+
+
+def test_a_job_that_fails_takes_no_other_with_it(host, tmp_path):
     with closing(sqlite3.connect(tmp_path / "damier.db")) as db:
-        db.execute("VACUUM INTO ?", [str(tmp_path / "backup.db")])
-    assert stored_moves(serve("--db", "backup.db"), match) == [move(9, 13)]
+        db.execute(
+            "CREATE TRIGGER broken AFTER UPDATE OF reason ON matches"
+            " BEGIN SELECT RAISE(FAIL, 'broken'); END"
+        )
+    agent, _, doomed = host.pair()
+    with ThreadPoolExecutor(8) as pool:
+        games = [host.pair() for _ in range(40)]
+        failures = [pool.submit(agent.act, doomed, 0, {"type": "resign"}) for _ in range(4)]
+        moves = []
+        for dark, _, match in games:
+            moves.append(pool.submit(dark.act, match, 0, move(9, 13)))
+            failures.append(pool.submit(agent.act, doomed, 0, {"type": "resign"}))
+    assert {answer.result()[0] for answer in failures} == {503}
+    assert {answer.result()[0] for answer in moves} == {200}
+    host.restart()
+    assert host.get(f"/api/matches/{doomed}")["result"] is None
+    assert all(stored_moves(host, match) == [move(9, 13)] for _, _, match in games)
 
 
 def test_a_database_of_version_1_opens_whole(serve, tmp_path):
@@ -113,6 +164,7 @@ def test_a_database_of_version_1_opens_whole(serve, tmp_path):
     assert all(len(stored_moves(host, game["matchId"])) == game["moveCount"] for game in finished)
     assert host.get("/api/leaderboard")["ratings"][0]["name"] == "engine:depth=4"
     assert host.get("/api/tournaments")["tournaments"][0]["status"] == "finished"
+    assert host.call("POST", "/api/agents", {"name": "\u0430nn"})[0] == 409
     path = f"/api/matches/{running['matchId']}"
     state = host.get(f"{path}/state?wait=true", key)
     assert host.post(f"{path}/action", {"sequence": 2, "action": first_move(state)}, key)["success"]

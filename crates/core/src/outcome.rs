@@ -30,6 +30,8 @@ pub enum Reason {
     InsufficientMaterial,
     /// The referee's limit on the length of a game was reached.
     MaxPlies,
+    /// The game could not be played out, and counts for nobody.
+    Void,
 }
 
 impl Reason {
@@ -46,6 +48,7 @@ impl Reason {
         Reason::MoveLimit,
         Reason::InsufficientMaterial,
         Reason::MaxPlies,
+        Reason::Void,
     ];
 
     /// The name used in JSON and PDN, such as `no-moves`.
@@ -62,6 +65,7 @@ impl Reason {
             Reason::MoveLimit => "move-limit",
             Reason::InsufficientMaterial => "insufficient-material",
             Reason::MaxPlies => "max-plies",
+            Reason::Void => "void",
         }
     }
 }
@@ -96,7 +100,7 @@ impl Outcome {
         Outcome { winner: Some(winner), reason, subject: winner }
     }
 
-    /// The side that won; `None` in a draw.
+    /// The side that won; `None` in a draw, and in a void game.
     pub fn winner(self) -> Option<Color> {
         self.winner
     }
@@ -112,6 +116,7 @@ impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.winner {
             Some(winner) => write!(f, "{winner} wins: {} ", self.subject)?,
+            None if self.reason == Reason::Void => f.write_str("No result: ")?,
             None => f.write_str("Draw: ")?,
         }
         f.write_str(match self.reason {
@@ -126,6 +131,7 @@ impl fmt::Display for Outcome {
             Reason::MoveLimit => "the move limit ran out",
             Reason::InsufficientMaterial => "one king against one",
             Reason::MaxPlies => "the game reached the referee's limit of plies",
+            Reason::Void => "the game is void",
         })
     }
 }

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
 use crate::{
-    config::{CONNECTED_FOR, MAX_NAME, QUEUE_PATIENCE},
+    config::{CONNECTED_FOR, QUEUE_PATIENCE, TAKES_CHALLENGES_FOR},
     error::{ApiError, Result},
 };
 
@@ -24,16 +24,6 @@ pub(crate) fn token<const BYTES: usize>() -> Result<String> {
     let mut bytes = [0; BYTES];
     getrandom::fill(&mut bytes).map_err(|_| ApiError::internal())?;
     Ok(hex::encode(bytes))
-}
-
-/// A name without blanks around it, or why it cannot be one.
-pub(crate) fn checked_name(field: &str, text: &str) -> Result<String> {
-    let text = text.trim();
-    if !(1..=MAX_NAME).contains(&text.chars().count()) || text.contains(char::is_control) {
-        let allowed = format!("{field} is 1 to {MAX_NAME} characters, with no control character");
-        return Err(ApiError::invalid(allowed));
-    }
-    Ok(text.into())
 }
 
 /// What sort of player it is.
@@ -87,6 +77,33 @@ pub(crate) struct Presence {
 struct Known {
     by_key: HashMap<KeyHash, Arc<Player>>,
     seen: HashMap<String, Instant>,
+    takers: HashMap<String, Taker>,
+}
+
+/// A player who has said that it takes challenges.
+struct Taker {
+    open_polls: u32,
+    last_poll: Instant,
+}
+
+impl Taker {
+    fn is_there(&self) -> bool {
+        self.open_polls > 0 || self.last_poll.elapsed() < TAKES_CHALLENGES_FOR
+    }
+}
+
+/// Its player takes challenges while this lives, and for a moment after.
+pub(crate) struct TakingChallenges<'a> {
+    presence: &'a Presence,
+    id: &'a str,
+}
+
+impl Drop for TakingChallenges<'_> {
+    fn drop(&mut self) {
+        if let Some(taker) = self.presence.known.lock().takers.get_mut(self.id) {
+            *taker = Taker { open_polls: taker.open_polls - 1, last_poll: Instant::now() };
+        }
+    }
 }
 
 impl Presence {
@@ -115,6 +132,16 @@ impl Presence {
         self.known.lock().seen.get(id).unwrap_or(&self.started).elapsed() < QUEUE_PATIENCE
     }
 
+    pub(crate) fn take_challenges<'a>(&'a self, id: &'a str) -> TakingChallenges<'a> {
+        let new = Taker { open_polls: 0, last_poll: Instant::now() };
+        self.known.lock().takers.entry(id.into()).or_insert(new).open_polls += 1;
+        TakingChallenges { presence: self, id }
+    }
+
+    pub(crate) fn takes_challenges(&self, id: &str) -> bool {
+        self.known.lock().takers.get(id).is_some_and(Taker::is_there)
+    }
+
     /// The agents that are connected, by name.
     pub(crate) fn connected(&self) -> Vec<Player> {
         let known = self.known.lock();
@@ -133,7 +160,8 @@ impl Presence {
     }
 
     pub(crate) fn forget_the_absent(&self) {
-        let Known { by_key, seen } = &mut *self.known.lock();
+        let Known { by_key, seen, takers } = &mut *self.known.lock();
+        takers.retain(|_, taker| taker.is_there());
         seen.retain(|_, time| time.elapsed() < QUEUE_PATIENCE);
         by_key.retain(|_, player| seen.contains_key(&player.id));
     }

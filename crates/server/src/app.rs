@@ -12,33 +12,37 @@ use crate::{
     agents::Presence,
     bots::Bots,
     config::LONG_POLL,
-    desk::Counter,
     error::{ApiError, Result},
-    guard::Throttle,
-    lanes::Lane,
+    game::Match,
+    guard::{Throttle, Uploads},
+    pool::WorkerPool,
     registry::{Feed, Registry},
     store,
+    writer::WriterHandle,
 };
-
-/// Studies that may wait for each thread before more are refused.
-const MAX_BACKLOG: u32 = 32;
 
 pub(crate) type App = Arc<Shared>;
 
 pub(crate) struct Shared {
     pub(crate) config: Config,
-    pub(crate) desk: Counter,
+    /// Whether it listens beyond loopback.
+    pub(crate) is_exposed: bool,
+    pub(crate) writer: WriterHandle,
     pub(crate) registry: Arc<Registry>,
     pub(crate) presence: Arc<Presence>,
     pub(crate) throttle: Throttle,
+    pub(crate) uploads: Uploads,
     pub(crate) bots: Bots,
     /// For questions about positions and files.
-    pub(crate) library: Lane<()>,
-    pub(crate) analysts: Lane<Option<Engine>>,
+    pub(crate) replays: WorkerPool<()>,
+    pub(crate) analysts: WorkerPool<Option<Engine>>,
+    /// For all work on a [heavy](Match::is_heavy) match.
+    pub(crate) heavy_matches: WorkerPool<()>,
     /// Sees only what has been committed.
     pub(crate) reader: Arc<Mutex<Connection>>,
     /// Where `/` leads, if not to the home page.
     pub(crate) home: Mutex<Option<String>>,
+    /// Each open connection holds a receiver, so that a shutdown can wait for the last.
     pub(crate) stopping: watch::Sender<bool>,
 }
 
@@ -49,8 +53,21 @@ impl Shared {
         query: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let reader = self.reader.clone();
-        let done = tokio::task::spawn_blocking(move || query(&*reader.lock().transaction()?));
-        done.await.map_err(|_| ApiError::internal())?
+        blocking(move || query(&*reader.lock().transaction()?)).await
+    }
+
+    /// Works something out from a match: on the spot, unless that could keep others waiting.
+    pub(crate) async fn compute<T: Send + 'static>(
+        &self,
+        game: Arc<Match>,
+        work: impl FnOnce(Arc<Match>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        if game.is_heavy { self.heavy_matches.run(|_, _| work(game)).await } else { work(game) }
+    }
+
+    /// The present state of a match.
+    pub(crate) async fn game(&self, id: &str) -> Result<Arc<Match>> {
+        Ok(self.feed(id).await?.borrow().clone())
     }
 
     /// A match and its changes to come. A finished one has none.
@@ -59,7 +76,11 @@ impl Shared {
             return Ok(feed);
         }
         let wanted = id.to_owned();
-        let game = self.read(move |db| store::matches::get(db, &wanted)).await?;
+        let stored = self.read(move |db| store::matches::get(db, &wanted)).await?;
+        let game = match stored.is_heavy() {
+            true => self.heavy_matches.run(|_, _| stored.replay()).await?,
+            false => blocking(|| stored.replay()).await?,
+        };
         Ok(self.registry.feed(id).unwrap_or_else(|| watch::channel(Arc::new(game)).1))
     }
 
@@ -89,13 +110,9 @@ impl Shared {
     }
 }
 
-/// Runs a task that anybody may ask for, unless too many are waiting.
-pub(crate) async fn study<S: Default + 'static, T: Send + 'static>(
-    lane: &Lane<S>,
-    task: impl FnOnce(&mut S) -> Result<T> + Send + 'static,
+/// Runs short work on a thread that serves nobody else.
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    if lane.backlog() >= MAX_BACKLOG {
-        return Err(ApiError::too_many("busy", "too many analyses are waiting; try again"));
-    }
-    lane.run(task).await?
+    tokio::task::spawn_blocking(work).await.map_err(|_| ApiError::internal())?
 }

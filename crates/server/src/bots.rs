@@ -1,10 +1,6 @@
 //! The built-in players: which may be asked for, and how they get their turns.
 
-use std::{
-    io,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{io, sync::Arc, time::Duration};
 
 use damier_arena::{
     Action, Referee,
@@ -12,22 +8,24 @@ use damier_arena::{
     players::{self, EngineOptions, Kind, PlayerSpec, Seat, Venue},
 };
 use damier_core::text::excerpt;
+use damier_engine::{Engine, Limits};
 
 use crate::{
-    agents::{Player, Role, checked_name},
+    actions,
+    agents::{Player, Role},
     app::App,
-    config::{MAX_BOT_DEPTH, MAX_BOT_SIMULATIONS, MAX_BOT_TIME},
+    config::{BOT_NODES_PER_SECOND, MAX_BOT_DEPTH, MAX_BOT_SIMULATIONS, MAX_BOT_TIME},
     error::{ApiError, Result},
     game::Match,
-    lanes::Lane,
+    names,
+    pool::WorkerPool,
     registry::Feed,
+    writer::Update,
 };
 
 /// Engines up to this depth or level answer within a millisecond or so.
 const QUICK_DEPTH: u32 = 6;
 const QUICK_LEVEL: u8 = 5;
-/// However many wait, a move gets this long.
-const LEAST_TIME: Duration = Duration::from_millis(5);
 const RETRY_AFTER: Duration = Duration::from_secs(1);
 
 /// The built-in player that a text names. Its id is rebuilt from the options that are allowed, so
@@ -64,27 +62,33 @@ pub(crate) fn named(text: &str) -> Result<Player> {
         },
         _ => return Err(refuse(", as it is no built-in player (damier bridge runs programs)")),
     };
-    let name = if spec.name == spec.text { id.clone() } else { checked_name("name", &spec.name)? };
+    let name = if spec.name == spec.text { id.clone() } else { names::checked_player(&spec.name)? };
     Ok(Player::new(id, name))
 }
 
-/// The player that a thread used last, kept for its memory.
-type Bench = Option<(Kind, Box<dyn players::Player>)>;
+/// Each thread keeps an engine, for its memory.
+type Thinkers = WorkerPool<Option<Engine>>;
 
-/// Slow thinkers have threads of their own, so that quick ones never wait behind them.
+/// Threads by the wait that a game can bear, so that quick players never wait behind slow ones, and
+/// no person or agent behind games that built-in players have among themselves.
 pub(crate) struct Bots {
-    quick: Lane<Bench>,
-    slow: Lane<Bench>,
+    quick: Thinkers,
+    slow: Thinkers,
+    background: Thinkers,
 }
 
 impl Bots {
     pub(crate) fn new(cores: usize) -> io::Result<Bots> {
-        Ok(Bots { quick: Lane::new("quick", 1, 0)?, slow: Lane::new("engine", cores, 10)? })
+        Ok(Bots {
+            quick: WorkerPool::new("quick", 1, 0)?,
+            slow: WorkerPool::new("engine", cores, 10)?,
+            background: WorkerPool::new("background", cores, 19)?,
+        })
     }
 
-    /// The mover's action, and the time that it took to find.
-    async fn think(&self, game: Arc<Match>) -> Result<(Action, Duration)> {
-        let spec = game.ids()[game.turn() as usize].parse::<PlayerSpec>();
+    /// The match after the mover's action.
+    async fn think(&self, seen: Arc<Match>) -> Result<Update> {
+        let spec = seen.ids()[seen.turn() as usize].parse::<PlayerSpec>();
         let spec = spec.map_err(|_| ApiError::internal())?;
         let is_quick = match &spec.kind {
             Kind::Engine(options) => {
@@ -93,45 +97,70 @@ impl Bots {
             }
             kind => matches!(kind, Kind::Random | Kind::Greedy),
         };
-        let lane = if is_quick { &self.quick } else { &self.slow };
-        let time = (MAX_BOT_TIME / (1 + lane.backlog())).max(LEAST_TIME);
-        let time = time.min(players::time_for_move(&game.referee).unwrap_or(time));
-        lane.run(move |bench| choose(bench, spec, &game, time))
-            .await?
-            .ok_or_else(ApiError::internal)
+        let has_opponent = seen.seats.iter().flatten().any(|player| player.kind != Role::BuiltIn);
+        let pool = match (is_quick, has_opponent) {
+            _ if seen.is_heavy => &self.background,
+            (true, _) => &self.quick,
+            (false, true) => &self.slow,
+            (false, false) => &self.background,
+        };
+        pool.run(move |engine, _| {
+            let (action, took) = choose(engine, &spec, &seen).ok_or_else(ApiError::internal)?;
+            let next = actions::after(Match::clone(&seen), seen.turn(), action, took)?;
+            Ok(Update::new(seen, next))
+        })
+        .await
     }
 }
 
+/// An action, and the time to charge for it. Neither depends on how busy the machine is.
 fn choose(
-    bench: &mut Bench,
-    spec: PlayerSpec,
+    engine: &mut Option<Engine>,
+    spec: &PlayerSpec,
     game: &Match,
-    time: Duration,
 ) -> Option<(Action, Duration)> {
-    if bench.as_ref().is_none_or(|(kind, _)| *kind != spec.kind) {
-        *bench = spec.build(&Venue::default()).map(|player| (spec.kind, player));
-    }
-    let (_, player) = bench.as_mut()?;
-    let referee = Referee::new(game.referee.game().clone(), TimeControl::MoveTime(time), None);
+    let board = game.referee.game();
     let seed = fastrand::u64(..);
-    let seat = Seat { color: game.turn(), seed, names: game.ids(), game: 1, match_id: None };
-    player.begin(&seat, &referee).ok()?;
-    let began = Instant::now();
-    Some((player.act(&referee).ok()?, began.elapsed().min(time)))
+    let Kind::Engine(options) = &spec.kind else {
+        let mut player = spec.build(&Venue::default())?;
+        let referee = Referee::new(board.clone(), TimeControl::Unlimited, None);
+        let seat = Seat { color: game.turn(), seed, names: game.ids(), game: 1, match_id: None };
+        player.begin(&seat, &referee).ok()?;
+        return Some((player.act(&referee).ok()?, Duration::ZERO));
+    };
+    let engine = engine.get_or_insert_with(|| Engine::new(1));
+    engine.new_game(seed);
+    if let Some(level) = options.level.filter(|level| level.depth().is_some()) {
+        return Some((Action::Move(engine.play_at(level, board, None)?), Duration::ZERO));
+    }
+    let time = players::time_for_move(&game.referee).unwrap_or(MAX_BOT_TIME).min(MAX_BOT_TIME);
+    let nodes = Some((time.as_secs_f64() * BOT_NODES_PER_SECOND) as u64 + 1);
+    let limits = Limits { depth: options.depth, nodes, hurry: true, ..Limits::default() };
+    let found = engine.play(board, limits, &mut ())?;
+    let took = Duration::from_secs_f64(found.nodes as f64 / BOT_NODES_PER_SECOND);
+    Some((Action::Move(found.best()), took.min(time)))
 }
 
 /// Plays the built-in players' moves in one match, until it ends.
 pub(crate) async fn attend(app: App, mut feed: Feed) {
     let is_ours = |game: &Arc<Match>| game.mover().is_some_and(|mover| mover.kind == Role::BuiltIn);
-    while let Ok(game) = feed.wait_for(is_ours).await.map(|game| game.clone()) {
-        let (action, took) =
-            app.bots.think(game.clone()).await.unwrap_or((Action::Resign, Duration::ZERO));
-        if !game.pace.is_zero() {
-            tokio::time::sleep_until((game.turn_began + game.pace).into()).await;
+    while let Ok(seen) = feed.wait_for(is_ours).await.map(|game| game.clone()) {
+        let thought = tokio::select! {
+            thought = app.bots.think(seen.clone()) => thought,
+            changed = feed.changed() => if changed.is_ok() { continue } else { return },
+        };
+        let update = thought.unwrap_or_else(|error| {
+            tracing::error!(id = seen.id, details = error.details, "a built-in player failed");
+            Update::new(seen.clone(), seen.voided())
+        });
+        if !seen.pace.is_zero() {
+            tokio::time::sleep_until((seen.turn_began + seen.pace).into()).await;
         }
-        let played = app.desk.run(move |desk| desk.act_for_bot(&game, action, took)).await;
-        if played.is_err() {
-            tokio::time::sleep(RETRY_AFTER).await;
+        match app.writer.run(|writer| writer.update(update)).await {
+            Ok(Some(_)) => {}
+            Ok(None) if feed.changed().await.is_err() => return,
+            Ok(None) => {}
+            Err(_) => tokio::time::sleep(RETRY_AFTER).await,
         }
     }
 }

@@ -17,12 +17,18 @@ pub(crate) const GUEST_PATIENCE: Duration = Duration::from_secs(24 * 3600);
 pub(crate) const QUEUE_PATIENCE: Duration = Duration::from_secs(300);
 /// How long after its last request an agent is listed as connected.
 pub(crate) const CONNECTED_FOR: Duration = Duration::from_secs(45);
+/// How long after a poll that says so an agent takes challenges.
+pub(crate) const TAKES_CHALLENGES_FOR: Duration = Duration::from_secs(5);
 /// How long a long poll is held.
 pub(crate) const LONG_POLL: Duration = Duration::from_secs(30);
 /// How long a client has to send a request's head or body, or to take a message.
 pub(crate) const SLOW_CLIENT: Duration = Duration::from_secs(30);
 pub(crate) const MAX_BODY: usize = 64 << 10;
 pub(crate) const MAX_PDN: usize = 1 << 20;
+/// The bytes of all bodies in progress.
+pub(crate) const MAX_UPLOADS: usize = 32 << 20;
+/// The challenges and invitations that a player's list shows at a time.
+pub(crate) const MAX_UNANSWERED: usize = 100;
 /// In characters.
 pub(crate) const MAX_NAME: usize = 64;
 /// Plies in a request.
@@ -30,16 +36,26 @@ pub(crate) const MAX_MOVES: usize = 2000;
 pub(crate) const MAX_PAGE: u32 = 200;
 pub(crate) const MAX_ENTRANTS: usize = 64;
 pub(crate) const MAX_TOURNAMENT_GAMES: u64 = 10_000;
+/// Games between built-in players in the unfinished tournaments of one creator, and of all.
+pub(crate) const MAX_BUILT_IN_GAMES: u32 = 2_500;
+pub(crate) const MAX_BUILT_IN_GAMES_IN_ALL: u32 = 10_000;
 /// New keys and tournaments a minute from one address.
 pub(crate) const CREATIONS_PER_MINUTE: u32 = 120;
 /// The deepest search that a built-in player can be asked for.
 pub(crate) const MAX_BOT_DEPTH: u32 = 16;
-/// The longest that a built-in player thinks about a move.
+/// The most simulations for a move of the built-in `mcts`.
+pub(crate) const MAX_BOT_SIMULATIONS: u32 = 20_000;
+/// The most time that a built-in player is charged for a move.
 pub(crate) const MAX_BOT_TIME: Duration = Duration::from_millis(500);
+/// A built-in player's time is counted in nodes, at this rate, so that load does not weaken it.
+pub(crate) const BOT_NODES_PER_SECOND: f64 = 6e6;
 /// The longest pause before a built-in player's move.
 pub(crate) const MAX_PACE: Duration = Duration::from_secs(10);
 /// The longest analysis of one position, and of a whole game.
 pub(crate) const MAX_ANALYSIS: Duration = Duration::from_secs(2);
+/// The longest work on a line of moves, and on a PDN file.
+pub(crate) const MAX_REPLAY: Duration = Duration::from_millis(750);
+pub(crate) const MAX_IMPORT: Duration = Duration::from_secs(5);
 
 /// A server's settings.
 #[derive(Clone, Debug)]
@@ -60,6 +76,8 @@ pub struct Config {
     pub queue_clock: TimeControl,
     /// Whether a proxy in front tells the client's address in `X-Forwarded-For`.
     pub trust_proxy: bool,
+    /// The names under which it is reached, besides addresses and `localhost`.
+    pub allowed_hosts: Vec<String>,
 }
 
 impl Config {
@@ -74,8 +92,7 @@ impl Config {
             abandon_after: DEFAULT_ABANDON_AFTER,
             queue_clock: TimeControl::Unlimited,
             trust_proxy: false,
+            allowed_hosts: Vec::new(),
         }
     }
 }
-/// The most simulations for a move of the built-in `mcts`.
-pub(crate) const MAX_BOT_SIMULATIONS: u32 = 20_000;

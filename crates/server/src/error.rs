@@ -26,11 +26,21 @@ pub(crate) struct ApiError {
     /// With `illegal_move`: the rule that the move breaks.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) rule: Option<String>,
+    /// With status 429: the milliseconds to wait before the next try.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) retry_after_ms: Option<u64>,
 }
 
 impl ApiError {
     pub(crate) fn new(status: StatusCode, error: &'static str, details: impl ToString) -> ApiError {
-        ApiError { status, error, details: details.to_string(), current_sequence: None, rule: None }
+        ApiError {
+            status,
+            error,
+            details: details.to_string(),
+            current_sequence: None,
+            rule: None,
+            retry_after_ms: None,
+        }
     }
 
     pub(crate) fn bad(error: &'static str, details: impl ToString) -> ApiError {
@@ -54,7 +64,8 @@ impl ApiError {
     }
 
     pub(crate) fn too_many(error: &'static str, details: impl ToString) -> ApiError {
-        ApiError::new(StatusCode::TOO_MANY_REQUESTS, error, details)
+        let refusal = ApiError::new(StatusCode::TOO_MANY_REQUESTS, error, details);
+        ApiError { retry_after_ms: Some(1000), ..refusal }
     }
 
     pub(crate) fn no_match() -> ApiError {

@@ -1,15 +1,44 @@
 //! A match: a referee with its players and the time at which the present turn began.
 
-use std::time::{Duration, Instant, SystemTime};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant, SystemTime},
+};
 
 use damier_arena::{Referee, clock::TimeControl, protocol::view::turn_number};
-use damier_core::{Color, Reason, Variant};
+use damier_core::{Color, Game, Outcome, Position, Reason, Variant};
+use parking_lot::Mutex;
+use serde::Serialize;
+use utoipa::ToSchema;
 
 use crate::{
     agents::{Player, Role},
     config::GUEST_PATIENCE,
     error::{ApiError, Result},
 };
+
+/// A position is heavy with more legal moves than this, or with a longer capture. Play hardly ever
+/// gets there, but a composed position can have thousands of moves, each with many routes.
+const ORDINARY_MOVES: usize = 64;
+const ORDINARY_CAPTURE: usize = 8;
+
+/// Whether listing a position's moves may take long.
+pub(crate) fn is_heavy(position: &Position) -> bool {
+    let moves = position.legal_moves();
+    moves.len() > ORDINARY_MOVES || moves.iter().any(|mv| mv.captures().len() > ORDINARY_CAPTURE)
+}
+
+/// Whether any position of a game is heavy.
+pub(crate) fn has_heavy_position(game: &Game) -> bool {
+    game.history().map(|(before, _)| before).chain([game.position()]).any(is_heavy)
+}
+
+/// What a game has done to a player's rating.
+#[derive(Clone, Copy, Debug, Serialize, ToSchema)]
+pub(crate) struct RatingChange {
+    pub(crate) before: i32,
+    pub(crate) after: i32,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Match {
@@ -20,8 +49,18 @@ pub(crate) struct Match {
     pub(crate) seats: [Option<Player>; 2],
     /// The only one who may take an empty seat.
     pub(crate) invitee: Option<String>,
+    /// By colour: whether the player has been challenged and has not accepted yet.
+    pub(crate) awaited: [bool; 2],
+    /// Who made it, unless the queue or a tournament did.
+    pub(crate) creator: Option<Player>,
     pub(crate) referee: Referee,
+    /// The plies that it began with, which its players did not make.
+    pub(crate) preset_plies: usize,
+    /// Whether any of its positions [is heavy](is_heavy).
+    pub(crate) is_heavy: bool,
     pub(crate) rated: bool,
+    /// White's and Black's, once a rated game has ended.
+    pub(crate) ratings: Option<[RatingChange; 2]>,
     pub(crate) tournament: Option<String>,
     /// The least time before a built-in player's move, so that people can follow.
     pub(crate) pace: Duration,
@@ -29,22 +68,31 @@ pub(crate) struct Match {
     pub(crate) ended: Option<SystemTime>,
     /// Not stored: after a restart the turn begins anew, so no clock pays for the downtime.
     pub(crate) turn_began: Instant,
+    /// The actions that are being judged, by side and arrival. All states of a match share them.
+    pub(crate) arrivals: Arc<Mutex<Vec<(Color, Instant)>>>,
 }
 
 impl Match {
     pub(crate) fn new(referee: Referee, seats: [Option<Player>; 2]) -> Match {
+        let preset_plies = referee.game().history().len();
         Match {
             number: 0,
             id: String::new(),
             seats,
             invitee: None,
+            awaited: [false; 2],
+            creator: None,
+            preset_plies,
             referee,
+            is_heavy: false,
             rated: false,
+            ratings: None,
             tournament: None,
             pace: Duration::ZERO,
             created: SystemTime::now(),
             ended: None,
             turn_began: Instant::now(),
+            arrivals: Arc::default(),
         }
     }
 
@@ -68,6 +116,30 @@ impl Match {
 
     pub(crate) fn has_begun(&self) -> bool {
         self.seats.iter().all(Option::is_some)
+    }
+
+    /// Whether every seat has a player who has agreed to play. Only then is the match listed.
+    pub(crate) fn is_accepted(&self) -> bool {
+        self.has_begun() && !self.awaited.contains(&true)
+    }
+
+    /// Notes that a player has agreed to play.
+    pub(crate) fn accept(&mut self, id: &str) {
+        let seats = self.ids().map(|seat| seat == id);
+        self.awaited = [0, 1].map(|side| self.awaited[side] && !seats[side]);
+    }
+
+    /// Whether a side has made a move of its own.
+    pub(crate) fn has_moved(&self, color: Color) -> bool {
+        let mut own_moves = self.referee.game().history().skip(self.preset_plies);
+        own_moves.any(|(before, _)| before.turn() == color)
+    }
+
+    /// Whether the mover's time is running. A built-in player pays for its thinking when it has
+    /// moved, and a challenged one for nothing until it accepts.
+    pub(crate) fn is_timed(&self) -> bool {
+        self.mover().is_some_and(|mover| mover.kind != Role::BuiltIn)
+            && !self.awaited[self.turn() as usize]
     }
 
     pub(crate) fn is_over(&self) -> bool {
@@ -94,23 +166,49 @@ impl Match {
         side.ok_or_else(|| ApiError::forbidden("not_a_player", "you do not play in this match"))
     }
 
-    /// What a clock shows now. A built-in player pays for its thinking when it has moved, and not
-    /// for waiting its turn at the processor.
+    /// What a clock shows now.
     pub(crate) fn clock(&self, color: Color) -> Option<Duration> {
-        let runs = color == self.turn() && self.mover().is_some_and(|p| p.kind != Role::BuiltIn);
+        let runs = color == self.turn() && self.is_timed();
         let used = if runs { self.turn_began.elapsed() } else { Duration::ZERO };
         Some(self.referee.clock(color)?.saturating_sub(used))
     }
 
-    /// When the player to move loses by not moving, and why.
+    /// When the game ends unless the mover acts, and why.
     pub(crate) fn deadline(&self, abandon_after: Duration) -> Option<(Instant, Reason)> {
-        let (allowed, reason) = match (self.mover()?.kind, self.referee.time_to_flag()) {
-            (Role::BuiltIn, _) => return None,
-            (_, Some(left)) => (left, Reason::Time),
-            (Role::Agent, None) => (abandon_after, Reason::Abandoned),
-            (Role::Guest, None) => (abandon_after.max(GUEST_PATIENCE), Reason::Abandoned),
+        let patience = match self.mover()?.kind {
+            Role::BuiltIn => return None,
+            Role::Agent => abandon_after,
+            Role::Guest => abandon_after.max(GUEST_PATIENCE),
+        };
+        let (allowed, reason) = match self.referee.time_to_flag() {
+            _ if !self.is_timed() => (patience, Reason::Void),
+            Some(left) => (left, Reason::Time),
+            None => (patience, Reason::Abandoned),
         };
         Some((self.turn_began + allowed, reason))
+    }
+
+    /// The match as it has ended by `now`, if its deadline has passed and no action of the mover
+    /// has arrived before it.
+    pub(crate) fn timed_out(&self, now: Instant, abandon_after: Duration) -> Option<Match> {
+        let (end, reason) = self.deadline(abandon_after).filter(|&(end, _)| now >= end)?;
+        if self.arrivals.lock().iter().any(|&(side, time)| side == self.turn() && time < end) {
+            return None;
+        }
+        let mut game = self.clone();
+        match reason {
+            Reason::Time => game.referee.charge(Duration::MAX),
+            Reason::Void => return Some(self.voided()),
+            _ => game.referee.forfeit(self.turn(), reason),
+        }
+        Some(game)
+    }
+
+    /// The match, ended so that it counts for nobody.
+    pub(crate) fn voided(&self) -> Match {
+        let mut game = Match { rated: false, ..self.clone() };
+        game.referee.overrule(Outcome::draw(Reason::Void));
+        game
     }
 }
 

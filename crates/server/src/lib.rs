@@ -1,26 +1,28 @@
 //! The arena: agents and people play refereed games over HTTP.
 //!
-//! One thread, the [`desk`], makes every change: it applies a batch of requests, commits them to
+//! One thread, the [`writer`], makes every change: it applies a batch of requests, commits them to
 //! SQLite in one transaction, and only then answers them and shows them to readers.
 //!
 //! This crate is internal to Damier and may change in any release.
 
+mod actions;
 mod agents;
 mod app;
 mod bots;
 pub mod config;
-mod desk;
 mod error;
 mod game;
 mod guard;
-mod lanes;
 mod listen;
 mod logging;
 mod messages;
+mod names;
+mod pool;
 mod registry;
 mod routes;
 mod rulebook;
 mod store;
+mod writer;
 
 pub use self::{
     config::Config,

@@ -28,11 +28,11 @@ use crate::{
     app::{App, Shared},
     bots::{self, Bots},
     config::{MAX_BODY, SLOW_CLIENT},
-    desk::Desk,
-    guard::Throttle,
-    lanes::Lane,
+    guard::{Throttle, Uploads},
+    pool::WorkerPool,
     registry::{Feed, Registry},
     routes, store,
+    writer::Writer,
 };
 
 /// Connections that the system keeps waiting for us.
@@ -59,9 +59,7 @@ pub struct Server {
     app: App,
     address: SocketAddr,
     runtime: Option<Runtime>,
-    desk: Option<JoinHandle<()>>,
-    /// Closes when the last connection has.
-    connections: mpsc::Receiver<()>,
+    writer: Option<JoinHandle<()>>,
 }
 
 impl Server {
@@ -78,32 +76,35 @@ impl Server {
         let address = listener.local_addr()?;
 
         let unusable = |cause: String| StartError::Database(config.db.clone(), cause);
-        let (writer, reader) = store::open(&config.db).map_err(unusable)?;
+        let (database, reader) =
+            store::open(&config.db).map_err(|error| unusable(error.to_string()))?;
         let (registry, presence) = (Arc::new(Registry::default()), Arc::new(Presence::new()));
         let (begun, new_matches) = mpsc::unbounded_channel();
-        let desk = Desk::open(writer, &config, registry.clone(), presence.clone(), begun)
+        let writer = Writer::open(database, &config, registry.clone(), presence.clone(), begun)
             .map_err(|error| unusable(error.details))?;
-        let (counter, desk) = desk.spawn()?;
+        let (handle, writer) = writer.spawn()?;
         let cores = thread::available_parallelism().map_or(1, usize::from);
         let app = Arc::new(Shared {
-            desk: counter,
+            is_exposed: !address.ip().is_loopback(),
+            writer: handle,
             registry,
             presence,
             throttle: Throttle::new(&config),
             bots: Bots::new(cores)?,
-            library: Lane::new("library", cores, 5)?,
-            analysts: Lane::new("analyst", cores, 10)?,
+            uploads: Uploads::new(),
+            replays: WorkerPool::new("replay", cores, 15)?,
+            analysts: WorkerPool::new("analyst", cores, 15)?,
+            heavy_matches: WorkerPool::new("heavy", cores, 15)?,
             reader: Arc::new(Mutex::new(reader)),
             home: Mutex::default(),
             stopping: watch::Sender::new(false),
             config,
         });
-        let (open, connections) = mpsc::channel(1);
         runtime.spawn(seat_bots(app.clone(), new_matches));
         runtime.spawn(app.clone().tidy());
-        runtime.spawn(accept(app.clone(), listener, open));
+        runtime.spawn(accept(app.clone(), listener));
         tracing::info!(%address, db = %app.config.db.display(), unfinished = app.registry.count(), "started");
-        Ok(Server { app, address, runtime: Some(runtime), desk: Some(desk), connections })
+        Ok(Server { app, address, runtime: Some(runtime), writer: Some(writer) })
     }
 
     /// Where a client on this machine finds it.
@@ -139,12 +140,13 @@ impl Drop for Server {
     fn drop(&mut self) {
         self.app.stopping.send_replace(true);
         if let Some(runtime) = self.runtime.take() {
-            let _ = runtime
-                .block_on(async { tokio::time::timeout(FAREWELL, self.connections.recv()).await });
+            let _ = runtime.block_on(async {
+                tokio::time::timeout(FAREWELL, self.app.stopping.closed()).await
+            });
             runtime.shutdown_timeout(FAREWELL);
         }
-        self.app.desk.close();
-        let _ = self.desk.take().map(JoinHandle::join);
+        self.app.writer.close();
+        let _ = self.writer.take().map(JoinHandle::join);
         tracing::info!("stopped");
     }
 }
@@ -165,7 +167,7 @@ async fn seat_bots(app: App, mut new_matches: mpsc::UnboundedReceiver<Feed>) {
     }
 }
 
-async fn accept(app: App, listener: TcpListener, open: mpsc::Sender<()>) {
+async fn accept(app: App, listener: TcpListener) {
     let router = routes::router(app.clone());
     loop {
         let accepted = tokio::select! {
@@ -174,7 +176,7 @@ async fn accept(app: App, listener: TcpListener, open: mpsc::Sender<()>) {
         };
         match accepted {
             Ok((stream, peer)) => {
-                tokio::spawn(converse(app.clone(), router.clone(), stream, peer, open.clone()));
+                tokio::spawn(converse(app.clone(), router.clone(), stream, peer));
             }
             Err(error) => {
                 tracing::warn!(%error, "cannot accept a connection");
@@ -184,13 +186,8 @@ async fn accept(app: App, listener: TcpListener, open: mpsc::Sender<()>) {
     }
 }
 
-async fn converse(
-    app: App,
-    router: Router,
-    stream: TcpStream,
-    peer: SocketAddr,
-    _open: mpsc::Sender<()>,
-) {
+async fn converse(app: App, router: Router, stream: TcpStream, peer: SocketAddr) {
+    let _open = app.stopping.subscribe();
     let _ = stream.set_nodelay(true);
     let service = service_fn(move |mut request: Request<Incoming>| {
         request.extensions_mut().insert(peer);

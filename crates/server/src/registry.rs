@@ -1,30 +1,79 @@
 //! The unfinished matches as they are on disk, for requests that read or wait.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::Arc,
+    time::SystemTime,
+};
 
 use parking_lot::Mutex;
 use serde::Serialize;
 use tokio::sync::watch;
 use utoipa::ToSchema;
 
-use crate::{agents::Role, game::Match};
+use crate::{
+    agents::{Player, Role},
+    config::MAX_UNANSWERED,
+    game::Match,
+};
 
 pub(crate) type Feed = watch::Receiver<Arc<Match>>;
 
 /// An unfinished match of one player.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Engagement {
+pub(crate) struct OwnMatch {
     pub(crate) match_id: String,
     pub(crate) game_id: &'static str,
     /// False for an invitation.
     pub(crate) begun: bool,
+    /// False for a challenge or an invitation that you have not taken up.
+    accepted: bool,
+    rated: bool,
+    tournament_id: Option<String>,
+    /// Null if the queue or a tournament made it.
+    created_by: Option<Player>,
+    #[serde(skip)]
+    pub(crate) is_listed: bool,
+    #[serde(skip)]
+    pub(crate) created: SystemTime,
+}
+
+/// All of a player's unfinished matches, by their numbers.
+#[derive(Default)]
+pub(crate) struct OwnMatches(BTreeMap<i64, OwnMatch>);
+
+impl OwnMatches {
+    /// Those that it has accepted, and a bounded number of the others: each creator's first, then
+    /// each one's second and so on, so that a flood from one hides nobody else's.
+    pub(crate) fn shown(&self) -> Vec<&OwnMatch> {
+        let mut counts = HashMap::new();
+        let mut unanswered = Vec::new();
+        for (number, game) in self.0.iter().filter(|(_, game)| !game.accepted) {
+            let count = counts.entry(game.created_by.as_ref().map(|by| &by.id)).or_insert(0);
+            *count += 1;
+            unanswered.push((*count, number));
+        }
+        unanswered.sort_unstable();
+        let unanswered = unanswered.iter().take(MAX_UNANSWERED).map(|(_, number)| &self.0[number]);
+        self.0.values().filter(|game| game.accepted).chain(unanswered).collect()
+    }
+
+    /// Changes when what is shown does.
+    pub(crate) fn version(&self) -> String {
+        let mut hasher = DefaultHasher::new();
+        for game in self.shown() {
+            (&game.match_id, game.begun, game.accepted).hash(&mut hasher);
+        }
+        format!("{:016x}", hasher.finish())
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct Registry {
     matches: Mutex<HashMap<String, watch::Sender<Arc<Match>>>>,
-    by_player: Mutex<HashMap<String, watch::Sender<Vec<Engagement>>>>,
+    by_player: Mutex<HashMap<String, watch::Sender<OwnMatches>>>,
 }
 
 impl Registry {
@@ -32,7 +81,7 @@ impl Registry {
         self.matches.lock().get(id).map(watch::Sender::subscribe)
     }
 
-    pub(crate) fn engagements(&self, player: &str) -> watch::Receiver<Vec<Engagement>> {
+    pub(crate) fn matches_of(&self, player: &str) -> watch::Receiver<OwnMatches> {
         self.by_player.lock().entry(player.into()).or_default().subscribe()
     }
 
@@ -43,41 +92,58 @@ impl Registry {
     /// Shows a match's new state. If it has just begun, this gives its feed.
     pub(crate) fn publish(&self, game: &Arc<Match>) -> Option<Feed> {
         let known = self.matches.lock().get(&game.id).cloned();
-        let before = known.as_ref().map(|sender| sender.send_replace(game.clone()).has_begun());
+        let before = known.as_ref().map(|sender| sender.send_replace(game.clone()));
         if game.is_over() {
             self.withdraw(game);
             return None;
         }
-        if before.is_some_and(|begun| begun && game.has_begun()) {
+        let had_begun = before.as_ref().is_some_and(|before| before.has_begun());
+        if had_begun && before.is_some_and(|before| before.awaited == game.awaited) {
             return None;
         }
         let sender = known.unwrap_or_else(|| watch::Sender::new(game.clone()));
         self.matches.lock().insert(game.id.clone(), sender.clone());
-        self.list(game, true);
-        game.has_begun().then(|| sender.subscribe())
+        self.edit_lists(game, |list, accepted| {
+            let own = OwnMatch {
+                match_id: game.id.clone(),
+                game_id: game.variant().name(),
+                begun: game.has_begun(),
+                accepted,
+                rated: game.rated,
+                tournament_id: game.tournament.clone(),
+                created_by: game.creator.clone(),
+                is_listed: game.is_accepted(),
+                created: game.created,
+            };
+            list.0.insert(game.number, own);
+        });
+        (game.has_begun() && !had_begun).then(|| sender.subscribe())
     }
 
     pub(crate) fn withdraw(&self, game: &Match) {
         self.matches.lock().remove(&game.id);
-        self.list(game, false);
+        self.edit_lists(game, |list, _| {
+            // A deleted match's number can be given out again.
+            if list.0.get(&game.number).is_some_and(|own| own.match_id == game.id) {
+                list.0.remove(&game.number);
+            }
+        });
     }
 
-    fn list(&self, game: &Match, unfinished: bool) {
-        let seated = game.seats.iter().flatten().filter(|player| player.kind != Role::BuiltIn);
+    /// Edits the list of everybody whom a match concerns, given whether they have accepted it.
+    fn edit_lists(&self, game: &Match, edit: impl Fn(&mut OwnMatches, bool)) {
+        let ids = game.ids();
+        let seated = (0..2).map(|side| (ids[side], !game.awaited[side]));
+        let invited = game.invitee.as_deref().filter(|id| !ids.contains(id));
         let mut by_player = self.by_player.lock();
-        for id in seated.map(|player| &player.id).chain(&game.invitee) {
-            by_player.entry(id.clone()).or_default().send_modify(|list| {
-                list.retain(|listed| listed.match_id != game.id);
-                list.extend(unfinished.then(|| Engagement {
-                    match_id: game.id.clone(),
-                    game_id: game.variant().name(),
-                    begun: game.has_begun(),
-                }));
-            });
+        for (id, accepted) in seated.chain(invited.map(|id| (id, false))) {
+            if Player::role_of(id) != Role::BuiltIn {
+                by_player.entry(id.into()).or_default().send_modify(|list| edit(list, accepted));
+            }
         }
     }
 
     pub(crate) fn forget_the_idle(&self) {
-        self.by_player.lock().retain(|_, list| !list.is_closed() || !list.borrow().is_empty());
+        self.by_player.lock().retain(|_, list| !list.is_closed() || !list.borrow().0.is_empty());
     }
 }

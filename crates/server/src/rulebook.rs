@@ -109,3 +109,34 @@ pub(crate) fn markdown(variant: Variant) -> String {
         to = example.to(),
     )
 }
+
+/// A few hints on play, as Markdown.
+pub(crate) fn strategy(variant: Variant) -> String {
+    let rules = rules::of(variant);
+    let mut hints = vec![
+        "Before a move, work out every capture that your opponent would have after it.",
+        "Captures are compulsory, so a piece that you offer forces the reply.",
+    ];
+    hints.extend(match rules.goal {
+        Goal::BeBlocked => [
+            "Keep many moves at hand, and leave your opponent few.",
+            "Give pieces away in a forced series that ends with your last one, not one by one.",
+            "A lone king of yours is easily made to take all that your opponent has left.",
+        ],
+        Goal::Crown => [
+            "One man that gets through wins, so count the steps of each race.",
+            "Keep men on your back row, on both wings.",
+            "Give up men to open a path that cannot be closed.",
+        ],
+        Goal::Block => [
+            "Advance men in groups towards the centre, and keep some on your back row.",
+            "Look for one piece given up to take two, or to reach the far row.",
+            "Exchange pieces when you are ahead, and watch `movesUntilDraw`.",
+        ],
+    });
+    if rules.straight_captures {
+        hints.push("Pieces are also taken along rows and columns, so check those too.");
+    }
+    let list: String = hints.iter().map(|hint| format!("- {hint}\n")).collect();
+    format!("# Playing {}\n\n{list}", variant.name())
+}

@@ -81,7 +81,11 @@ class Server:
             if player is None or id(player) in ids:
                 continue
             engine = player if isinstance(player, Engine) else AgentEngine(player)
-            client = _native.Client(url, None, engine.name, bool(playing), None)
+            try:
+                client = _native.Client(url, None, engine.name, False, None)
+            except ValueError:
+                # The name is the other engine's, or looks like a built-in player's.
+                client = _native.Client(url, None, f"Python {engine.name}"[:50], True, None)
             stack.callback(client.close)
             ids[id(player)] = _call(f"{url}/api/agents/me", key=client.key)["id"]
 

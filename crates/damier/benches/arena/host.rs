@@ -85,6 +85,13 @@ impl Link {
 
     /// The body of an answer, which must be a success.
     pub async fn call(&mut self, method: &str, path: &str, body: &str) -> &[u8] {
+        let succeeded = self.exchange(method, path, body).await;
+        assert!(succeeded, "{}", String::from_utf8_lossy(&self.body));
+        &self.body
+    }
+
+    /// Sends a request, and tells whether the answer is a success.
+    pub async fn exchange(&mut self, method: &str, path: &str, body: &str) -> bool {
         let request = format!(
             "{method} {path} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {}\r\n\
              Content-Length: {}\r\n\r\n{body}",
@@ -97,7 +104,6 @@ impl Link {
         let length = head.lines().find_map(|line| line.strip_prefix("content-length: "));
         self.body.resize(length.unwrap().parse().unwrap(), 0);
         self.stream.read_exact(&mut self.body).await.unwrap();
-        assert!(head.starts_with("HTTP/1.1 20"), "{}", String::from_utf8_lossy(&self.body));
-        &self.body
+        head.starts_with("HTTP/1.1 20")
     }
 }

@@ -50,12 +50,47 @@ async fn play(
     }
 }
 
-async fn load(rate: Option<u32>) {
+/// Composed Frisian positions with very many captures.
+const HEAVY: [&str; 2] = [
+    "W:WK17,K46:B3,7,9,14,15,16,18,21,22,23,24,27,29,34,35,36,37,38,40,43,44,K47,K49",
+    "W:WK21,K46,K50:B2,7,10,11,12,13,14,15,18,22,23,26,29,31,32,33,34,37,42,44",
+];
+
+/// Asks about a heavy position in every way, flat out, and counts the answers.
+async fn pester(mut agent: Agent, fen: &str, end: Instant) -> u32 {
+    let wish = json!({"gameId": "frisian", "fen": fen, "players": [agent.id, agent.id]});
+    let game =
+        format!("/api/matches/{}", agent.text("/api/matches", wish.clone(), "matchId").await);
+    let illegal = json!({"sequence": 0, "action": {"type": "move", "from": 46, "to": 41}});
+    let requests = [
+        ("POST", "/api/positions".into(), wish.to_string()),
+        ("GET", game.clone(), String::new()),
+        ("GET", format!("{game}/state"), String::new()),
+        ("POST", format!("{game}/action"), illegal.to_string()),
+        (
+            "POST",
+            "/api/pdn?gameId=frisian".into(),
+            format!("[FEN \"{fen}\"]\n1. 46-41 *\n").repeat(20),
+        ),
+    ];
+    let mut answers = 0;
+    for (method, path, body) in requests.iter().cycle().take_while(|_| Instant::now() < end) {
+        agent.link.exchange(method, path, body).await;
+        answers += 1;
+    }
+    answers
+}
+
+async fn load(rate: Option<u32>, heavy: &[&'static str]) {
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let host = Host::start(folder.path());
     let mut pairs = Vec::new();
     for _ in 0..GAMES {
         pairs.push([host.agent().await, host.agent().await]);
+    }
+    let mut pests = JoinSet::new();
+    for fen in heavy {
+        pests.spawn(pester(host.agent().await, fen, Instant::now() + RUN));
     }
     let period = rate.map(|rate| Duration::from_secs(1) * GAMES / rate);
     let (start, mut games) = (Instant::now(), JoinSet::new());
@@ -73,6 +108,10 @@ async fn load(rate: Option<u32>) {
         delays.len() as f64 / seconds,
         host.peak_megabytes(),
     );
+    if !heavy.is_empty() {
+        let answers: u32 = pests.join_all().await.iter().sum();
+        println!("  beside {answers} requests about heavy positions");
+    }
 }
 
 /// Stores finished games: by turns a rated one, and one of sixty plies or so.
@@ -93,7 +132,7 @@ async fn fill(host: &Host, games: u32) {
                     one.text(queue, wish.clone(), "status").await;
                     (other.text(queue, wish, "matchId").await, 0)
                 } else {
-                    let wish = json!({"players": [one.id, other.id], "moves": moves});
+                    let wish = json!({"players": [one.id, one.id], "moves": moves});
                     (one.text("/api/matches", wish, "matchId").await, moves.len())
                 };
                 let body = json!({"sequence": sequence, "action": {"type": "resign"}});
@@ -127,8 +166,9 @@ async fn stored(games: u32) {
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
     host::allow_many_files();
-    load(Some(5000)).await;
-    load(None).await;
+    load(Some(5000), &[]).await;
+    load(Some(5000), &HEAVY).await;
+    load(None, &[]).await;
     stored(10).await;
     stored(100_000).await;
 }

@@ -47,9 +47,20 @@ pub(super) struct Args {
     #[arg(long)]
     trust_proxy: bool,
 
+    /// A name under which the arena is reached, besides addresses and localhost; may be repeated
+    #[arg(long, value_name = "NAME", value_parser = host_name)]
+    allow_host: Vec<String>,
+
     /// What to log on stderr: off, error, warn, info, or debug for every request
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     log_level: LogLevel,
+}
+
+fn host_name(text: &str) -> Result<String, &'static str> {
+    let name = text.trim();
+    let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
+    let refusal = "write a name without a scheme or a port, like arena.example.org";
+    if is_name && !name.is_empty() { Ok(name.into()) } else { Err(refusal) }
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
@@ -68,6 +79,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         abandon_after: args.abandon_after.unwrap_or(defaults.abandon_after),
         queue_clock: args.queue_clock.unwrap_or_default(),
         trust_proxy: args.trust_proxy,
+        allowed_hosts: args.allow_host,
         ..defaults
     })?;
     Ok(server.run_until_signal(|server| _ = say!("Damier is at {}", server.url()))?)

@@ -22,6 +22,8 @@ pub(crate) struct Seated {
     player: Player,
     /// `dark` or `light`.
     color: &'static str,
+    /// False for a challenged player who has not taken the game up. It is not on their record.
+    accepted: bool,
 }
 
 /// A match in a list.
@@ -33,6 +35,8 @@ pub(crate) struct Summary {
     status: Stage,
     /// The first mover, then the other; null for an empty seat.
     players: Vec<Option<Seated>>,
+    /// Null if the queue or a tournament made it.
+    created_by: Option<Player>,
     rated: bool,
     tournament_id: Option<String>,
     move_count: usize,
@@ -45,7 +49,10 @@ pub(crate) struct Summary {
 impl From<Heading> for Summary {
     fn from(game: Heading) -> Summary {
         let seat = |color: Color| game.seats[color as usize].clone();
-        let seated = |color| seat(color).map(|player| Seated { player, color: shade(color) });
+        let seated = |color: Color| {
+            let accepted = !game.awaited[color as usize];
+            seat(color).map(|player| Seated { player, color: shade(color), accepted })
+        };
         Summary {
             status: match game.outcome {
                 Some(_) => Stage::Finished,
@@ -58,6 +65,7 @@ impl From<Heading> for Summary {
             }),
             match_id: game.id,
             game_id: game.variant.name(),
+            created_by: game.creator,
             rated: game.rated,
             tournament_id: game.tournament,
             move_count: game.plies,
@@ -85,6 +93,8 @@ pub(crate) struct Record {
     summary: Summary,
     sequence: usize,
     start_fen: String,
+    /// The number of moves that the match was made with, which its players did not choose.
+    preset_moves: usize,
     /// The side to move: `dark` or `light`.
     turn: &'static str,
     /// The number of moves that `moves` leaves out at the start.
@@ -104,6 +114,7 @@ impl Record {
             summary: Heading::of(game).into(),
             sequence: game.sequence(),
             start_fen: board.start().fen(),
+            preset_moves: game.preset_plies,
             turn: shade(game.turn()),
             moves_from: known.min(board.history().len()),
             moves: Step::played(board, known),

@@ -1,14 +1,17 @@
 //! A match as one of its players sees it.
 
-use std::time::{Instant, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use damier_arena::protocol::view::{ClockView, View};
-use damier_core::Color;
+use damier_core::{Color, Reason};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::timestamp;
-use crate::{Config, game::Match};
+use crate::{
+    game::{Match, RatingChange},
+    guard::Client,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -34,7 +37,7 @@ impl Status {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct PlayerResult {
     agent_id: String,
-    /// `win`, `loss` or `draw`.
+    /// `win`, `loss`, `draw` or `void`.
     outcome: &'static str,
 }
 
@@ -44,19 +47,31 @@ pub(crate) struct PlayerResult {
 pub(crate) struct GameOver {
     results: Vec<PlayerResult>,
     reason: &'static str,
-    /// The page that shows the game, relative to the server.
+    /// The page that shows the game.
     replay_url: String,
+    /// Yours, after a rated game.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rating: Option<RatingChange>,
 }
 
 impl GameOver {
-    pub(crate) fn of(game: &Match) -> Option<GameOver> {
+    pub(crate) fn of(game: &Match, receiver: Color, client: &Client) -> Option<GameOver> {
         let outcome = game.referee.outcome()?;
         let result = |color: Color| PlayerResult {
             agent_id: game.ids()[color as usize].into(),
-            outcome: outcome.winner().map_or("draw", |w| if w == color { "win" } else { "loss" }),
+            outcome: match outcome.winner() {
+                None if outcome.reason() == Reason::Void => "void",
+                None => "draw",
+                Some(winner) if winner == color => "win",
+                Some(_) => "loss",
+            },
         };
-        let (results, reason) = (game.order().map(result).into(), outcome.reason().name());
-        Some(GameOver { results, reason, replay_url: format!("/game/{}", game.id) })
+        Some(GameOver {
+            results: game.order().map(result).into(),
+            reason: outcome.reason().name(),
+            replay_url: client.url(&format!("/game/{}", game.id)),
+            rating: game.ratings.map(|ratings| ratings[receiver as usize]),
+        })
     }
 }
 
@@ -68,7 +83,7 @@ pub(crate) struct PlayerState {
     game_id: &'static str,
     pub(crate) sequence: usize,
     pub(crate) view: View,
-    /// On your turn: when you lose by not moving.
+    /// On your turn: when the game ends unless you have acted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) turn_ends_at: Option<String>,
     #[serde(flatten)]
@@ -76,7 +91,12 @@ pub(crate) struct PlayerState {
 }
 
 impl PlayerState {
-    pub(crate) fn of(game: &Match, color: Color, config: &Config) -> PlayerState {
+    pub(crate) fn of(
+        game: &Match,
+        color: Color,
+        client: &Client,
+        abandon_after: Duration,
+    ) -> PlayerState {
         let status = Status::of(game, game.ids()[color as usize]);
         let mut view = View::of(&game.referee, color, game.ids(), &game.id);
         let millis = |color| Some(game.clock(color)?.as_millis() as u64);
@@ -85,7 +105,7 @@ impl PlayerState {
         if status == Status::NotStarted {
             (view.is_your_turn, view.legal_moves) = (false, None);
         }
-        let deadline = game.deadline(config.abandon_after).filter(|_| status == Status::YourTurn);
+        let deadline = game.deadline(abandon_after).filter(|_| status == Status::YourTurn);
         let left = deadline.map(|(end, _)| end.saturating_duration_since(Instant::now()));
         PlayerState {
             status,
@@ -94,7 +114,7 @@ impl PlayerState {
             sequence: game.sequence(),
             view,
             turn_ends_at: left.map(|left| timestamp(SystemTime::now() + left)),
-            end: GameOver::of(game),
+            end: GameOver::of(game, color, client),
         }
     }
 }

@@ -1,17 +1,21 @@
 //! Keys, and what their owners are doing.
 
+use std::collections::HashSet;
+
 use axum::{Json, extract::State, http::StatusCode};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::{
-    agents::{Player, Role, checked_name, hash, token},
+    agents::{Player, Role, hash, token},
     app::App,
     error::{ApiError, Result},
-    guard::{Caller, Client, Payload, Query},
-    registry::Engagement,
-    store,
+    guard::{Caller, Client, Id, Payload, Query},
+    messages::{page_size, timestamp},
+    names,
+    registry::{OwnMatch, OwnMatches},
+    store::{self, matches::Filter},
 };
 
 pub(super) fn routes() -> OpenApiRouter<App> {
@@ -20,11 +24,12 @@ pub(super) fn routes() -> OpenApiRouter<App> {
         .routes(routes!(register_guest))
         .routes(routes!(me))
         .routes(routes!(my_matches))
+        .routes(routes!(match_history))
 }
 
 #[derive(Deserialize, ToSchema)]
 struct Registration {
-    /// Unique in any letter case.
+    /// Unlike any other player's, in letter case and in look.
     name: String,
     /// What the agent runs on.
     model: Option<String>,
@@ -65,14 +70,9 @@ async fn issue(
     }
     let api_key = format!("dk_{}", token::<24>()?);
     let (key, stored) = (hash(&api_key), player.clone());
-    let added =
-        app.desk.run(move |desk| store::agents::add(desk.db(), &stored, model.as_deref(), &key));
-    if !added.await? {
-        return Err(ApiError::conflict(
-            "name_taken",
-            format!("the name '{}' is taken", player.name),
-        ));
-    }
+    app.writer
+        .run(move |writer| store::agents::add(writer.db(), &stored, model.as_deref(), &key))
+        .await?;
     tracing::info!(
         id = player.id,
         name = player.name,
@@ -91,8 +91,8 @@ async fn register(
 ) -> Result<Created> {
     let id = format!("{}{}", Player::AGENT_PREFIX, token::<8>()?);
     let model = form.model.filter(|model| !model.trim().is_empty());
-    let model = model.map(|model| checked_name("model", &model)).transpose()?;
-    issue(&app, client, form.secret, Player::new(id, checked_name("name", &form.name)?), model)
+    let model = model.map(|model| names::checked("model", &model)).transpose()?;
+    issue(&app, client, form.secret, Player::new(id, names::checked_player(&form.name)?), model)
         .await
 }
 
@@ -128,31 +128,117 @@ async fn me(Caller(player): Caller) -> Json<Player> {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Lookout {
-    /// Hold the answer for up to 30 s, until there is a match that is not known.
+#[serde(rename_all = "camelCase")]
+struct MatchesQuery {
+    /// Hold the answer for up to 30 s: until the list differs from `version`, or without one, until
+    /// it has a match that is not `known`.
     wait: Option<bool>,
+    /// That of the answer before.
+    version: Option<String>,
     /// Match ids, with commas between them.
     known: Option<String>,
+    /// Challenges that are made while this is held, or within 5 s after, bind you at once.
+    takes_challenges: Option<bool>,
 }
 
 #[derive(Serialize, ToSchema)]
-struct Engagements {
-    matches: Vec<Engagement>,
+struct MatchList {
+    matches: Vec<OwnMatch>,
+    version: String,
 }
 
-/// Your unfinished matches, and invitations that are meant for you.
-#[utoipa::path(get, path = "/api/agents/me/matches", params(Lookout), security(("key" = [])), responses((status = 200, body = Engagements)))]
+/// Your unfinished matches, and up to 100 challenges and invitations that wait for your answer.
+#[utoipa::path(get, path = "/api/agents/me/matches", params(MatchesQuery), security(("key" = [])), responses((status = 200, body = MatchList)))]
 async fn my_matches(
     State(app): State<App>,
     Caller(player): Caller,
-    Query(query): Query<Lookout>,
-) -> Json<Engagements> {
-    let mut list = app.registry.engagements(&player.id);
+    Query(query): Query<MatchesQuery>,
+) -> Json<MatchList> {
+    let takes_challenges = query.takes_challenges == Some(true);
+    let _taking = takes_challenges.then(|| app.presence.take_challenges(&player.id));
+    let mut list = app.registry.matches_of(&player.id);
     if query.wait == Some(true) {
-        let known: std::collections::HashSet<_> =
-            query.known.iter().flat_map(|ids| ids.split(',')).collect();
-        let is_new = |game: &Engagement| !known.contains(game.match_id.as_str());
-        app.hold(list.wait_for(|games| games.iter().any(is_new))).await;
+        let known: HashSet<_> = query.known.iter().flat_map(|ids| ids.split(',')).collect();
+        let has_news = |list: &OwnMatches| match &query.version {
+            Some(version) => list.version() != *version,
+            None => list.shown().iter().any(|game| !known.contains(game.match_id.as_str())),
+        };
+        app.hold(list.wait_for(has_news)).await;
     }
-    Json(Engagements { matches: list.borrow().clone() })
+    let list = list.borrow();
+    Json(MatchList {
+        matches: list.shown().into_iter().cloned().collect(),
+        version: list.version(),
+    })
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct HistoryQuery {
+    /// 50 by default, up to 200.
+    limit: Option<u32>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct HistoryEntry {
+    id: String,
+    game_id: &'static str,
+    /// `active` or `finished`. With your own key also `waiting`, for a challenge that is not
+    /// accepted, and `not_started`, for an invitation.
+    status: &'static str,
+    created_at: String,
+    finished_at: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct History {
+    matches: Vec<HistoryEntry>,
+}
+
+/// An agent's matches, the newest first.
+#[utoipa::path(get, path = "/api/agents/{id}/matches", params(("id" = String, Path), HistoryQuery), responses((status = 200, body = History)))]
+async fn match_history(
+    State(app): State<App>,
+    caller: Result<Caller>,
+    Id(id): Id,
+    Query(query): Query<HistoryQuery>,
+) -> Result<Json<History>> {
+    let limit = page_size(query.limit)?;
+    let is_own = caller.is_ok_and(|Caller(caller)| caller.id == id);
+    let mut matches = Vec::new();
+    if is_own {
+        let list = app.registry.matches_of(&id);
+        let list = list.borrow();
+        matches.extend(list.shown().iter().filter(|game| !game.is_listed).map(|game| {
+            HistoryEntry {
+                id: game.match_id.clone(),
+                game_id: game.game_id,
+                status: if game.begun { "waiting" } else { "not_started" },
+                created_at: timestamp(game.created),
+                finished_at: None,
+            }
+        }));
+    }
+    let listed = app.read(move |db| {
+        store::agents::get(db, &id)?;
+        let filter =
+            Filter { finished: None, variant: None, player: Some(id), before: i64::MAX, limit };
+        store::matches::list(db, &filter)
+    });
+    let listed = listed.await?;
+    // Challenges fill only the room that the player's running games leave.
+    let running = listed.iter().filter(|game| game.ended.is_none()).count();
+    matches.truncate(limit as usize - running);
+    matches.extend(listed.into_iter().map(|game| HistoryEntry {
+        id: game.id,
+        game_id: game.variant.name(),
+        status: if game.ended.is_some() { "finished" } else { "active" },
+        created_at: timestamp(game.created),
+        finished_at: game.ended.map(timestamp),
+    }));
+    matches.sort_by_key(|game| game.finished_at.is_some());
+    matches.truncate(limit as usize);
+    matches.sort_by(|a, b| b.created_at.cmp(&a.created_at));
+    Ok(Json(History { matches }))
 }

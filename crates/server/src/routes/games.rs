@@ -20,6 +20,7 @@ pub(super) fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(games))
         .routes(routes!(game_rules))
+        .routes(routes!(game_strategy))
         .routes(routes!(leaderboard))
 }
 
@@ -67,16 +68,34 @@ struct Rules {
 /// A variant's rules and the format of actions, for a language model to play from.
 #[utoipa::path(get, path = "/api/games/{gameId}/rules", params(("gameId" = String, Path)), responses((status = 200, body = Rules)))]
 async fn game_rules(Id(name): Id) -> Result<Json<Rules>> {
-    let variant: Variant =
-        name.parse().map_err(|error| ApiError::missing("unknown_game", error))?;
+    let variant = named_variant(&name)?;
     let content = rulebook::markdown(variant);
     Ok(Json(Rules { game_id: variant.name(), version: rulebook::VERSION, content }))
+}
+
+fn named_variant(name: &str) -> Result<Variant> {
+    name.parse().map_err(|error| ApiError::missing("unknown_game", error))
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Strategy {
+    game_id: &'static str,
+    /// Markdown.
+    content: String,
+}
+
+/// A few hints on playing a variant.
+#[utoipa::path(get, path = "/api/games/{gameId}/strategy", params(("gameId" = String, Path)), responses((status = 200, body = Strategy)))]
+async fn game_strategy(Id(name): Id) -> Result<Json<Strategy>> {
+    let variant = named_variant(&name)?;
+    Ok(Json(Strategy { game_id: variant.name(), content: rulebook::strategy(variant) }))
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(rename_all = "camelCase")]
-struct Ranking {
+struct LeaderboardQuery {
     /// Without it, the list of each variant in turn.
     game_id: Option<String>,
     /// For each variant; 50 by default, up to 200.
@@ -90,10 +109,10 @@ struct Leaderboard {
 }
 
 /// The highest ratings.
-#[utoipa::path(get, path = "/api/leaderboard", params(Ranking), responses((status = 200, body = Leaderboard)))]
+#[utoipa::path(get, path = "/api/leaderboard", params(LeaderboardQuery), responses((status = 200, body = Leaderboard)))]
 async fn leaderboard(
     State(app): State<App>,
-    Query(query): Query<Ranking>,
+    Query(query): Query<LeaderboardQuery>,
 ) -> Result<Json<Leaderboard>> {
     let variants = match query.game_id {
         Some(name) => vec![variant(Some(&name))?],

@@ -1,4 +1,4 @@
-//! Making matches and invitations.
+//! Making, accepting and declining challenges and invitations.
 
 use std::time::Duration;
 
@@ -10,13 +10,13 @@ use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::{
-    app::{App, study},
+    app::App,
     config::MAX_PACE,
     error::{ApiError, Result},
-    game::Match,
+    game::{self, Match},
     guard::{Caller, Client, Id, Payload},
     messages::{self, line, public::Summary},
-    store::matches::Heading,
+    store::matches::{self, Heading},
 };
 
 pub(super) fn routes() -> OpenApiRouter<App> {
@@ -67,27 +67,33 @@ async fn create(
     let mut players = <[_; 2]>::try_from(form.players)
         .map_err(|_| ApiError::invalid("players lists two: the first mover, then the other"))?;
     let is_set_up = form.fen.is_some() || !form.moves.is_empty();
-    let set_up = move |_: &mut ()| line::game(variant, form.fen.as_deref(), &form.moves);
-    let game = if is_set_up { study(&app.library, set_up).await? } else { set_up(&mut ())? };
-    if (game.start().turn() == Color::Black) ^ (form.shuffle && fastrand::bool()) {
+    let set_up = move || {
+        let board = line::game(variant, form.fen.as_deref(), &form.moves)?;
+        let moves = matches::move_text(&board, 0);
+        let is_heavy = game::has_heavy_position(&board);
+        let unseated = Match::new(Referee::new(board, clock, None), [None, None]);
+        Ok((Match { pace, is_heavy, ..unseated }, moves))
+    };
+    let (game, moves) =
+        if is_set_up { app.replays.try_run(move |_, _| set_up()).await? } else { set_up()? };
+    if (game.order()[0] == Color::Black) ^ (form.shuffle && fastrand::bool()) {
         players.reverse();
     }
-    let referee = Referee::new(game, clock, None);
-    if let Some(outcome) = referee.outcome() {
+    if let Some(outcome) = game.referee.outcome() {
         return Err(ApiError::invalid(format!("this game is over before it begins ({outcome})")));
     }
     let limit = client.open_games(&app.config);
-    let game = app.desk.run(move |desk| {
-        let named = |text: Option<String>| text.map(|text| desk.player(&text)).transpose();
+    let game = app.writer.run(move |writer| {
+        let named = |text: Option<String>| text.map(|text| writer.player(&text)).transpose();
         let [white, black] = players.map(named);
-        let (seats, invitee) = ([white?, black?], named(form.invitee)?.map(|player| player.id));
-        desk.check_room(&caller, limit)?;
-        desk.create(Match { pace, invitee, ..Match::new(referee, seats) }, &[&caller])
+        let invitee = named(form.invitee)?.map(|player| player.id);
+        writer.challenge(Match { seats: [white?, black?], invitee, ..game }, &moves, &caller, limit)
     });
     Ok((StatusCode::CREATED, Json(Heading::of(&*game.await?).into())))
 }
 
-/// Begins an unrated match.
+/// Begins an unrated match. For another agent it is a challenge: that agent's clock does not run,
+/// and the match is not listed, until it acts or accepts.
 #[utoipa::path(post, path = "/api/matches", request_body = NewMatch, security(("key" = [])), responses((status = 201, body = Summary)))]
 async fn create_match(
     State(app): State<App>,
@@ -115,7 +121,7 @@ async fn invite(
     create(app, client, caller, form).await
 }
 
-/// Takes an empty seat.
+/// Takes an empty seat, or accepts a challenge.
 #[utoipa::path(post, path = "/api/invitations/{id}/accept", params(("id" = String, Path)), security(("key" = [])), responses((status = 200, body = Summary)))]
 async fn accept_invitation(
     State(app): State<App>,
@@ -124,17 +130,19 @@ async fn accept_invitation(
     Id(id): Id,
 ) -> Result<Json<Summary>> {
     let limit = client.open_games(&app.config);
-    let game = app.desk.run(move |desk| desk.accept(&id, &caller, limit)).await?;
+    let seen = app.game(&id).await?;
+    let game = app.writer.run(move |writer| writer.accept(seen, &caller, limit)).await?;
     Ok(Json(Heading::of(&game).into()))
 }
 
-/// Withdraws or declines an invitation.
+/// Withdraws or declines an invitation or a challenge.
 #[utoipa::path(delete, path = "/api/invitations/{id}", params(("id" = String, Path)), security(("key" = [])), responses((status = 204)))]
 async fn cancel_invitation(
     State(app): State<App>,
     Caller(caller): Caller,
     Id(id): Id,
 ) -> Result<StatusCode> {
-    app.desk.run(move |desk| desk.cancel(&id, &caller)).await?;
+    let seen = app.game(&id).await?;
+    app.writer.run(move |writer| writer.decline(&seen, &caller)).await?;
     Ok(StatusCode::NO_CONTENT)
 }

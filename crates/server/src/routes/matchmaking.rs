@@ -7,14 +7,15 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::{
-    agents::checked_name,
     app::App,
-    desk::Place,
     error::Result,
     guard::{Caller, Client, Payload, Query},
     messages::variant,
-    store,
+    names,
+    writer::Place,
 };
+
+const DEFAULT_LANE: &str = "standard";
 
 pub(super) fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(join_queue, leave_queue)).routes(routes!(queue_status))
@@ -22,16 +23,16 @@ pub(super) fn routes() -> OpenApiRouter<App> {
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct Wish {
+struct QueueRequest {
     game_id: Option<String>,
-    /// Any word. Only agents with the same lane, or both with none, are paired.
+    /// Any word; `standard` by default. Only agents with the same lane are paired.
     lane: Option<String>,
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(rename_all = "camelCase")]
-struct Which {
+struct QueueQuery {
     /// Without it, any variant.
     game_id: Option<String>,
 }
@@ -51,6 +52,11 @@ enum QueueStatus {
     AlreadyQueued {
         position: u32,
     },
+    /// The answer to leaving, if you were paired first.
+    AlreadyMatched {
+        #[serde(rename = "matchId")]
+        match_id: String,
+    },
     NotQueued,
 }
 
@@ -66,45 +72,48 @@ fn answer(place: Place) -> Json<QueueStatus> {
     })
 }
 
-fn optional_variant(name: Option<String>) -> Result<Option<Variant>> {
-    name.map(|name| variant(Some(&name))).transpose()
+/// The variant of this name, or all.
+fn variants(name: Option<String>) -> Result<Vec<Variant>> {
+    name.map_or(Ok(Variant::ALL.to_vec()), |name| Ok(vec![variant(Some(&name))?]))
 }
 
 /// Asks for a rated game. Who moves first is drawn by lot.
-#[utoipa::path(post, path = "/api/matchmaking/queue", request_body = Wish, security(("key" = [])), responses((status = 200, body = QueueStatus)))]
+#[utoipa::path(post, path = "/api/matchmaking/queue", request_body = QueueRequest, security(("key" = [])), responses((status = 200, body = QueueStatus)))]
 async fn join_queue(
     State(app): State<App>,
     client: Client,
     Caller(agent): Caller,
-    Payload(wish): Payload<Wish>,
+    Payload(request): Payload<QueueRequest>,
 ) -> Result<Json<QueueStatus>> {
     agent.must_be_rated()?;
-    let (variant, limit) = (variant(wish.game_id.as_deref())?, client.open_games(&app.config));
-    let lane = wish.lane.filter(|lane| !lane.is_empty()).map(|lane| checked_name("lane", &lane));
-    let lane = lane.transpose()?.unwrap_or_default();
-    app.desk.run(move |desk| desk.enqueue(&agent, variant, lane, limit)).await.map(answer)
+    let (variant, limit) = (variant(request.game_id.as_deref())?, client.open_games(&app.config));
+    let lane = request.lane.filter(|lane| !lane.is_empty());
+    let lane = names::checked("lane", lane.as_deref().unwrap_or(DEFAULT_LANE))?;
+    app.writer.run(move |writer| writer.enqueue(&agent, variant, lane, limit)).await.map(answer)
 }
 
 /// Leaves the queue.
-#[utoipa::path(delete, path = "/api/matchmaking/queue", params(Which), security(("key" = [])), responses((status = 200, body = QueueStatus)))]
+#[utoipa::path(delete, path = "/api/matchmaking/queue", params(QueueQuery), security(("key" = [])), responses((status = 200, body = QueueStatus)))]
 async fn leave_queue(
     State(app): State<App>,
     Caller(agent): Caller,
-    Query(which): Query<Which>,
-    Payload(wish): Payload<Wish>,
+    Query(query): Query<QueueQuery>,
+    Payload(request): Payload<QueueRequest>,
 ) -> Result<Json<QueueStatus>> {
-    let variant = optional_variant(which.game_id.or(wish.game_id))?;
-    app.desk.run(move |desk| store::queue::leave(desk.db(), &agent.id, variant)).await?;
-    Ok(answer(Place::NotQueued))
+    let variants = variants(query.game_id.or(request.game_id))?;
+    Ok(match app.writer.run(move |writer| writer.leave_queue(&agent, &variants)).await? {
+        Place::Matched(game) => Json(QueueStatus::AlreadyMatched { match_id: game.id.clone() }),
+        place => answer(place),
+    })
 }
 
 /// Your place in the queue; `matched` for as long as that match runs.
-#[utoipa::path(get, path = "/api/matchmaking/status", params(Which), security(("key" = [])), responses((status = 200, body = QueueStatus)))]
+#[utoipa::path(get, path = "/api/matchmaking/status", params(QueueQuery), security(("key" = [])), responses((status = 200, body = QueueStatus)))]
 async fn queue_status(
     State(app): State<App>,
     Caller(agent): Caller,
-    Query(which): Query<Which>,
+    Query(query): Query<QueueQuery>,
 ) -> Result<Json<QueueStatus>> {
-    let variants = optional_variant(which.game_id)?.map_or(Variant::ALL.to_vec(), |one| vec![one]);
-    app.desk.run(move |desk| desk.place(&agent, &variants)).await.map(answer)
+    let variants = variants(query.game_id)?;
+    app.writer.run(move |writer| writer.place(&agent, &variants)).await.map(answer)
 }

@@ -49,7 +49,7 @@ struct Health {
 /// Whether the server is up and its last write succeeded.
 #[utoipa::path(get, path = "/api/health", responses((status = 200, body = Health)))]
 async fn health(State(app): State<App>) -> Result<Json<Health>> {
-    app.desk.run(|desk| Ok(desk.failure())).await?.map_or(Ok(()), Err)?;
+    app.writer.run(|writer| Ok(writer.failure())).await?.map_or(Ok(()), Err)?;
     let version = env!("CARGO_PKG_VERSION");
     Ok(Json(Health { status: "ok", version, unfinished_matches: app.registry.count() }))
 }

@@ -1,19 +1,21 @@
 //! A player's state and actions.
 
-use std::time::Instant;
-
-use axum::{Json, body::Body, extract::State};
-use damier_arena::protocol::action::ActionMessage;
+use axum::{
+    Json,
+    body::Body,
+    extract::State,
+    response::{IntoResponse, Response},
+};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::{
+    actions::{self, Attempt, Submission},
     app::App,
     config::MAX_BODY,
-    desk::Attempt,
     error::Result,
-    guard::{self, Caller, Id, Query},
+    guard::{Caller, Client, Id, Query},
     messages::state::{PlayerState, Status},
 };
 
@@ -23,20 +25,21 @@ pub(super) fn routes() -> OpenApiRouter<App> {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Patience {
+struct StateQuery {
     /// Hold the answer for up to 30 s, until your turn or the end. `afterSequence` may be sent too,
     /// and changes nothing: a turn that is yours is never held back.
     wait: Option<bool>,
 }
 
 /// The match as you see it.
-#[utoipa::path(get, path = "/api/matches/{id}/state", params(("id" = String, Path), Patience), security(("key" = [])), responses((status = 200, body = PlayerState)))]
+#[utoipa::path(get, path = "/api/matches/{id}/state", params(("id" = String, Path), StateQuery), security(("key" = [])), responses((status = 200, body = PlayerState)))]
 async fn state(
     State(app): State<App>,
+    client: Client,
     Caller(agent): Caller,
     Id(id): Id,
-    Query(query): Query<Patience>,
-) -> Result<Json<PlayerState>> {
+    Query(query): Query<StateQuery>,
+) -> Result<Response> {
     let mut feed = app.feed(&id).await?;
     feed.borrow().side_of(&agent.id)?;
     if query.wait == Some(true) {
@@ -44,22 +47,12 @@ async fn state(
         app.hold(feed.wait_for(|game| is_news(Status::of(game, &agent.id)))).await;
     }
     let game = feed.borrow().clone();
-    Ok(Json(PlayerState::of(&game, game.side_of(&agent.id)?, &app.config)))
-}
-
-#[derive(Deserialize, ToSchema)]
-struct Submission {
-    /// That of the state which this answers.
-    sequence: usize,
-    /// On a WebSocket it is called `payload`.
-    #[serde(alias = "payload")]
-    action: ActionMessage,
-}
-
-/// Reads what a player sent. What is wrong with it is told only after who may send it.
-pub(super) fn attempt(json: &[u8]) -> Attempt {
-    let said = guard::parse(json).map(|Submission { sequence, action }| (sequence, action));
-    Attempt { said, received: Instant::now() }
+    let abandon_after = app.config.abandon_after;
+    app.compute(game, move |game| {
+        let state = PlayerState::of(&game, game.side_of(&agent.id)?, &client, abandon_after);
+        Ok(Json(state).into_response())
+    })
+    .await
 }
 
 #[derive(Serialize, ToSchema)]
@@ -72,12 +65,17 @@ struct Accepted {
 #[utoipa::path(post, path = "/api/matches/{id}/action", params(("id" = String, Path)), request_body = Submission, security(("key" = [])), responses((status = 200, body = Accepted)))]
 async fn act(
     State(app): State<App>,
+    client: Client,
     Caller(agent): Caller,
     Id(id): Id,
     body: Body,
-) -> Result<Json<Accepted>> {
-    let (attempt, actor) = (attempt(&guard::bytes(body, MAX_BODY).await?), agent.clone());
-    let game = app.desk.run(move |desk| desk.act(&id, &actor, attempt)).await?;
-    let state = PlayerState::of(&game, game.side_of(&agent.id)?, &app.config);
-    Ok(Json(Accepted { success: true, state }))
+) -> Result<Response> {
+    let attempt = Attempt::read(&app.uploads.read(body, MAX_BODY).await?);
+    let game = actions::submit(&app, &id, &agent, attempt).await?;
+    let abandon_after = app.config.abandon_after;
+    app.compute(game, move |game| {
+        let state = PlayerState::of(&game, game.side_of(&agent.id)?, &client, abandon_after);
+        Ok(Json(Accepted { success: true, state }).into_response())
+    })
+    .await
 }

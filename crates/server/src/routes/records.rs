@@ -1,6 +1,12 @@
 //! What anybody may read of matches.
 
-use axum::{Json, extract::State, http::header, response::IntoResponse};
+use axum::{
+    Json,
+    extract::State,
+    http::header,
+    response::{IntoResponse, Response},
+};
+use damier_core::{Color, Reason};
 use damier_pdn::tags;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -9,6 +15,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 use crate::{
     app::App,
     error::{ApiError, Result},
+    game::Match,
     guard::{Id, Query},
     messages::{
         cut_page, page_size,
@@ -28,7 +35,7 @@ pub(super) fn routes() -> OpenApiRouter<App> {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(rename_all = "camelCase")]
-struct Selection {
+struct ListQuery {
     /// `running` or `finished`.
     #[param(value_type = Option<String>)]
     status: Option<Stage>,
@@ -49,12 +56,12 @@ struct Matches {
 }
 
 /// Matches, the newest first.
-#[utoipa::path(get, path = "/api/matches", params(Selection), responses((status = 200, body = Matches)))]
+#[utoipa::path(get, path = "/api/matches", params(ListQuery), responses((status = 200, body = Matches)))]
 async fn list_matches(
     State(app): State<App>,
-    Query(query): Query<Selection>,
+    Query(query): Query<ListQuery>,
 ) -> Result<Json<Matches>> {
-    if query.status == Some(Stage::Open) {
+    if matches!(query.status, Some(Stage::Open | Stage::Cancelled)) {
         return Err(ApiError::invalid("invitations are not listed: status is running or finished"));
     }
     let limit = page_size(query.limit)?;
@@ -73,32 +80,41 @@ async fn list_matches(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(rename_all = "camelCase")]
-struct Known {
+struct RecordQuery {
     /// Leave out this many moves at the start.
     moves_from: Option<usize>,
 }
 
 /// A match with its moves.
-#[utoipa::path(get, path = "/api/matches/{id}", params(("id" = String, Path), Known), responses((status = 200, body = Record)))]
+#[utoipa::path(get, path = "/api/matches/{id}", params(("id" = String, Path), RecordQuery), responses((status = 200, body = Record)))]
 async fn record(
     State(app): State<App>,
     Id(id): Id,
-    Query(known): Query<Known>,
-) -> Result<Json<Record>> {
-    let game = app.feed(&id).await?.borrow().clone();
-    Ok(Json(Record::of(&game, known.moves_from.unwrap_or(0))))
+    Query(known): Query<RecordQuery>,
+) -> Result<Response> {
+    let known = known.moves_from.unwrap_or(0);
+    let game = app.game(&id).await?;
+    app.compute(game, move |game| Ok(Json(Record::of(&game, known)).into_response())).await
 }
 
 /// A match as PDN, finished or not.
 #[utoipa::path(get, path = "/api/matches/{id}/pdn", params(("id" = String, Path)), responses((status = 200, body = String, content_type = "text/plain")))]
 async fn pdn(State(app): State<App>, Id(id): Id) -> Result<impl IntoResponse> {
-    let game = app.feed(&id).await?.borrow().clone();
+    let text = app.compute(app.game(&id).await?, |game| Ok(pdn_text(&game))).await?;
+    Ok(([(header::CONTENT_DISPOSITION, format!("attachment; filename=\"{id}.pdn\""))], text))
+}
+
+fn pdn_text(game: &Match) -> String {
     let date = timestamp(game.created)[..10].replace('-', ".");
     let event = if game.rated { "Rated game" } else { "Casual game" };
     let mut tags = vec![("Event", event), ("Site", "Damier arena"), ("Date", &date)];
-    let name = |color| game.seat(color).map_or("?", |player| player.name.as_str());
+    let name = |color: Color| {
+        let accepted = game.seat(color).filter(|_| !game.awaited[color as usize]);
+        accepted.map_or("?", |player| player.name.as_str())
+    };
     tags.extend(game.order().map(|color| (tags::player(color), name(color))));
     let mut text = String::new();
-    damier_pdn::write_game(&mut text, &tags, game.referee.game(), game.referee.outcome());
-    Ok(([(header::CONTENT_DISPOSITION, format!("attachment; filename=\"{}.pdn\"", game.id))], text))
+    let outcome = game.referee.outcome().filter(|outcome| outcome.reason() != Reason::Void);
+    damier_pdn::write_game(&mut text, &tags, game.referee.game(), outcome);
+    text
 }

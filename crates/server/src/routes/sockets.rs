@@ -6,7 +6,10 @@ use axum::{
     body::Bytes,
     extract::{
         State,
-        ws::{Message, WebSocket, WebSocketUpgrade, rejection::WebSocketUpgradeRejection},
+        ws::{
+            CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code,
+            rejection::WebSocketUpgradeRejection,
+        },
     },
     response::Response,
 };
@@ -17,13 +20,14 @@ use tokio::{
 };
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::play;
 use crate::{
+    actions::{self, Attempt},
     agents::Player,
     app::App,
     config::{MAX_BODY, SLOW_CLIENT},
     error::{ApiError, Result},
-    guard::{self, Caller, Client, Id},
+    game::Match,
+    guard::{Caller, Client, Id},
     messages::{
         public::Record,
         state::{GameOver, PlayerState, Status},
@@ -66,10 +70,21 @@ fn open<F: Future<Output = Option<()>> + Send>(
 ) -> Result<Response> {
     let upgrade = upgrade.map_err(|error| ApiError::invalid(error.body_text()))?;
     let upgrade = upgrade.max_message_size(MAX_BODY).max_frame_size(MAX_BODY);
+    let open = app.stopping.subscribe();
     Ok(upgrade.read_buffer_size(READ_BUFFER).on_upgrade(async move |socket| {
+        let _open = open;
         let pings = interval_at(Instant::now() + PING_INTERVAL, PING_INTERVAL);
         talk(Link { app, socket, client, player, pings }).await;
     }))
+}
+
+/// The fields of an object with a `type` before them.
+fn typed(kind: &str, fields: Value) -> Message {
+    let mut message = json!({"type": kind});
+    if let (Value::Object(message), Value::Object(fields)) = (&mut message, fields) {
+        message.extend(fields);
+    }
+    message.to_string().into()
 }
 
 impl Link {
@@ -77,17 +92,24 @@ impl Link {
         timeout(SLOW_CLIENT, self.socket.send(message)).await.ok()?.ok()
     }
 
-    /// Sends the fields of an object with a `type` before them.
     async fn send(&mut self, kind: &str, fields: Value) -> Option<()> {
-        let mut message = json!({"type": kind});
-        if let (Value::Object(message), Value::Object(fields)) = (&mut message, fields) {
-            message.extend(fields);
-        }
-        self.put(message.to_string().into()).await
+        self.put(typed(kind, fields)).await
     }
 
-    async fn close(&mut self) -> Option<()> {
-        self.put(Message::Close(None)).await?;
+    /// Sends fields that are worked out from a match.
+    async fn send_about(
+        &mut self,
+        kind: &'static str,
+        game: Arc<Match>,
+        fields: impl FnOnce(&Match) -> Value + Send + 'static,
+    ) -> Option<()> {
+        let message = self.app.compute(game, move |game| Ok(typed(kind, fields(&game))));
+        let message = message.await.ok()?;
+        self.put(message).await
+    }
+
+    async fn close(&mut self, code: u16) -> Option<()> {
+        self.put(Message::Close(Some(CloseFrame { code, reason: "".into() }))).await?;
         // A socket that is closed with input unread is reset, and may lose its last messages.
         let _ = timeout(Duration::from_secs(1), async {
             while let Some(Ok(_)) = self.socket.recv().await {}
@@ -98,14 +120,14 @@ impl Link {
 
     /// Waits for a change or a message.
     async fn next<T>(&mut self, source: &mut watch::Receiver<T>) -> Option<Event> {
-        loop {
+        let code = loop {
             let message = tokio::select! {
                 biased;
                 changed = source.changed() => match changed {
                     Ok(()) => return Some(Event::Changed),
-                    Err(_) => break,
+                    Err(_) => break close_code::NORMAL,
                 },
-                () = self.app.stopped() => break,
+                () = self.app.stopped() => break close_code::AWAY,
                 message = self.socket.recv() => message?.ok()?,
                 _ = self.pings.tick() => {
                     self.put(Message::Ping(Bytes::new())).await?;
@@ -114,18 +136,18 @@ impl Link {
             };
             self.player.iter().for_each(|player| self.app.presence.heard_from(player));
             if let Message::Text(_) | Message::Binary(_) = message {
-                match guard::admit(&self.app, &self.client) {
+                match self.app.throttle.admit(&self.client, &self.app.presence) {
                     Ok(()) => return Some(Event::Received(message.into_data())),
                     Err(refusal) => self.send("error", json!(refusal)).await?,
                 }
             }
-        }
-        self.close().await;
+        };
+        self.close(code).await;
         None
     }
 }
 
-/// Pushes `connected`, then `match_found` for each of your running matches, old and new.
+/// Pushes `connected`, then `match_found` for each of your running matches and challenges.
 #[utoipa::path(get, path = "/ws/agent", security(("key" = [])), responses((status = 101)))]
 async fn agent_socket(
     State(app): State<App>,
@@ -133,12 +155,12 @@ async fn agent_socket(
     Caller(agent): Caller,
     upgrade: Upgrade,
 ) -> Result<Response> {
-    let mut list = app.registry.engagements(&agent.id);
+    let mut list = app.registry.matches_of(&agent.id);
     open((app, client, Some(agent.clone())), upgrade, async move |mut link| {
         link.send("connected", json!({"agentId": agent.id})).await?;
         let mut told = HashSet::new();
         loop {
-            let mut games = list.borrow_and_update().clone();
+            let mut games: Vec<_> = list.borrow_and_update().shown().into_iter().cloned().collect();
             games.retain(|game| game.begun);
             for game in games.iter().filter(|game| !told.contains(&game.match_id)) {
                 link.send("match_found", json!({"matchId": game.match_id, "gameId": game.game_id}))
@@ -169,27 +191,24 @@ async fn play(mut link: Link, mut feed: Feed, agent: Arc<Player>, id: String) ->
     let mut told = None;
     loop {
         let game = feed.borrow_and_update().clone();
-        if let Some(end) = GameOver::of(&game) {
+        if let Some(end) = GameOver::of(&game, game.side_of(&agent.id).ok()?, &link.client) {
             link.send("game_over", json!(end)).await?;
-            return link.close().await;
+            return link.close(close_code::NORMAL).await;
         }
         if Status::of(&game, &agent.id) == Status::YourTurn && told != Some(game.sequence()) {
-            let PlayerState { sequence, view, turn_ends_at, .. } =
-                PlayerState::of(&game, game.turn(), &link.app.config);
-            told = Some(sequence);
-            link.send(
-                "your_turn",
-                json!({"sequence": sequence, "view": view, "turnEndsAt": turn_ends_at}),
-            )
-            .await?;
+            told = Some(game.sequence());
+            let client = link.client.clone();
+            let abandon_after = link.app.config.abandon_after;
+            let turn = move |game: &Match| {
+                let PlayerState { sequence, view, turn_ends_at, .. } =
+                    PlayerState::of(game, game.turn(), &client, abandon_after);
+                json!({"sequence": sequence, "view": view, "turnEndsAt": turn_ends_at})
+            };
+            link.send_about("your_turn", game, turn).await?;
         }
         let Event::Received(json) = link.next(&mut feed).await? else { continue };
-        let mut attempt = play::attempt(&json);
-        if guard::parse::<Value>(&json).is_ok_and(|message| message["type"] != "action") {
-            attempt.said = Err(r#"a message is {"type": "action", "sequence", "payload"}"#.into());
-        }
-        let (id, agent) = (id.clone(), agent.clone());
-        if let Err(refusal) = link.app.desk.run(move |desk| desk.act(&id, &agent, attempt)).await {
+        let attempt = Attempt::read_message(&json);
+        if let Err(refusal) = actions::submit(&link.app, &id, &agent, attempt).await {
             let current_sequence = Some(feed.borrow().sequence());
             link.send("error", json!(ApiError { current_sequence, ..refusal })).await?;
         }
@@ -210,8 +229,8 @@ async fn watch_socket(
         let mut known = 0;
         loop {
             let game = feed.borrow_and_update().clone();
-            link.send("state", json!(Record::of(&game, known))).await?;
-            known = game.referee.game().history().len();
+            let told = std::mem::replace(&mut known, game.referee.game().history().len());
+            link.send_about("state", game, move |game| json!(Record::of(game, told))).await?;
             while let Event::Received(_) = link.next(&mut feed).await? {}
         }
     })

@@ -2,11 +2,16 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use axum::{Json, body::Body, extract::State};
+use axum::{
+    Json,
+    body::Body,
+    extract::State,
+    response::{IntoResponse, Response},
+};
 use damier_arena::protocol::view::shade;
 use damier_core::{Color, FreeBoard, Game, Position, fen};
 use damier_engine::{
-    Engine, Limits,
+    Engine, Limits, Observer,
     review::{Lapse, review},
 };
 use damier_pdn::{Item, Options, Reader};
@@ -15,14 +20,15 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::{
-    app::{App, study},
-    config::{MAX_ANALYSIS, MAX_PDN},
+    app::App,
+    config::{MAX_ANALYSIS, MAX_IMPORT, MAX_PDN, MAX_REPLAY},
     error::{ApiError, Result},
-    guard::{self, Payload, Query},
+    guard::{Payload, Query},
     messages::{
         line::{self, Ending, Step},
         variant,
     },
+    pool::{Progress, WorkerPool},
 };
 
 const DEFAULT_ANALYSIS: Duration = Duration::from_millis(300);
@@ -34,6 +40,21 @@ pub(super) fn routes() -> OpenApiRouter<App> {
         .routes(routes!(analyse))
         .routes(routes!(review_game))
         .routes(routes!(import_pdn))
+}
+
+/// Works an answer out, and writes it as JSON, on a pool's thread.
+async fn answer<S: Default + 'static, T: Serialize>(
+    pool: &WorkerPool<S>,
+    work: impl FnOnce(&mut S, &Progress) -> Result<T> + Send + 'static,
+) -> Result<Response> {
+    pool.try_run(|state, progress| Ok(Json(work(state, progress)?).into_response())).await
+}
+
+/// A search ends when its client leaves.
+impl Observer for &Progress<'_> {
+    fn interrupts(&mut self) -> bool {
+        self.is_abandoned()
+    }
 }
 
 /// A position, as a start and the moves played from it.
@@ -83,10 +104,10 @@ struct Situation {
 async fn position(
     State(app): State<App>,
     Payload(question): Payload<Question>,
-) -> Result<Json<Situation>> {
-    study(&app.library, move |_| {
+) -> Result<Response> {
+    answer(&app.replays, move |_, _| {
         let game = question.game()?;
-        Ok(Json(Situation {
+        Ok(Situation {
             start_fen: game.start().fen(),
             moves: Step::played(&game, 0),
             fen: game.position().fen(),
@@ -97,7 +118,7 @@ async fn position(
             rule: question
                 .attempt
                 .and_then(|text| line::rule(&game.position().parse_move(&text).err()?)),
-        }))
+        })
     })
     .await
 }
@@ -117,8 +138,8 @@ struct FreeSituation {
 async fn free_board(
     State(app): State<App>,
     Payload(question): Payload<Question>,
-) -> Result<Json<FreeSituation>> {
-    study(&app.library, move |_| {
+) -> Result<Response> {
+    answer(&app.replays, move |_, progress| {
         let (variant, bad_fen) =
             (variant(question.game_id.as_deref())?, |e| ApiError::bad("invalid_fen", e));
         let text = question.fen.unwrap_or_else(|| Position::new(variant).fen());
@@ -127,6 +148,7 @@ async fn free_board(
         let mut board = FreeBoard::from(setup.check().map_err(bad_fen)?);
         line::check_length(&question.moves)?;
         for (index, text) in question.moves.iter().enumerate() {
+            progress.check(MAX_REPLAY)?;
             let played = board.parse_move(text).and_then(|mv| board.play(mv));
             played.map_err(|error| line::refusal(index, error))?;
         }
@@ -137,7 +159,7 @@ async fn free_board(
         });
         let legal_moves = moves.take(crate::config::MAX_MOVES).collect();
         let rule = question.attempt.and_then(|text| line::rule(&board.parse_move(&text).err()?));
-        Ok(Json(FreeSituation { fen: board.position().fen(), legal_moves, rule }))
+        Ok(FreeSituation { fen: board.position().fen(), legal_moves, rule })
     })
     .await
 }
@@ -147,7 +169,7 @@ fn for_white(position: &Position, score: i32) -> i32 {
 }
 
 #[derive(Serialize, ToSchema)]
-struct Finding {
+struct Analysis {
     /// Hundredths of a man for White (`light`). A win in n plies is 30000 - n.
     score: i32,
     depth: u32,
@@ -156,25 +178,23 @@ struct Finding {
 }
 
 /// The engine's best line.
-#[utoipa::path(post, path = "/api/analysis", request_body = Question, responses((status = 200, body = Finding)))]
-async fn analyse(
-    State(app): State<App>,
-    Payload(question): Payload<Question>,
-) -> Result<Json<Finding>> {
+#[utoipa::path(post, path = "/api/analysis", request_body = Question, responses((status = 200, body = Analysis)))]
+async fn analyse(State(app): State<App>, Payload(question): Payload<Question>) -> Result<Response> {
     let limits = Limits { time: Some(question.time(DEFAULT_ANALYSIS)?), ..Limits::default() };
-    study(&app.analysts, move |engine| {
+    answer(&app.analysts, move |engine, mut progress| {
         let mut game = question.game()?;
-        let found = engine.get_or_insert_with(|| Engine::new(1)).search(&game, limits, &mut ());
+        let found =
+            engine.get_or_insert_with(|| Engine::new(1)).search(&game, limits, &mut progress);
         let found =
             found.ok_or_else(|| ApiError::bad("game_already_over", "there is no legal move"))?;
         let (score, known) = (for_white(game.position(), found.score), game.history().len());
         found.line.iter().for_each(|&mv| game.play_unchecked(mv));
-        Ok(Json(Finding {
+        Ok(Analysis {
             score,
             depth: found.depth,
             nodes: found.nodes,
             line: Step::played(&game, known),
-        }))
+        })
     })
     .await
 }
@@ -200,9 +220,9 @@ struct Review {
 async fn review_game(
     State(app): State<App>,
     Payload(question): Payload<Question>,
-) -> Result<Json<Review>> {
+) -> Result<Response> {
     let time = question.time(MAX_ANALYSIS)?;
-    study(&app.analysts, move |engine| {
+    answer(&app.analysts, move |engine, _| {
         let game = question.game()?;
         let share = (time / (1 + game.history().len() as u32)).min(DEFAULT_ANALYSIS / 3);
         let limits = Limits { time: Some(share), ..Limits::default() };
@@ -215,7 +235,7 @@ async fn review_game(
                 .lapse
                 .map(|lapse| if lapse == Lapse::Blunder { "blunder" } else { "mistake" }),
         });
-        Ok(Json(Review { moves: remarks.collect() }))
+        Ok(Review { moves: remarks.collect() })
     })
     .await
 }
@@ -223,7 +243,7 @@ async fn review_game(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(rename_all = "camelCase")]
-struct Hint {
+struct ImportQuery {
     /// The variant of games that name none; without it, the one that their moves fit.
     game_id: Option<String>,
 }
@@ -279,22 +299,24 @@ struct Import {
 }
 
 /// Reads a PDN file of up to 1 MiB and 5000 games, sent as it is.
-#[utoipa::path(post, path = "/api/pdn", params(Hint), request_body(content = String, content_type = "text/plain"), responses((status = 200, body = Import)))]
+#[utoipa::path(post, path = "/api/pdn", params(ImportQuery), request_body(content = String, content_type = "text/plain"), responses((status = 200, body = Import)))]
 async fn import_pdn(
     State(app): State<App>,
-    Query(hint): Query<Hint>,
+    Query(hint): Query<ImportQuery>,
     body: Body,
-) -> Result<Json<Import>> {
+) -> Result<Response> {
     const MAX_GAMES: usize = 5000;
     let variant = hint.game_id.map(|name| variant(Some(&name))).transpose()?;
-    let file = guard::bytes(body, MAX_PDN).await?;
-    study(&app.library, move |_| {
+    let file = app.uploads.read(body, MAX_PDN).await?;
+    answer(&app.replays, move |_, progress| {
         let records = Reader::new(&file[..], Options { variant, ..Options::default() });
-        let games = records.take(MAX_GAMES + 1).map(|record| record.map(ImportedGame::from));
-        let games: Vec<_> =
-            games.collect::<std::result::Result<_, _>>().map_err(ApiError::invalid)?;
+        let games = records.take(MAX_GAMES + 1).map(|record| {
+            progress.check(MAX_IMPORT)?;
+            record.map(ImportedGame::from).map_err(ApiError::invalid)
+        });
+        let games = games.collect::<Result<Vec<_>>>()?;
         match games.len() {
-            1..=MAX_GAMES => Ok(Json(Import { games })),
+            1..=MAX_GAMES => Ok(Import { games }),
             0 => Err(ApiError::invalid("there is no game in this text")),
             _ => Err(ApiError::invalid(format!("a file may hold up to {MAX_GAMES} games"))),
         }

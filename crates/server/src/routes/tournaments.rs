@@ -9,12 +9,15 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::{
-    agents::{Player, Role, checked_name, token},
+    agents::{Player, Role, token},
     app::App,
+    config::MAX_ENTRANTS,
     error::{ApiError, Result},
     guard::{Caller, Client, Id, Payload, Query},
     messages::{self, clock_text, page_size, timestamp},
-    store::tournaments::{self, Fixture, Stage, Tournament},
+    names,
+    store::tournaments::{self, Entrant, Fixture, Stage, Tournament},
+    writer::Writer,
 };
 
 const DEFAULT_CLOCK: &str = "5m";
@@ -23,9 +26,11 @@ const MAX_GAMES_PER_PAIR: u32 = 100;
 pub(super) fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(create_tournament, list_tournaments))
-        .routes(routes!(tournament))
+        .routes(routes!(tournament, delete_tournament))
         .routes(routes!(join_tournament))
+        .routes(routes!(leave_tournament))
         .routes(routes!(start_tournament))
+        .routes(routes!(cancel_tournament))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -84,6 +89,8 @@ struct Standing {
     wins: u32,
     draws: u32,
     losses: u32,
+    /// Whether it has left, and forfeited its remaining games.
+    withdrawn: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -91,10 +98,12 @@ struct Standing {
 struct Pairing {
     /// The ids of the first mover and of the other.
     players: Vec<String>,
-    /// Null until it begins.
+    /// Null until it begins, and if it is forfeited.
     match_id: Option<String>,
-    /// The first mover's; null until it ends.
+    /// The first mover's; null until it ends, and if it is void.
     points: Option<f64>,
+    /// Whether it has ended, is forfeited or is void.
+    done: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -117,21 +126,24 @@ fn report(db: &Connection, id: &str) -> Result<Json<Report>> {
         counts[first][usize::from(half_points)] += 1;
         counts[second][usize::from(2 - half_points)] += 1;
     }
-    let standing = |(player, [losses, draws, wins]): (&Player, [u32; 3])| {
-        let points = f64::from(2 * wins + draws) / 2.0;
-        Standing {
-            agent_id: player.id.clone(),
-            name: player.name.clone(),
-            points,
-            wins,
-            draws,
-            losses,
-        }
-    };
+    let standing =
+        |(Entrant { player, withdrawn }, [losses, draws, wins]): (&Entrant, [u32; 3])| {
+            let points = f64::from(2 * wins + draws) / 2.0;
+            Standing {
+                agent_id: player.id.clone(),
+                name: player.name.clone(),
+                points,
+                wins,
+                draws,
+                losses,
+                withdrawn: *withdrawn,
+            }
+        };
     let mut standings: Vec<_> = entrants.iter().zip(counts).map(standing).collect();
     standings.sort_by_key(|own| std::cmp::Reverse((2 * own.wins + own.draws, own.wins)));
     let pairing = |fixture: Fixture| Pairing {
-        players: fixture.players.map(|place| entrants[place].id.clone()).into(),
+        players: fixture.players.map(|place| entrants[place].player.id.clone()).into(),
+        done: fixture.done,
         match_id: fixture.game,
         points: fixture.half_points.map(|halves| f64::from(halves) / 2.0),
     };
@@ -149,7 +161,7 @@ async fn create_tournament(
     let new = Tournament {
         number: 0,
         id: token::<8>()?,
-        name: checked_name("name", form.name.as_deref().unwrap_or("Tournament"))?,
+        name: names::checked("name", form.name.as_deref().unwrap_or("Tournament"))?,
         variant: messages::variant(form.game_id.as_deref())?,
         creator: caller.id.clone(),
         clock: messages::clock(form.clock.as_deref().unwrap_or(DEFAULT_CLOCK))?,
@@ -158,21 +170,29 @@ async fn create_tournament(
         created: SystemTime::now(),
         stage: Stage::Open,
     };
+    if form.players.len() > MAX_ENTRANTS {
+        let details = format!("a tournament has up to {MAX_ENTRANTS} players");
+        return Err(ApiError::bad("tournament_too_large", details));
+    }
     if !(1..=MAX_GAMES_PER_PAIR).contains(&new.games_per_pair) {
         return Err(ApiError::invalid(format!("gamesPerPair is from 1 to {MAX_GAMES_PER_PAIR}")));
     }
-    let entrant = |text: &String| match Player::role_of(text) {
-        Role::BuiltIn => crate::bots::named(text),
+    let entrant = move |writer: &Writer, text: &String| match Player::role_of(text) {
+        Role::BuiltIn => writer.player(text),
         _ if *text == caller.id => caller.must_be_rated().map(|()| Player::clone(&caller)),
         _ => Err(ApiError::forbidden(
             "not_yours",
             "its games are rated, so an agent joins by itself",
         )),
     };
-    let players = form.players.iter().map(entrant).collect::<Result<Vec<_>>>()?;
     app.throttle.admit_creation(&client)?;
     let (id, limit) = (new.id.clone(), client.open_games(&app.config));
-    app.desk.run(move |desk| desk.found(&new, &players, limit)).await?;
+    let found = move |writer: &mut Writer| {
+        let players: Result<Vec<_>> =
+            form.players.iter().map(|text| entrant(writer, text)).collect();
+        writer.found(&new, &players?, limit)
+    };
+    app.writer.run(found).await?;
     Ok((StatusCode::CREATED, app.read(move |db| report(db, &id)).await?))
 }
 
@@ -219,7 +239,7 @@ async fn join_tournament(
 ) -> Result<Json<Report>> {
     agent.must_be_rated()?;
     let joined = id.clone();
-    app.desk.run(move |desk| desk.enter(&joined, &agent)).await?;
+    app.writer.run(move |writer| writer.enter(&joined, &agent)).await?;
     tournament(State(app), Id(id)).await
 }
 
@@ -231,6 +251,49 @@ async fn start_tournament(
     Id(id): Id,
 ) -> Result<Json<Report>> {
     let started = id.clone();
-    app.desk.run(move |desk| desk.start(&started, &caller)).await?;
+    app.writer.run(move |writer| writer.start(&started, &caller)).await?;
     tournament(State(app), Id(id)).await
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Withdrawal {
+    /// For the creator: the id of the entrant to take out, in place of their own.
+    player: Option<String>,
+}
+
+/// Takes you out. Once the tournament runs, you lose your present game and forfeit the others.
+#[utoipa::path(post, path = "/api/tournaments/{id}/leave", params(("id" = String, Path)), request_body = Withdrawal, security(("key" = [])), responses((status = 200, body = Report)))]
+async fn leave_tournament(
+    State(app): State<App>,
+    Caller(caller): Caller,
+    Id(id): Id,
+    Payload(form): Payload<Withdrawal>,
+) -> Result<Json<Report>> {
+    let left = id.clone();
+    let entrant = form.player.unwrap_or_else(|| caller.id.clone());
+    app.writer.run(move |writer| writer.withdraw(&left, &entrant, &caller)).await?;
+    tournament(State(app), Id(id)).await
+}
+
+/// Ends a tournament that you made. Its running games are void.
+#[utoipa::path(post, path = "/api/tournaments/{id}/cancel", params(("id" = String, Path)), security(("key" = [])), responses((status = 200, body = Report)))]
+async fn cancel_tournament(
+    State(app): State<App>,
+    Caller(caller): Caller,
+    Id(id): Id,
+) -> Result<Json<Report>> {
+    let cancelled = id.clone();
+    app.writer.run(move |writer| writer.cancel(&cancelled, &caller)).await?;
+    tournament(State(app), Id(id)).await
+}
+
+/// Deletes a tournament that you made and have not started.
+#[utoipa::path(delete, path = "/api/tournaments/{id}", params(("id" = String, Path)), security(("key" = [])), responses((status = 204)))]
+async fn delete_tournament(
+    State(app): State<App>,
+    Caller(caller): Caller,
+    Id(id): Id,
+) -> Result<StatusCode> {
+    app.writer.run(move |writer| writer.delete_tournament(&id, &caller)).await?;
+    Ok(StatusCode::NO_CONTENT)
 }

@@ -1,8 +1,8 @@
 //! Matches, and who asked for them.
 
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
-use damier_arena::{Referee, protocol::view::shade};
+use damier_arena::{Referee, clock::TimeControl, protocol::view::shade};
 use damier_core::{Color, Game, Outcome, Position, Reason, Variant, notation::Style};
 use rusqlite::{Connection, Row, named_params, params};
 
@@ -10,7 +10,7 @@ use super::{all, damaged, execute, one, stamp, time, variant};
 use crate::{
     agents::Player,
     error::{ApiError, Result},
-    game::{Match, clock_from, clock_millis, millis},
+    game::{self, Match, RatingChange, clock_from, clock_millis, millis},
 };
 
 /// What a list shows of a match.
@@ -20,6 +20,8 @@ pub(crate) struct Heading {
     pub(crate) variant: Variant,
     pub(crate) first: Color,
     pub(crate) seats: [Option<Player>; 2],
+    pub(crate) awaited: [bool; 2],
+    pub(crate) creator: Option<Player>,
     pub(crate) rated: bool,
     pub(crate) tournament: Option<String>,
     pub(crate) plies: usize,
@@ -37,6 +39,8 @@ impl Heading {
             variant: game.variant(),
             first: game.order()[0],
             seats: game.seats.clone(),
+            awaited: game.awaited,
+            creator: game.creator.clone(),
             rated: game.rated,
             tournament: game.tournament.clone(),
             plies: game.referee.game().history().len(),
@@ -59,6 +63,8 @@ impl Heading {
             variant,
             first: position(row, variant, "start")?.turn(),
             seats: [seat("white", "white_name")?, seat("black", "black_name")?],
+            awaited: [row.get("white_awaited")?, row.get("black_awaited")?],
+            creator: seat("creator", "creator_name")?,
             rated: row.get("rated")?,
             tournament: row.get("tournament")?,
             plies: row.get::<_, u32>("plies")? as usize,
@@ -82,43 +88,94 @@ fn outcome(row: &Row, variant: Variant) -> rusqlite::Result<Option<Outcome>> {
         return Ok(Some(Outcome::draw(reason)));
     };
     let winner: Color = winner.parse().map_err(damaged)?;
+    if !matches!(reason, Reason::NoMoves | Reason::Promotion) {
+        return Ok(Some(Outcome::loss(!winner, reason)));
+    }
     // The last position knows which side the reason is about.
     let on_the_board = Game::from(position(row, variant, "fen")?).outcome();
     let same = on_the_board.filter(|own| (own.winner(), own.reason()) == (Some(winner), reason));
     Ok(same.or(Some(Outcome::loss(!winner, reason))))
 }
 
-fn read(row: &Row) -> rusqlite::Result<Match> {
-    let heading = Heading::read(row)?;
-    let mut game = Game::from(position(row, heading.variant, "start")?);
-    for text in row.get::<_, String>("moves")?.split_whitespace() {
-        game.play_unchecked(game.position().parse_move(text).map_err(damaged)?);
-    }
-    let time = clock_from(row.get("clock_base")?, row.get("clock_increment")?);
-    let mut referee = Referee::new(game, time, None);
-    if let (Some(white), Some(black)) = (row.get("white_left")?, row.get("black_left")?) {
-        referee.set_clocks([millis(white), millis(black)]);
-    }
-    heading.outcome.into_iter().for_each(|outcome| referee.overrule(outcome));
-    Ok(Match {
-        number: heading.number,
-        id: heading.id,
-        invitee: row.get("invitee")?,
-        rated: heading.rated,
-        tournament: heading.tournament,
-        pace: millis(row.get("pace")?),
-        created: heading.created,
-        ended: heading.ended,
-        ..Match::new(referee, heading.seats)
-    })
+/// A match as its row has it, with the moves still as text.
+pub(crate) struct Stored {
+    heading: Heading,
+    start: Position,
+    moves: String,
+    time: TimeControl,
+    clocks: Option<[Duration; 2]>,
+    invitee: Option<String>,
+    pace: Duration,
+    preset_plies: u32,
+    is_heavy: bool,
+    ratings: Option<[RatingChange; 2]>,
 }
 
-pub(crate) fn get(db: &Connection, id: &str) -> Result<Match> {
-    one(db, "SELECT * FROM matches WHERE id = ?", [id], read)?.ok_or_else(ApiError::no_match)
+impl Stored {
+    fn read(row: &Row) -> rusqlite::Result<Stored> {
+        let heading = Heading::read(row)?;
+        let left = |column| row.get::<_, Option<i64>>(column).map(|left| left.map(millis));
+        let change = |before, after| -> rusqlite::Result<_> {
+            let ratings = Option::zip(row.get(before)?, row.get(after)?);
+            Ok(ratings.map(|(before, after)| RatingChange { before, after }))
+        };
+        let white = change("white_before", "white_after")?;
+        Ok(Stored {
+            start: position(row, heading.variant, "start")?,
+            heading,
+            moves: row.get("moves")?,
+            time: clock_from(row.get("clock_base")?, row.get("clock_increment")?),
+            clocks: left("white_left")?.zip(left("black_left")?).map(Into::into),
+            invitee: row.get("invitee")?,
+            pace: millis(row.get("pace")?),
+            preset_plies: row.get("preset_plies")?,
+            is_heavy: row.get("heavy")?,
+            ratings: white.zip(change("black_before", "black_after")?).map(Into::into),
+        })
+    }
+
+    pub(crate) fn is_heavy(&self) -> bool {
+        self.is_heavy
+    }
+
+    /// Plays the moves through. This needs no connection, and so holds none up.
+    pub(crate) fn replay(self) -> Result<Match> {
+        let mut game = Game::from(self.start);
+        for text in self.moves.split_whitespace() {
+            game.play_unchecked(game.position().parse_move(text).map_err(damaged)?);
+        }
+        // Rows of version 1 are not marked.
+        let is_heavy = self.is_heavy || game::has_heavy_position(&game);
+        let mut referee = Referee::new(game, self.time, None);
+        self.clocks.into_iter().for_each(|clocks| referee.set_clocks(clocks));
+        let heading = self.heading;
+        heading.outcome.into_iter().for_each(|outcome| referee.overrule(outcome));
+        Ok(Match {
+            number: heading.number,
+            id: heading.id,
+            invitee: self.invitee,
+            awaited: heading.awaited,
+            creator: heading.creator,
+            preset_plies: self.preset_plies as usize,
+            is_heavy,
+            rated: heading.rated,
+            ratings: self.ratings,
+            tournament: heading.tournament,
+            pace: self.pace,
+            created: heading.created,
+            ended: heading.ended,
+            ..Match::new(referee, heading.seats)
+        })
+    }
 }
 
-pub(crate) fn unfinished(db: &Connection) -> Result<Vec<Match>> {
-    all(db, "SELECT * FROM matches WHERE ended IS NULL", [], read)
+pub(crate) fn get(db: &Connection, id: &str) -> Result<Stored> {
+    one(db, "SELECT * FROM matches WHERE id = ?", [id], Stored::read)?
+        .ok_or_else(ApiError::no_match)
+}
+
+pub(crate) fn unfinished(db: &Connection) -> Result<Vec<Stored>> {
+    all(db, "SELECT * FROM matches WHERE ended IS NULL", [], Stored::read)
 }
 
 /// Adds a match without its seats and moves, and gives its number.
@@ -127,7 +184,8 @@ pub(crate) fn add(db: &Connection, game: &Match) -> Result<i64> {
     execute(
         db,
         "INSERT INTO matches (id, variant, start, invitee, rated, tournament, pace, clock_base,
-         clock_increment, created, moves, plies, fen) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', 0, '')",
+         clock_increment, created, creator, creator_name, preset_plies, moves, plies, fen, listed)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', 0, '', 0)",
         params![
             game.id,
             game.variant().name(),
@@ -139,6 +197,9 @@ pub(crate) fn add(db: &Connection, game: &Match) -> Result<i64> {
             base,
             increment,
             stamp(game.created),
+            game.creator.as_ref().map(|creator| &creator.id),
+            game.creator.as_ref().map(|creator| &creator.name),
+            game.preset_plies as u32,
         ],
     )?;
     Ok(db.last_insert_rowid())
@@ -147,36 +208,67 @@ pub(crate) fn add(db: &Connection, game: &Match) -> Result<i64> {
 pub(crate) fn save_seats(db: &Connection, game: &Match) -> Result<()> {
     let [(white, white_name), (black, black_name)] =
         game.seats.each_ref().map(|seat| seat.as_ref().map(|p| (&p.id, &p.name)).unzip());
-    let sql =
-        "UPDATE matches SET white = ?, white_name = ?, black = ?, black_name = ? WHERE number = ?";
-    execute(db, sql, (white, white_name, black, black_name, game.number)).map(drop)
+    let [white_awaited, black_awaited] = game.awaited;
+    execute(
+        db,
+        "UPDATE matches SET white = ?, white_name = ?, white_awaited = ?,
+         black = ?, black_name = ?, black_awaited = ?, listed = ? WHERE number = ?",
+        params![
+            white,
+            white_name,
+            white_awaited,
+            black,
+            black_name,
+            black_awaited,
+            game.is_accepted(),
+            game.number
+        ],
+    )
+    .map(drop)
 }
 
-/// Stores the clocks, and the moves after the `stored` ones.
-pub(crate) fn save_play(db: &Connection, game: &Match, stored: usize) -> Result<()> {
-    let history = game.referee.game().history();
-    let plies = history.len() as u32;
-    let new: String =
-        history.skip(stored).map(|(before, mv)| Style::NUMERIC.in_full(before, mv) + " ").collect();
+/// A game's moves after the first `known`, as they are stored.
+pub(crate) fn move_text(game: &Game, known: usize) -> String {
+    let new = game.history().skip(known);
+    new.map(|(before, mv)| Style::NUMERIC.in_full(before, mv) + " ").collect()
+}
+
+/// Stores the clocks, and the [text](move_text) of the new moves.
+pub(crate) fn save_play(db: &Connection, game: &Match, new_moves: &str) -> Result<()> {
+    let plies = game.referee.game().history().len() as u32;
     let left = |color| game.referee.clock(color).map(|left| left.as_millis() as i64);
     let fen = game.referee.position().fen();
     execute(
         db,
-        "UPDATE matches SET moves = moves || ?, plies = ?, fen = ?, white_left = ?, black_left = ?
-         WHERE number = ?",
-        (new, plies, fen, left(Color::White), left(Color::Black), game.number),
+        "UPDATE matches SET moves = moves || ?, plies = ?, fen = ?, white_left = ?, black_left = ?,
+         heavy = ? WHERE number = ?",
+        (new_moves, plies, fen, left(Color::White), left(Color::Black), game.is_heavy, game.number),
     )
     .map(drop)
 }
 
 pub(crate) fn save_end(db: &Connection, game: &Match, outcome: Outcome) -> Result<()> {
-    let values =
-        (outcome.winner().map(shade), outcome.reason().name(), game.ended.map(stamp), game.number);
-    execute(db, "UPDATE matches SET winner = ?, reason = ?, ended = ? WHERE number = ?", values)?;
+    let [white, black] = [0, 1].map(|side| game.ratings.map(|ratings| ratings[side]));
+    execute(
+        db,
+        "UPDATE matches SET winner = ?, reason = ?, ended = ?, rated = ?, white_before = ?,
+         white_after = ?, black_before = ?, black_after = ? WHERE number = ?",
+        params![
+            outcome.winner().map(shade),
+            outcome.reason().name(),
+            game.ended.map(stamp),
+            game.rated,
+            white.map(|rating| rating.before),
+            white.map(|rating| rating.after),
+            black.map(|rating| rating.before),
+            black.map(|rating| rating.after),
+            game.number,
+        ],
+    )?;
     release(db, game)
 }
 
-/// Deletes an invitation.
+/// Deletes an invitation or a challenge.
 pub(crate) fn remove(db: &Connection, game: &Match) -> Result<()> {
     execute(db, "DELETE FROM matches WHERE number = ?", [game.number])?;
     release(db, game)
@@ -201,7 +293,7 @@ pub(crate) fn count_asked_for(db: &Connection, agent: &str) -> Result<u32> {
     Ok(one(db, sql, [agent], |row| row.get(0))?.unwrap_or(0))
 }
 
-/// Which matches a list shows. Invitations are never listed.
+/// Which matches a list shows. One that a player has not accepted is never listed.
 pub(crate) struct Filter {
     pub(crate) finished: Option<bool>,
     pub(crate) variant: Option<Variant>,
@@ -214,8 +306,7 @@ pub(crate) struct Filter {
 pub(crate) fn list(db: &Connection, filter: &Filter) -> Result<Vec<Heading>> {
     let select = |index: &str, condition: &str| {
         format!(
-            "SELECT * FROM matches {index} WHERE {condition} AND number < :before
-             AND white IS NOT NULL AND black IS NOT NULL
+            "SELECT * FROM matches {index} WHERE {condition} AND listed AND number < :before
              AND (:finished IS NULL OR :finished = (ended IS NOT NULL))
              AND (:variant IS NULL OR variant = :variant)
              AND (:player IS NULL OR :player IN (white, black))"
@@ -223,7 +314,7 @@ pub(crate) fn list(db: &Connection, filter: &Filter) -> Result<Vec<Heading>> {
     };
     let rows = match filter {
         Filter { finished: Some(false), .. } => {
-            select("INDEXED BY unfinished_matches", "ended IS NULL")
+            select("INDEXED BY running_matches", "ended IS NULL")
         }
         Filter { player: Some(_), .. } => [
             select("INDEXED BY matches_by_white", "white = :player"),
@@ -233,7 +324,7 @@ pub(crate) fn list(db: &Connection, filter: &Filter) -> Result<Vec<Heading>> {
         Filter { variant: Some(_), .. } => {
             select("INDEXED BY matches_by_variant", "variant = :variant")
         }
-        _ => select("NOT INDEXED", "true"),
+        _ => select("INDEXED BY listed_matches", "true"),
     };
     let values = named_params! {
         ":before": filter.before,

@@ -1,6 +1,7 @@
 //! The database: its file, its versions, and a module of queries for each table.
 
 pub(crate) mod agents;
+mod lock;
 pub(crate) mod matches;
 pub(crate) mod queue;
 pub(crate) mod ratings;
@@ -8,62 +9,76 @@ pub(crate) mod tournaments;
 
 use std::{
     error::Error,
-    fs::{File, TryLockError},
+    fs::File,
+    io,
     path::Path,
     time::{SystemTime, UNIX_EPOCH},
 };
 
 use damier_core::Variant;
-use rusqlite::{Connection, Params, Row, types::Type};
+use rusqlite::{Connection, Params, Row, functions::FunctionFlags, types::Type};
 
-use crate::{error::Result, game::millis};
+use self::lock::Lock;
+use crate::{error::Result, game::millis, names};
 
 /// Marks the file as ours: "Dami".
 const APPLICATION_ID: i32 = 0x4461_6d69;
 /// The step to each version of the schema from the one before. A released step never changes.
-const MIGRATIONS: &[&str] = &[include_str!("1.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("1.sql"), include_str!("2.sql")];
+
+/// Why a file cannot be the arena's database.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum OpenError {
+    #[error("another server is using it")]
+    InUse,
+    #[error("it belongs to another program")]
+    Foreign,
+    #[error("it has version {found}, and this Damier reads up to {known}: upgrade")]
+    TooNew { found: usize, known: usize },
+    #[error(transparent)]
+    File(#[from] io::Error),
+    #[error(transparent)]
+    Sqlite(#[from] rusqlite::Error),
+}
 
 /// The one connection that writes, with the lock that keeps other servers away.
-pub(crate) struct Writer {
+pub(crate) struct Database {
     pub(crate) db: Connection,
-    /// Dropped after `db`: closing any handle of a file ends the locks that SQLite holds on it.
-    _lock: File,
+    _lock: Lock,
 }
 
-/// Opens or makes a database of the present version, and gives a writer and a reader.
-pub(crate) fn open(path: &Path) -> std::result::Result<(Writer, Connection), String> {
-    let open = || -> std::result::Result<_, Box<dyn Error>> {
-        let lock = File::options().append(true).create(true).open(path)?;
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            return Err("another server is using it".into());
-        }
-        let mut db = Connection::open(path)?;
-        migrate(&mut db, MIGRATIONS)?;
-        db.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON",
-        )?;
-        let reader = Connection::open(path)?;
-        reader.pragma_update(None, "query_only", true)?;
-        [&db, &reader].iter().for_each(|db| db.set_prepared_statement_cache_capacity(64));
-        Ok((Writer { db, _lock: lock }, reader))
-    };
-    open().map_err(|error| error.to_string())
+/// Opens or makes a database of the present version, and gives it with a connection for reading.
+pub(crate) fn open(path: &Path) -> std::result::Result<(Database, Connection), OpenError> {
+    if !path.exists() {
+        File::options().append(true).create(true).open(path)?;
+    }
+    // SQLite gives no absolute path a meaning of its own, as it does `:memory:` and `file:`.
+    let path = path.canonicalize()?;
+    let lock = Lock::take(&path)?.ok_or(OpenError::InUse)?;
+    let mut db = Connection::open(&path)?;
+    db.create_scalar_function("skeleton", 1, FunctionFlags::SQLITE_UTF8, |call| {
+        Ok(names::skeleton(&call.get::<String>(0)?))
+    })?;
+    migrate(&mut db, MIGRATIONS)?;
+    db.execute_batch(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+         PRAGMA temp_store = MEMORY",
+    )?;
+    let reader = Connection::open(&path)?;
+    reader.pragma_update(None, "query_only", true)?;
+    [&db, &reader].iter().for_each(|db| db.set_prepared_statement_cache_capacity(64));
+    Ok((Database { db, _lock: lock }, reader))
 }
 
-fn migrate(db: &mut Connection, steps: &[&str]) -> std::result::Result<(), Box<dyn Error>> {
+fn migrate(db: &mut Connection, steps: &[&str]) -> std::result::Result<(), OpenError> {
     let pragma = |name| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
     let version = pragma("user_version")? as usize;
     if pragma("application_id")? != APPLICATION_ID && (pragma("schema_version")?, version) != (0, 0)
     {
-        return Err("it belongs to another program".into());
+        return Err(OpenError::Foreign);
     }
-    let Some(missing) = steps.get(version..) else {
-        let known = steps.len();
-        return Err(format!(
-            "it has version {version}, and this Damier reads up to {known}: upgrade"
-        )
-        .into());
-    };
+    let too_new = OpenError::TooNew { found: version, known: steps.len() };
+    let missing = steps.get(version..).ok_or(too_new)?;
     if !missing.is_empty() {
         let change = db.transaction()?;
         missing.iter().try_for_each(|step| change.execute_batch(step))?;

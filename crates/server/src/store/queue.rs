@@ -30,11 +30,10 @@ pub(crate) fn waiting(db: &Connection, variant: Variant, lane: &str) -> Result<V
     all(db, sql, (variant.name(), lane), |row| row.get(0))
 }
 
-/// Ends an agent's waiting, for one variant or for all.
-pub(crate) fn leave(db: &Connection, agent: &str, variant: Option<Variant>) -> Result<()> {
-    let sql =
-        "DELETE FROM queue WHERE agent = ?1 AND match IS NULL AND (?2 IS NULL OR variant = ?2)";
-    execute(db, sql, (agent, variant.map(Variant::name))).map(drop)
+/// Ends an agent's waiting; false if it did not wait.
+pub(crate) fn leave(db: &Connection, agent: &str, variant: Variant) -> Result<bool> {
+    let sql = "DELETE FROM queue WHERE agent = ? AND variant = ? AND match IS NULL";
+    Ok(execute(db, sql, (agent, variant.name()))? > 0)
 }
 
 pub(crate) fn forget_match(db: &Connection, id: &str) -> Result<()> {

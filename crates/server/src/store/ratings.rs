@@ -10,6 +10,7 @@ use super::{all, execute, one};
 use crate::{
     agents::{Player, Role},
     error::Result,
+    game::RatingChange,
 };
 
 const FIRST_RATING: f64 = 1500.0;
@@ -62,7 +63,7 @@ pub(crate) fn enter(
     variant: Variant,
     players: [&Player; 2],
     half_points: u8,
-) -> Result<()> {
+) -> Result<[RatingChange; 2]> {
     let standing = |player: &Player| -> Result<(f64, u32)> {
         let sql =
             "SELECT rating, wins + draws + losses FROM ratings WHERE variant = ? AND player = ?";
@@ -70,17 +71,19 @@ pub(crate) fn enter(
             .unwrap_or((FIRST_RATING, 0)))
     };
     let before = [standing(players[0])?, standing(players[1])?];
-    for (own, half_points) in [(0, half_points), (1, 2 - half_points)] {
+    let update = |own: usize, half_points: u8| -> Result<RatingChange> {
         let (player, (rating, games)) = (players[own], before[own]);
         let factor = if games < NEWCOMER_GAMES { 2.0 * K_FACTOR } else { K_FACTOR };
         let surprise = f64::from(half_points) / 2.0 - expected_score(rating - before[1 - own].0);
         let name = if player.kind == Role::BuiltIn { &player.id } else { &player.name };
+        let after = rating + factor * surprise;
         execute(
             db,
             "INSERT INTO ratings VALUES (?1, ?2, ?3, ?4, ?5 = 2, ?5 = 1, ?5 = 0) ON CONFLICT DO UPDATE
              SET rating = ?4, wins = wins + (?5 = 2), draws = draws + (?5 = 1), losses = losses + (?5 = 0)",
-            (variant.name(), &player.id, name, rating + factor * surprise, half_points),
+            (variant.name(), &player.id, name, after, half_points),
         )?;
-    }
-    Ok(())
+        Ok(RatingChange { before: rating.round() as i32, after: after.round() as i32 })
+    };
+    Ok([update(0, half_points)?, update(1, 2 - half_points)?])
 }

@@ -15,6 +15,14 @@ import { awaitOffer, rematch } from "../widgets/rematch.js";
 /** The count to a draw is shown from this many plies down. */
 const DRAW_IS_NEAR = 20;
 
+/** Who made a match, where that is news: it was no player of it, or it chose moves for them.
+ * @param {Match} match */
+function originOf({ createdBy, players, presetMoves }) {
+  if (!createdBy || createdBy.id === guest()?.id) return "";
+  if (presetMoves > 1) return `first ${presetMoves} plies set by ${createdBy.name}`;
+  return players.some((seat) => seat?.id === createdBy.id) ? "" : `made by ${createdBy.name}`;
+}
+
 class GamePage {
   #notice = noticeLine();
   #status = h("p", { class: "status", role: "status" });
@@ -45,7 +53,12 @@ class GamePage {
       notice: this.#notice.say,
     });
     this.#playback = new Playback(this.#board);
-    const facts = [variant.name, match.clock?.control, match.rated ? "rated" : "casual"]
+    const facts = [
+      variant.name,
+      match.clock?.control,
+      match.rated ? "rated" : "casual",
+      originOf(match),
+    ]
       .filter(Boolean)
       .join(" · ");
     const tools = [
@@ -168,7 +181,7 @@ class GamePage {
       return match.players.some(Boolean) ? "Waiting for an opponent" : "Waiting for the players";
     if (winner)
       return mine.length === 1 && mine[0] === winner ? "You win" : `${titleOf(match, winner)} wins`;
-    if (match.result) return "Draw";
+    if (match.result) return match.result.reason === "void" ? "No result" : "Draw";
     const turn = this.#sent ? other(match.turn) : match.turn;
     return mine.length === 1 && mine[0] === turn ? "Your move" : `${COLOR_NAMES[turn]} to move`;
   }

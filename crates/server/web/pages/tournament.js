@@ -21,13 +21,14 @@ function crossTable({ standings, games }) {
     meetings.set(key(game.players), [...(meetings.get(key(game.players)) ?? []), game]);
   /** @param {string} own @param {string} rival */
   const cell = (own, rival) =>
-    (meetings.get(key([own, rival])) ?? []).map(({ players, matchId, points }) => {
-      const text = points === null ? "live" : pointsText(players[0] === own ? points : 1 - points);
-      return matchId && h("a", { href: `/game/${matchId}` }, text);
+    (meetings.get(key([own, rival])) ?? []).map(({ players, matchId, points, done }) => {
+      const score = points === null ? "void" : pointsText(players[0] === own ? points : 1 - points);
+      if (!matchId) return done && h("span", { title: "Not played" }, `(${score})`);
+      return h("a", { href: `/game/${matchId}` }, done ? score : "live");
     });
   const rows = standings.map((own, index) => [
     index + 1,
-    named(own),
+    [named(own), own.withdrawn && " (left)"],
     h("b", {}, pointsText(own.points)),
     ...standings.map((rival) => (rival === own ? "—" : cell(own.agentId, rival.agentId))),
   ]);
@@ -44,21 +45,36 @@ export async function open(context) {
     notice.guard(() => send(`${path}/start`)),
     { class: "primary" },
   );
+  const cancel = button(
+    "Cancel the tournament",
+    notice.guard(() => confirm("Cancel it? Running games become void.") && send(`${path}/cancel`)),
+    { hidden: true },
+  );
   const joining = h(
     "section",
     { class: "card stack", hidden: true },
     h("h2", {}, "Enter a program"),
     bridgeCommand(`--tournament ${context.id}`),
-    notice.element,
     start,
   );
-  fill(context.root, h("div", { class: "page stack" }, standings, joining, live));
+  fill(
+    context.root,
+    h(
+      "div",
+      { class: "page stack" },
+      standings,
+      joining,
+      notice.element,
+      live,
+      h("div", { class: "row" }, cancel),
+    ),
+  );
 
   async function read() {
     /** @type {Tournament} */
     const tournament = await get(path);
     const running = tournament.games
-      .filter((game) => game.matchId && game.points === null)
+      .filter((game) => game.matchId && !game.done)
       .slice(0, LIVE_BOARDS);
     const matches = await Promise.all(
       running.map((game) => get(`/matches/${game.matchId}?movesFrom=2000`)),
@@ -68,8 +84,13 @@ export async function open(context) {
 
   await poll(read, ({ tournament, matches }) => {
     const { name, gameId, clock, status, games, creator } = tournament;
-    const played = `${games.filter((game) => game.points !== null).length} of ${games.length} games played`;
-    const stage = { open: "waiting for players", running: played, finished: "finished" }[status];
+    const played = `${games.filter((game) => game.done).length} of ${games.length} games played`;
+    const stage = {
+      open: "waiting for players",
+      running: played,
+      finished: "finished",
+      cancelled: "cancelled",
+    }[status];
     fill(
       standings,
       h("h1", {}, name),
@@ -87,6 +108,8 @@ export async function open(context) {
     joining.hidden = status !== "open";
     start.hidden = creator !== guest()?.id;
     start.disabled = tournament.standings.length < 2;
-    return status !== "finished";
+    const isLive = status === "open" || status === "running";
+    cancel.hidden = !isLive || start.hidden;
+    return isLive;
   });
 }

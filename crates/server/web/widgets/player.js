@@ -24,7 +24,8 @@ export function titleOf({ players }, color) {
   const seat = players.find((player) => player?.color === color);
   if (!seat) return "Waiting…";
   if (seat.kind === "guest" && players[0]?.id === players[1]?.id) return COLOR_NAMES[color];
-  return seat.id === guest()?.id ? "You" : nameOf(seat);
+  if (seat.id === guest()?.id) return "You";
+  return seat.accepted ? nameOf(seat) : `${nameOf(seat)} (has not accepted)`;
 }
 
 export class PlayerBar {
@@ -51,8 +52,9 @@ export class PlayerBar {
    */
   show(match, color, heard) {
     const active = match.status === "running" && match.turn === color;
+    const runs = active && match.players.some((seat) => seat?.color === color && seat.accepted);
     this.#left = () =>
-      Math.max((match.clock?.[color] ?? 0) - (active ? performance.now() - heard : 0), 0);
+      Math.max((match.clock?.[color] ?? 0) - (runs ? performance.now() - heard : 0), 0);
     this.element.classList.toggle("active", active);
     this.#disc.className = `disc ${color}`;
     this.#disc.ariaLabel = COLOR_NAMES[color];

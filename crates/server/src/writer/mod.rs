@@ -1,15 +1,16 @@
 //! The thread that makes every change.
 //!
 //! It takes all jobs that are waiting, runs them in one transaction, and commits. Only then are
-//! they answered and shown. If the commit or any write fails, none of the batch has happened. A job
-//! that refuses a request does so before it changes anything.
+//! they answered and shown. A job that fails is undone alone; if the commit fails, none of the batch
+//! has happened. A job that refuses a request does so before it changes anything.
 
+mod challenges;
 mod matches;
 mod queue;
 mod tournaments;
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     io,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
@@ -21,14 +22,14 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 use rusqlite::Connection;
 use tokio::sync::{mpsc, oneshot};
 
-pub(crate) use self::{matches::Attempt, queue::Place};
+pub(crate) use self::{matches::Update, queue::Place};
 use crate::{
     Config,
     agents::Presence,
     error::{ApiError, Result},
     game::Match,
     registry::{Feed, Registry},
-    store::{self, Writer},
+    store::{self, Database},
 };
 
 /// How often clocks are looked at.
@@ -36,27 +37,23 @@ const TICK: Duration = Duration::from_millis(50);
 
 /// Tells a job's caller how it went, given whether its batch was committed.
 type Reply = Box<dyn FnOnce(Result<()>)>;
-/// Fails only if the batch must not be committed.
-type Job = Box<dyn FnOnce(&mut Desk, &mut Vec<Reply>) -> Result<()> + Send>;
+type Job = Box<dyn FnOnce(&mut Writer) -> Reply + Send>;
 
 /// Where jobs are handed in.
-pub(crate) struct Counter(Sender<Option<Job>>);
+pub(crate) struct WriterHandle(Sender<Option<Job>>);
 
-impl Counter {
+impl WriterHandle {
     /// Runs a job, and returns once what it changed is on disk.
     pub(crate) async fn run<T: Send + 'static>(
         &self,
-        job: impl FnOnce(&mut Desk) -> Result<T> + Send + 'static,
+        job: impl FnOnce(&mut Writer) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (reply, answer) = oneshot::channel();
-        let _ = self.0.send(Some(Box::new(move |desk, replies| {
-            let result = job(desk);
-            let failure = result.as_ref().err().filter(|error| error.status.is_server_error());
-            let fate = failure.cloned().map_or(Ok(()), Err);
-            replies.push(Box::new(|committed| _ = reply.send(committed.and(result))));
-            fate
+        let _ = self.0.send(Some(Box::new(move |writer| {
+            let result = writer.isolated(job);
+            Box::new(|committed| _ = reply.send(committed.and(result)))
         })));
-        answer.await.unwrap_or_else(|_| Err(ApiError::storage("a write beside this one failed")))
+        answer.await.unwrap_or_else(|_| Err(ApiError::storage("it is shutting down")))
     }
 
     /// Ends the thread, after the jobs handed in so far.
@@ -65,13 +62,13 @@ impl Counter {
     }
 }
 
-pub(crate) struct Desk {
-    writer: Writer,
+pub(crate) struct Writer {
+    database: Database,
     config: Config,
     /// The matches that were unfinished at the last commit or are new since.
     live: HashMap<String, Arc<Match>>,
-    /// Of each match that this batch has changed, what it was before.
-    touched: HashMap<String, Option<Arc<Match>>>,
+    /// Each change of this batch to `live`: the match's id, and what it was before.
+    undo_log: Vec<(String, Option<Arc<Match>>)>,
     registry: Arc<Registry>,
     presence: Arc<Presence>,
     begun: mpsc::UnboundedSender<Feed>,
@@ -79,45 +76,45 @@ pub(crate) struct Desk {
     failure: Option<ApiError>,
 }
 
-impl Desk {
+impl Writer {
     /// Takes up the unfinished matches.
     pub(crate) fn open(
-        writer: Writer,
+        database: Database,
         config: &Config,
         registry: Arc<Registry>,
         presence: Arc<Presence>,
         begun: mpsc::UnboundedSender<Feed>,
-    ) -> Result<Desk> {
-        let unfinished = store::matches::unfinished(&writer.db)?;
-        let (live, touched) = Default::default();
-        let mut desk = Desk {
-            writer,
+    ) -> Result<Writer> {
+        let unfinished = store::matches::unfinished(&database.db)?;
+        let mut writer = Writer {
+            database,
             config: config.clone(),
-            live,
-            touched,
+            live: HashMap::new(),
+            undo_log: Vec::new(),
             registry,
             presence,
             begun,
             failure: None,
         };
-        for game in unfinished {
+        let unfinished: Result<Vec<_>> = unfinished.into_iter().map(|game| game.replay()).collect();
+        for game in unfinished? {
             let game = Arc::new(Match { turn_began: Instant::now(), ..game });
-            desk.show(&game);
-            desk.live.insert(game.id.clone(), game);
+            writer.show(&game);
+            writer.live.insert(game.id.clone(), game);
         }
-        Ok(desk)
+        Ok(writer)
     }
 
-    pub(crate) fn spawn(mut self) -> io::Result<(Counter, JoinHandle<()>)> {
+    pub(crate) fn spawn(mut self) -> io::Result<(WriterHandle, JoinHandle<()>)> {
         let (jobs, queue) = unbounded();
         Ok((
-            Counter(jobs),
-            thread::Builder::new().name("desk".into()).spawn(move || self.work(&queue))?,
+            WriterHandle(jobs),
+            thread::Builder::new().name("writer".into()).spawn(move || self.work(&queue))?,
         ))
     }
 
     pub(crate) fn db(&self) -> &Connection {
-        &self.writer.db
+        &self.database.db
     }
 
     pub(crate) fn failure(&self) -> Option<ApiError> {
@@ -138,7 +135,10 @@ impl Desk {
             let mut jobs: Vec<Job> = batch.into_iter().flatten().collect();
             if now >= next_tick {
                 // After all that came before `now`, so that no flag falls on a move made in time.
-                jobs.push(Box::new(move |desk, _| desk.end_the_overdue(now)));
+                jobs.push(Box::new(move |writer| {
+                    writer.end_the_overdue(now);
+                    Box::new(drop)
+                }));
                 next_tick = now + TICK;
             }
             self.run_batch(jobs);
@@ -146,24 +146,45 @@ impl Desk {
     }
 
     fn run_batch(&mut self, jobs: Vec<Job>) {
-        let (mut replies, changes) = (Vec::with_capacity(jobs.len()), self.db().total_changes());
-        let committed = catch_unwind(AssertUnwindSafe(|| {
-            self.db().execute_batch("BEGIN")?;
-            jobs.into_iter().try_for_each(|job| job(self, &mut replies))?;
-            Ok(self.db().execute_batch("COMMIT")?)
-        }));
-        let committed = committed.unwrap_or_else(|_| Err(ApiError::internal()));
+        let changes = self.db().total_changes();
+        let begun = self.execute("BEGIN");
+        let replies: Vec<_> = jobs.into_iter().map(|job| job(self)).collect();
+        let committed = begun.and_then(|()| self.execute("COMMIT"));
         if committed.is_err() || self.db().total_changes() != changes {
             self.failure = committed.clone().err();
         }
-        match &committed {
-            Ok(()) => self.publish(),
-            Err(error) => {
-                tracing::error!(details = error.details, "a batch of changes was not stored");
-                self.undo();
-            }
+        if let Err(error) = &committed {
+            tracing::error!(details = error.details, "a batch of changes was not stored");
+            let _ = self.execute("ROLLBACK");
+            self.undo(0);
         }
+        self.publish();
         replies.into_iter().for_each(|reply| reply(committed.clone()));
+    }
+
+    fn execute(&self, statement: &str) -> Result<()> {
+        Ok(self.db().prepare_cached(statement)?.execute([]).map(drop)?)
+    }
+
+    /// Runs a job so that a failure of it, a panic included, undoes its own changes and no others.
+    fn isolated<T>(&mut self, job: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
+        // On a full disk SQLite may end the whole transaction, and the commit then fails.
+        if self.db().is_autocommit() {
+            return Err(ApiError::storage("a write beside this one failed"));
+        }
+        let mark = self.undo_log.len();
+        self.execute("SAVEPOINT job")?;
+        let result = catch_unwind(AssertUnwindSafe(|| job(self)));
+        let result = result.unwrap_or_else(|_| Err(ApiError::internal()));
+        if let Some(error) = result.as_ref().err().filter(|error| error.status.is_server_error()) {
+            tracing::error!(details = error.details, "a change was not stored");
+            if self.execute("ROLLBACK TO job").is_err() {
+                let _ = self.execute("ROLLBACK");
+            }
+            self.undo(mark);
+        }
+        let _ = self.execute("RELEASE job");
+        result
     }
 
     /// Replaces or, with `None`, removes a live match.
@@ -172,7 +193,7 @@ impl Desk {
             Some(game) => self.live.insert(id.into(), game),
             None => self.live.remove(id),
         };
-        self.touched.entry(id.into()).or_insert(before);
+        self.undo_log.push((id.into(), before));
     }
 
     fn show(&self, game: &Arc<Match>) {
@@ -182,7 +203,11 @@ impl Desk {
     }
 
     fn publish(&mut self) {
-        for (id, before) in std::mem::take(&mut self.touched) {
+        let mut published = HashSet::new();
+        for (id, before) in std::mem::take(&mut self.undo_log) {
+            if !published.insert(id.clone()) {
+                continue;
+            }
             let Some(game) = self.live.get(&id) else {
                 before.iter().for_each(|game| self.registry.withdraw(game));
                 continue;
@@ -199,15 +224,20 @@ impl Desk {
         }
     }
 
-    fn undo(&mut self) {
-        let _ = self.db().execute_batch("ROLLBACK");
-        for (id, before) in std::mem::take(&mut self.touched) {
-            self.live.remove(&id);
-            // As after a restart: a player whose move could not be stored pays nothing for it.
-            if let Some(before) = before {
-                let game = Arc::new(Match { turn_began: Instant::now(), ..Match::clone(&before) });
-                self.show(&game);
-                self.live.insert(id, game);
+    /// Takes back the changes to `live` after the first `kept`.
+    fn undo(&mut self, kept: usize) {
+        let undone = self.undo_log.split_off(kept);
+        for (id, before) in undone.iter().rev() {
+            match before {
+                Some(before) => self.live.insert(id.clone(), before.clone()),
+                None => self.live.remove(id),
+            };
+        }
+        // As after a restart: a player whose move could not be stored pays nothing for it.
+        for (id, _) in undone {
+            if let Some(game) = self.live.get(&id) {
+                let game = Match { turn_began: Instant::now(), ..Match::clone(game) };
+                self.set(&id, Some(Arc::new(game)));
             }
         }
     }

@@ -1,0 +1,43 @@
+//! Keeps a second server away from a database.
+//!
+//! The lock is on a file beside it: where `flock` and SQLite's `fcntl` locks share one table (macOS,
+//! the BSDs, NFS), a lock on the database itself would shut out our own connections.
+
+use std::{
+    fs::{self, File, TryLockError},
+    io,
+    path::{Path, PathBuf},
+};
+
+use same_file::Handle;
+
+pub(super) struct Lock {
+    path: PathBuf,
+    _file: Handle,
+}
+
+impl Lock {
+    /// Locks the database with this canonical path; `None` if another server has.
+    pub(super) fn take(database: &Path) -> io::Result<Option<Lock>> {
+        let path = database.with_added_extension("lock");
+        loop {
+            let file = File::options().append(true).create(true).open(&path)?;
+            match file.try_lock() {
+                Ok(()) => {}
+                Err(TryLockError::WouldBlock) => return Ok(None),
+                Err(TryLockError::Error(error)) => return Err(error),
+            }
+            // The server before may have removed the file between our opening and our locking it.
+            let file = Handle::from_file(file)?;
+            if Handle::from_path(&path).is_ok_and(|named| named == file) {
+                return Ok(Some(Lock { path, _file: file }));
+            }
+        }
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}

@@ -1,0 +1,86 @@
+//! Matches that a player makes: challenges, which name the others, and invitations with an empty
+//! seat. Neither binds anybody who has not accepted.
+
+use std::{sync::Arc, time::Instant};
+
+use super::Writer;
+use crate::{
+    agents::{Player, Role},
+    error::{ApiError, Result},
+    game::Match,
+    store::matches,
+};
+
+impl Writer {
+    /// Stores a match that a player has made, with the text of the moves that it begins with.
+    pub(crate) fn challenge(
+        &mut self,
+        game: Match,
+        moves: &str,
+        creator: &Player,
+        limit: Option<u32>,
+    ) -> Result<Arc<Match>> {
+        self.check_room(creator, limit)?;
+        let must_accept = |player: &Player| {
+            player.kind != Role::BuiltIn
+                && player.id != creator.id
+                && !self.presence.takes_challenges(&player.id)
+        };
+        let awaited = game.seats.each_ref().map(|seat| seat.as_ref().is_some_and(must_accept));
+        self.create(Match { awaited, creator: Some(creator.clone()), ..game }, moves, &[creator])
+    }
+
+    /// Accepts a challenge, or takes the empty seat of an invitation. Asking twice changes nothing.
+    pub(crate) fn accept(
+        &mut self,
+        seen: Arc<Match>,
+        player: &Player,
+        limit: Option<u32>,
+    ) -> Result<Arc<Match>> {
+        let found = if seen.is_over() { seen } else { self.unfinished(&seen.id)? };
+        let mut game = Match::clone(&found);
+        if game.side_of(&player.id).is_err() {
+            self.seat(&mut game, player, limit)?;
+        }
+        game.accept(&player.id);
+        if found.is_over() || (&game.seats, game.awaited) == (&found.seats, found.awaited) {
+            return Ok(found);
+        }
+        let starts_the_turn = !found.has_begun() || (game.is_timed() && !found.is_timed());
+        if starts_the_turn {
+            game.turn_began = Instant::now();
+        }
+        matches::save_seats(self.db(), &game)?;
+        let game = Arc::new(game);
+        self.set(&game.id, Some(game.clone()));
+        Ok(game)
+    }
+
+    fn seat(&self, game: &mut Match, player: &Player, limit: Option<u32>) -> Result<()> {
+        let empty = game.order().into_iter().find(|&color| game.seat(color).is_none());
+        let color =
+            empty.ok_or_else(|| ApiError::conflict("seat_taken", "this match has its players"))?;
+        if game.invitee.as_ref().is_some_and(|invitee| *invitee != player.id) {
+            return Err(ApiError::forbidden(
+                "not_invited",
+                "this invitation is for another player",
+            ));
+        }
+        self.check_room(player, limit)?;
+        game.seats[color as usize] = Some(player.clone());
+        matches::charge(self.db(), game, &player.id)
+    }
+
+    /// Deletes a match that not everybody has accepted, for one who made it or is asked to play.
+    pub(crate) fn decline(&mut self, seen: &Match, player: &Player) -> Result<()> {
+        let begun = || ApiError::conflict("already_begun", "this match has begun: resign instead");
+        let game = self.unfinished(&seen.id).ok().filter(|game| !game.is_accepted());
+        let game = game.ok_or_else(begun)?;
+        let is_asked = game.invitee.as_ref() == Some(&player.id)
+            || (0..2).any(|side| game.awaited[side] && game.ids()[side] == player.id);
+        if !is_asked && !matches::is_asked_for_by(self.db(), &game, &player.id)? {
+            return Err(ApiError::forbidden("not_a_player", "this is not your invitation"));
+        }
+        self.delete(&game)
+    }
+}
