@@ -127,7 +127,7 @@ class Client:
     def close(self) -> None: ...
     def play(
         self,
-        errand: tuple[str, str],
+        mode: tuple[str, str],
         variant: str,
         games: int | None,
         choose: Callable[[str, str, list[str]], str],

@@ -7,6 +7,11 @@
 
 from __future__ import annotations
 
+import contextlib
+import signal
+import threading
+import warnings
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from draughts import _native
@@ -17,7 +22,7 @@ __all__ = ["Result", "play", "register"]
 
 
 class Result(NamedTuple):
-    """How a game ended. `outcome` is "win", "draw" or "loss"."""
+    """How a game ended. `outcome` is "win", "draw", "loss" or, if it does not count, "void"."""
 
     match_id: str
     opponent: str
@@ -28,6 +33,31 @@ class Result(NamedTuple):
 def register(url: str, name: str, *, secret: str | None = None) -> str:
     """Register a name, and return the key with which to `play` under it."""
     return _native.Client(url, None, name, False, secret).key
+
+
+class _Terminated(BaseException):
+    """SIGTERM has arrived."""
+
+
+@contextlib.contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """Let the block clean up before SIGTERM ends the process, unless the program handles it."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+
+    def unwind(*_: object) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        raise _Terminated
+
+    signal.signal(signal.SIGTERM, unwind)
+    try:
+        yield
+    except _Terminated:
+        signal.raise_signal(signal.SIGTERM)
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def play(
@@ -48,12 +78,15 @@ def play(
     or accepts an invitation, and `tournament` joins one and plays until it ends. Without a `key`, a
     new agent is registered under the agent's name with a few digits after it.
 
+    While it is in the queue, the agent also plays the challenges of others. They wait during a
+    rated game, are not among the results, and are forfeited if the agent raises an exception.
+
     A restart of the server is waited out. An exception from the agent is raised here, and leaves
     its game open. A refusal is a ValueError, and no answer at the start a ConnectionError.
     """
     wishes = {"against": against, "match": match, "tournament": tournament}
-    errands = [(kind, value) for kind, value in wishes.items() if value is not None]
-    if len(errands) > 1:
+    modes = [(kind, value) for kind, value in wishes.items() if value is not None]
+    if len(modes) > 1:
         raise ValueError("give only one of against, match and tournament")
     if games is not None and games < 1:
         raise ValueError(f"games is 1 or more, not {games}")
@@ -62,5 +95,10 @@ def play(
     if games is None and tournament is None:
         games = 1
     client = _native.Client(url, key, engine.name, True, secret)
-    errand = errands[0] if errands else ("queue", "")
-    return [Result(*game) for game in client.play(errand, variant, games, chooser(engine))]
+    mode = modes[0] if modes else ("queue", "")
+    with _unwinding_on_sigterm():
+        results = [Result(*game) for game in client.play(mode, variant, games, chooser(engine))]
+    wanted = games if against is not None else int(match is not None)
+    if len(results) < (wanted or 0):
+        warnings.warn("the game was declined or withdrawn", stacklevel=2)
+    return results

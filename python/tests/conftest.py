@@ -34,7 +34,8 @@ class Damier:
     def __init__(self, binary, folder):
         self.binary, self.folder = binary, folder
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        self.options = {"cwd": folder, "text": True, "env": os.environ | {"PATH": path}}
+        env = os.environ | {"PATH": path, "XDG_CONFIG_HOME": str(folder / "config")}
+        self.options = {"cwd": folder, "text": True, "env": env}
 
     def start(self, *arguments, **options):
         return subprocess.Popen([self.binary, *map(str, arguments)], **self.options | options)

@@ -3,11 +3,16 @@
 //! This crate is internal to Damier and may change in any release.
 
 mod bridge;
+mod keys;
+mod priority;
 mod remote;
+mod scheduler;
 mod seat;
 
 pub use self::{
-    bridge::{Bridge, Errand, Event, Identity, MakePlayer, variant_of},
+    bridge::{Bridge, Challenges, Event, Identity, LocalPlayer, Mode, Plan, variant_of},
+    keys::{KeyFile, KeyFileError},
+    priority::Priority,
     remote::Error,
     seat::Finished,
 };

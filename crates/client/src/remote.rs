@@ -2,6 +2,7 @@
 
 use std::{
     sync::{
+        Mutex, PoisonError,
         atomic::{AtomicBool, Ordering::Relaxed},
         mpsc::Sender,
     },
@@ -9,9 +10,9 @@ use std::{
     time::Duration,
 };
 
-use damier_core::text::excerpt;
-use serde_json::Value;
-use ureq::http::Request;
+use damier_core::{Variant, text::excerpt};
+use serde_json::{Value, json};
+use ureq::http::{Request, StatusCode};
 
 use crate::Event;
 
@@ -34,6 +35,8 @@ pub enum Error {
         code: String,
         /// Its explanation.
         details: String,
+        /// How long it asks a client to wait that has sent too much.
+        retry_after: Option<Duration>,
     },
     /// The answer is not an arena's.
     #[error("this is not the answer of a Damier arena: {0}")]
@@ -44,7 +47,13 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn is(&self, codes: &[&str]) -> bool {
+    /// Whether the same request may succeed later.
+    pub(crate) fn is_passing(&self) -> bool {
+        matches!(self, Error::Unreachable(..)) || self.is(&["rate_limited"])
+    }
+
+    /// Whether it is a refusal with one of these codes.
+    pub fn is(&self, codes: &[&str]) -> bool {
         matches!(self, Error::Refused { code, .. } if codes.contains(&code.as_str()))
     }
 }
@@ -54,30 +63,38 @@ pub(crate) fn text<'a>(answer: &'a Value, field: &str) -> Result<&'a str, Error>
     answer[field].as_str().ok_or_else(|| Error::Strange(format!("it lacks {field}")))
 }
 
+/// An arena's URL as it was typed, with a scheme and without a last slash.
+pub(crate) fn base_url(url: &str) -> String {
+    let url = url.trim().trim_end_matches('/');
+    if url.contains("://") { url.into() } else { format!("http://{url}") }
+}
+
 pub(crate) struct Remote {
     url: String,
     agent: ureq::Agent,
     pub(crate) key: String,
-    pub(crate) events: Sender<Event>,
+    events: Sender<Event>,
     pub(crate) closed: AtomicBool,
     away: AtomicBool,
+    /// The queue that was joined. It is locked while joining, which so cannot follow leaving.
+    queue: Mutex<Option<Variant>>,
 }
 
 impl Remote {
     pub(crate) fn new(url: &str, events: Sender<Event>) -> Remote {
-        let url = url.trim().trim_end_matches('/');
         let config = ureq::Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
             .timeout_global(Some(REQUEST_TIMEOUT))
             .timeout_connect(Some(CONNECT_TIMEOUT));
         Remote {
-            url: if url.contains("://") { url.into() } else { format!("http://{url}") },
+            url: base_url(url),
             agent: config.build().into(),
             key: String::new(),
             events,
             closed: AtomicBool::new(false),
             away: AtomicBool::new(false),
+            queue: Mutex::new(None),
         }
     }
 
@@ -108,9 +125,14 @@ impl Remote {
         let field =
             |name| json.as_ref().ok().and_then(|json| json[name].as_str()).map(String::from);
         let details = field("details").unwrap_or_else(|| status.to_string());
+        let retry_after = json.as_ref().ok().and_then(|json| json["retryAfterMs"].as_u64());
+        let retry_after = retry_after.map(Duration::from_millis);
         match field("error") {
+            _ if status == StatusCode::NO_CONTENT => Ok(Value::Null),
             _ if status.is_server_error() => Err(unreachable(&details)),
-            Some(code) if status.is_client_error() => Err(Error::Refused { code, details }),
+            Some(code) if status.is_client_error() => {
+                Err(Error::Refused { code, details, retry_after })
+            }
             _ => json
                 .ok()
                 .filter(|_| status.is_success())
@@ -121,23 +143,30 @@ impl Remote {
     /// Tries until the arena answers. Every request that is made so is safe to repeat.
     fn persist(&self, method: &str, path: &str, body: Option<&Value>) -> Result<Value, Error> {
         while !self.closed.load(Relaxed) {
+            let mut pause = PAUSE;
             match self.once(method, path, body) {
                 Err(error @ Error::Unreachable(..)) => self.note(true, Event::Away(error)),
-                Err(error) if error.is(&["rate_limited"]) => {}
+                Err(Error::Refused { code, retry_after, .. }) if code == "rate_limited" => {
+                    pause = retry_after.map_or(PAUSE, |asked| asked.min(REQUEST_TIMEOUT));
+                }
                 answer => {
                     self.note(false, Event::Back);
                     return answer;
                 }
             }
-            thread::sleep(PAUSE);
+            thread::sleep(pause);
         }
         Err(Error::Closed)
     }
 
     fn note(&self, away: bool, event: Event) {
         if self.away.swap(away, Relaxed) != away {
-            let _ = self.events.send(event);
+            self.report(event);
         }
+    }
+
+    pub(crate) fn report(&self, event: Event) {
+        let _ = self.events.send(event);
     }
 
     pub(crate) fn get(&self, path: &str) -> Result<Value, Error> {
@@ -146,5 +175,39 @@ impl Remote {
 
     pub(crate) fn post(&self, path: &str, body: Value) -> Result<Value, Error> {
         self.persist("POST", path, Some(&body))
+    }
+
+    /// Joins the queue, unless the agent waits there or has just been paired. If the arena is away,
+    /// the next call does it.
+    pub(crate) fn join_queue(&self, variant: Variant) -> Result<(), Error> {
+        let place = self.get(&format!("/api/matchmaking/status?gameId={}", variant.name()))?;
+        let mut queue = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.closed.load(Relaxed) {
+            return Err(Error::Closed);
+        }
+        *queue = Some(variant);
+        if place["status"] != "not_queued" {
+            return Ok(());
+        }
+        let form = json!({"gameId": variant.name()});
+        match self.once("POST", "/api/matchmaking/queue", Some(&form)) {
+            Err(error) if !error.is_passing() => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    /// Leaves the queue if this bridge joined it, and gives the match that it was paired for.
+    pub(crate) fn leave_queue(&self) -> Result<Option<String>, Error> {
+        let queue = self.queue.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let Some(variant) = queue else { return Ok(None) };
+        let path = format!("/api/matchmaking/queue?gameId={}", variant.name());
+        let answer = self.once("DELETE", &path, None).or_else(|error| {
+            if !error.is(&["rate_limited"]) {
+                return Err(error);
+            }
+            thread::sleep(Duration::from_secs(1));
+            self.once("DELETE", &path, None)
+        })?;
+        Ok(answer["matchId"].as_str().map(String::from))
     }
 }

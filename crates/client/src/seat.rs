@@ -1,7 +1,7 @@
 //! Plays one match. A local referee follows the arena's record, so that every kind of player gets
 //! what it gets in a local game.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use damier_arena::{
     Action, Forfeit, Referee,
@@ -13,9 +13,25 @@ use damier_core::{Color, Game, Outcome, Position, Reason, Variant};
 use serde_json::{Value, json};
 
 use crate::{
-    MakePlayer,
+    Event, Priority,
     remote::{Error, Remote, text},
+    scheduler::Shared,
 };
+
+/// A queueing bridge declines a challenge whose clock is shorter than this.
+const MIN_BACKGROUND_CLOCK: Duration = Duration::from_secs(1);
+/// The most time that a player is shown in a challenge, which bounds how long it thinks.
+const MAX_BACKGROUND_CLOCK: Duration = Duration::from_secs(60);
+
+/// A match to play.
+pub(crate) struct Job {
+    pub(crate) match_id: String,
+    /// Its place among this bridge's games, from 1.
+    pub(crate) number: u64,
+    pub(crate) priority: Priority,
+    /// False for a challenge that the agent has yet to take up.
+    pub(crate) accepted: bool,
+}
 
 /// How a match ended.
 #[derive(Clone, Debug)]
@@ -24,12 +40,14 @@ pub struct Finished {
     pub match_id: String,
     /// The opponent's name.
     pub opponent: String,
-    /// `win`, `loss` or `draw`.
+    /// `win`, `loss`, `draw` or `void`.
     pub outcome: &'static str,
     /// Why it ended.
     pub reason: Reason,
-    /// What the local player did wrong, if the bridge resigned for it.
+    /// What the local player did wrong, if the bridge forfeited the game for it.
     pub fault: Option<String>,
+    /// How much it mattered.
+    pub priority: Priority,
 }
 
 fn strange(error: impl ToString) -> Error {
@@ -69,10 +87,8 @@ impl<'a> Mirror<'a> {
             game.play_unchecked(game.position().parse_move(text(step, "text")?).map_err(strange)?);
         }
         self.referee = Referee::new(game, self.referee.time_control(), None);
-        if let [Some(white), Some(black)] =
-            ["light", "dark"].map(|side| record["clock"][side].as_u64())
-        {
-            self.referee.set_clocks([white, black].map(Duration::from_millis));
+        if let Some(clocks) = self.clocks() {
+            self.referee.set_clocks(clocks);
         }
         let result = &record["result"];
         if let Some(&reason) = Reason::ALL.iter().find(|reason| result["reason"] == reason.name()) {
@@ -81,6 +97,21 @@ impl<'a> Mirror<'a> {
                 .overrule(winner.map_or(Outcome::draw(reason), |w| Outcome::loss(!w, reason)));
         }
         Ok(())
+    }
+
+    /// White's time and Black's, as the arena last gave them.
+    fn clocks(&self) -> Option<[Duration; 2]> {
+        let clock = |side| self.record["clock"][side].as_u64().map(Duration::from_millis);
+        Some([clock("light")?, clock("dark")?])
+    }
+
+    /// Takes the time that a background game has waited off its mover's clock, and caps the rest.
+    fn shorten_clock(&mut self, waited: Duration) {
+        if let Some(mut clocks) = self.clocks() {
+            let own = &mut clocks[self.referee.position().turn() as usize];
+            *own = own.saturating_sub(waited).min(MAX_BACKGROUND_CLOCK);
+            self.referee.set_clocks(clocks);
+        }
     }
 
     /// A field of White's player and of Black's.
@@ -101,73 +132,116 @@ struct Side {
 }
 
 impl Side {
-    /// The player's action; a resignation if it has failed.
-    fn act(&mut self, referee: &Referee) -> ActionMessage {
+    /// The player's action; a resignation that names its fault if it has failed.
+    fn act(&mut self, referee: &Referee) -> Value {
         let mut ask =
             || self.player.act(referee).and_then(|action| self.player.settle().map(|()| action));
         match self.fault.clone().map_or_else(&mut ask, Err) {
-            Ok(Action::Move(mv)) => return ActionMessage::of(referee.position(), mv),
-            Ok(_) => {}
-            Err(fault) => self.fault = Some(fault),
+            Ok(Action::Move(mv)) => json!(ActionMessage::of(referee.position(), mv)),
+            Ok(_) => json!({"type": "resign"}),
+            Err(fault) => {
+                json!({"type": "resign", "reason": self.fault.insert(fault).reason.name()})
+            }
         }
-        ActionMessage::Resign
     }
 }
 
-/// Plays a match of the agent `me` to its end. `number` counts this bridge's games.
-pub(crate) fn play(
-    remote: &Remote,
-    me: &str,
-    id: &str,
-    number: u64,
-    make: &MakePlayer,
-) -> Result<Finished, Error> {
+/// Whether a challenge is one that the player can take up.
+fn is_playable(shared: &Shared, job: &Job, referee: &Referee) -> bool {
+    let is_rushed = matches!(
+        referee.time_control(),
+        TimeControl::Clock { base, .. } if base < MIN_BACKGROUND_CLOCK
+    );
+    shared.player.check(referee.position().variant()).is_ok()
+        && !(is_rushed && job.priority == Priority::Background)
+}
+
+/// Starts a player for each side that the agent has.
+fn begin(shared: &Shared, job: &Job, mirror: &Mirror) -> Vec<Side> {
+    let _permit = shared.gate.acquire(job.priority);
+    let ids = mirror.players("id");
+    let names = mirror.players("name");
+    let side = |color| {
+        let seat = Seat {
+            color,
+            seed: fastrand::u64(..),
+            names: names.each_ref().map(String::as_str),
+            game: job.number,
+            match_id: Some(&job.match_id),
+        };
+        let mut player = shared.player.make(job.priority);
+        let checked = shared.player.check(mirror.referee.position().variant());
+        let fault = checked.and_then(|()| player.begin(&seat, &mirror.referee)).err();
+        Side { color, player, fault }
+    };
+    let is_mine = |&color: &Color| ids[color as usize] == shared.me;
+    [Color::White, Color::Black].into_iter().filter(is_mine).map(side).collect()
+}
+
+/// Plays a match to its end; `None` if it is a challenge that was declined instead.
+pub(crate) fn play(shared: &Shared, job: &Job) -> Result<Option<Finished>, Error> {
+    let remote = &*shared.remote;
+    let id = &job.match_id;
     let path = format!("/api/matches/{id}");
     let wait = || remote.get(&format!("{path}/state?wait=true"));
-    while remote.get(&format!("{path}/state"))?["status"] == "not_started"
-        && wait()?["status"] == "not_started"
-    {}
+    if job.accepted {
+        remote.report(Event::Begun(id.clone()));
+        while remote.get(&format!("{path}/state"))?["status"] == "not_started"
+            && wait()?["status"] == "not_started"
+        {}
+    } else {
+        // Challenges can be made and withdrawn at any rate, so even a look at one waits its turn.
+        drop(shared.gate.acquire(job.priority));
+    }
     let mut mirror = Mirror::open(remote, path.clone())?;
-    let (ids, names) = (mirror.players("id"), mirror.players("name"));
-    let mut sides = Vec::new();
-    for color in [Color::White, Color::Black].into_iter().filter(|&color| ids[color as usize] == me)
-    {
-        let (mut player, names) = (make(), names.each_ref().map(String::as_str));
-        let seat = Seat { color, seed: fastrand::u64(..), names, game: number, match_id: Some(id) };
-        let fault = player.begin(&seat, &mirror.referee).err();
-        sides.push(Side { color, player, fault });
+    if !job.accepted && !is_playable(shared, job, &mirror.referee) {
+        return remote.once("DELETE", &format!("/api/invitations/{id}"), None).map(|_| None);
+    }
+    let mut sides = begin(shared, job, &mirror);
+    if !job.accepted {
+        remote.post(&format!("/api/invitations/{id}/accept"), json!({}))?;
+        remote.report(Event::Begun(id.clone()));
     }
     let outcome = loop {
+        mirror.update()?;
         if let Some(outcome) = mirror.referee.outcome() {
             break outcome;
         }
-        match sides.iter_mut().find(|side| side.color == mirror.referee.position().turn()) {
-            Some(side) => {
-                let body = json!({"sequence": mirror.record["sequence"], "action": side.act(&mirror.referee)});
-                match remote.post(&format!("{path}/action"), body) {
-                    // An earlier try whose answer was lost has been played, or the game has ended.
-                    Err(error) if !error.is(&["stale_sequence", "game_already_over"]) => {
-                        return Err(error);
-                    }
-                    _ => {}
-                }
-            }
-            None => _ = wait()?,
+        let turn = mirror.referee.position().turn();
+        let Some(side) = sides.iter_mut().find(|side| side.color == turn) else {
+            wait()?;
+            continue;
+        };
+        let asked = Instant::now();
+        let permit = shared.gate.acquire(job.priority);
+        if job.priority == Priority::Background {
+            mirror.shorten_clock(asked.elapsed());
         }
-        mirror.update()?;
+        let action = side.act(&mirror.referee);
+        drop(permit);
+        let body = json!({"sequence": mirror.record["sequence"], "action": action});
+        match remote.post(&format!("{path}/action"), body) {
+            // An earlier try whose answer was lost has been played, or the game has ended.
+            Err(error) if !error.is(&["stale_sequence", "game_already_over"]) => return Err(error),
+            _ => {}
+        }
     };
     for Side { color, player, fault } in &mut sides {
         let forfeit = fault.clone().map(|fault| Forfeit { color: *color, detail: fault.detail });
         let _ = player.end(&mirror.referee, forfeit.as_ref());
     }
     let color = sides.first().ok_or_else(|| strange("we are not among the players"))?.color;
-    Ok(Finished {
-        match_id: id.into(),
-        opponent: names[!color as usize].clone(),
-        outcome: outcome
-            .winner()
-            .map_or("draw", |winner| if winner == color { "win" } else { "loss" }),
+    Ok(Some(Finished {
+        match_id: id.clone(),
+        opponent: mirror.players("name")[!color as usize].clone(),
+        outcome: match outcome.winner() {
+            None if outcome.reason() == Reason::Void => "void",
+            None => "draw",
+            Some(winner) if winner == color => "win",
+            Some(_) => "loss",
+        },
         reason: outcome.reason(),
         fault: sides.into_iter().find_map(|side| side.fault).map(|fault| fault.detail),
-    })
+        priority: job.priority,
+    }))
 }

@@ -15,11 +15,13 @@ use damier_arena::{
     players::{Fault, Player, Seat},
     protocol::action::ActionMessage,
 };
-use damier_client::{Bridge, Errand, Error, Event, Identity};
+use damier_client::{
+    Bridge, Challenges, Error, Event, Identity, LocalPlayer, Mode, Plan, Priority,
+};
 use damier_core::{Game, Reason, notation::Style};
 use damier_server::{Config, Server};
 use pyo3::{
-    exceptions::{PyConnectionError, PyOSError},
+    exceptions::{PyConnectionError, PyException, PyOSError},
     prelude::*,
 };
 
@@ -28,11 +30,26 @@ use crate::convert::{Object, value_error, variant_from};
 /// How often a waiting bridge looks for Ctrl-C and for games that have ended.
 const POLL: Duration = Duration::from_millis(20);
 
-/// A game in which Python is to move, and where its answer goes.
-type Question = (Game, Sender<Action>);
+/// A game in which Python is to move.
+struct Question {
+    game: Game,
+    priority: Priority,
+    reply: Sender<Action>,
+}
 
 /// Passes its turns to the thread that Python called from: an agent never meets another.
-struct Relay(Sender<Question>);
+struct Relay {
+    questions: Sender<Question>,
+    priority: Priority,
+}
+
+struct Relays(Sender<Question>);
+
+impl LocalPlayer for Relays {
+    fn make(&self, priority: Priority) -> Box<dyn Player> {
+        Box::new(Relay { questions: self.0.clone(), priority })
+    }
+}
 
 impl Player for Relay {
     fn begin(&mut self, _: &Seat, _: &Referee) -> Result<(), Fault> {
@@ -41,7 +58,11 @@ impl Player for Relay {
 
     fn act(&mut self, referee: &Referee) -> Result<Action, Fault> {
         let (reply, answer) = mpsc::channel();
-        let _ = self.0.send((referee.game().clone(), reply));
+        let _ = self.questions.send(Question {
+            game: referee.game().clone(),
+            priority: self.priority,
+            reply,
+        });
         answer.recv().map_err(|_| Fault::new(Reason::Crash, "was stopped"))
     }
 }
@@ -49,6 +70,10 @@ impl Player for Relay {
 fn raise(error: Error) -> PyErr {
     match error {
         Error::Unreachable(..) => PyConnectionError::new_err(error.to_string()),
+        _ if error.is(&["name_taken"]) => {
+            value_error(format!("{error}; if it is yours, play with its key as key="))
+        }
+        _ if error.is(&["secret_required"]) => value_error(format!("{error}; give it as secret=")),
         _ => value_error(error),
     }
 }
@@ -92,27 +117,30 @@ impl Client {
         self.closed.store(true, Ordering::Relaxed);
     }
 
-    /// Runs an errand, once. `choose` gets the variant, the start and the moves, and gives an action
+    /// Plays, once. `choose` gets the variant, the start and the moves, and gives an action
     /// as JSON.
     fn play(
         &self,
-        errand: (String, String),
+        mode: (String, String),
         variant: &str,
         games: Option<u64>,
         choose: &Object,
     ) -> PyResult<Vec<Finished>> {
         let variant = variant_from(variant)?;
-        let errand = match (errand.0.as_str(), errand.1) {
-            ("match", id) => Errand::Match(id),
-            ("tournament", id) => Errand::Tournament(id),
-            ("against", opponent) => Errand::Challenge(variant, opponent),
-            ("wait", _) => Errand::Wait,
-            _ => Errand::Queue(variant),
+        let mode = match (mode.0.as_str(), mode.1) {
+            ("match", id) => Mode::Match(id),
+            ("tournament", id) => Mode::Tournament(id),
+            ("against", opponent) => Mode::Against(variant, opponent),
+            ("wait", _) => Mode::Wait,
+            _ => Mode::Queue(variant),
         };
         let bridge = self.bridge.lock().ok().and_then(|mut bridge| bridge.take());
         let bridge = bridge.ok_or_else(|| raise(Error::Closed))?;
         let (asker, questions) = mpsc::channel();
-        bridge.start(errand, games, Arc::new(move || Box::new(Relay(asker.clone()))));
+        bridge.start(
+            Plan { mode, games, challenges: Challenges::BetweenGames },
+            Arc::new(Relays(asker)),
+        );
         let (py, choose) = (choose.py(), choose.clone().unbind());
         py.detach(move || {
             let finished = serve(&bridge, &questions, &choose, &self.closed);
@@ -133,15 +161,20 @@ fn serve(
     while !closed.load(Ordering::Relaxed) {
         for event in bridge.events.try_iter() {
             match event {
+                Event::Finished(game) if game.priority == Priority::Background => {}
                 Event::Finished(game) => {
                     finished.push((game.match_id, game.opponent, game.outcome, game.reason.name()))
                 }
                 Event::Done(result) => return result.map(|()| finished).map_err(raise),
-                Event::Begun(_) | Event::Away(_) | Event::Back => {}
+                Event::Begun(_)
+                | Event::Declined(_)
+                | Event::Skipped(..)
+                | Event::Away(_)
+                | Event::Back => {}
             }
         }
         crate::threads::attach(crate::threads::raise_pending)?;
-        let Ok((game, reply)) = questions.recv_timeout(POLL) else { continue };
+        let Ok(Question { game, priority, reply }) = questions.recv_timeout(POLL) else { continue };
         let moves: Vec<_> =
             game.history().map(|(before, mv)| Style::NUMERIC.in_full(before, mv)).collect();
         let arguments = (game.start().variant().name(), game.start().fen(), moves);
@@ -151,8 +184,19 @@ fn serve(
         let action = message.and_then(|message: ActionMessage| {
             message.resolve(game.position()).map_err(value_error)
         });
-        // Closed before the question is dropped, so that the game is left open and not resigned.
-        let _ = reply.send(action.inspect_err(|_| bridge.close())?);
+        match action {
+            Ok(action) => _ = reply.send(action),
+            Err(error) => Python::attach(|py| {
+                if priority == Priority::Background && error.is_instance_of::<PyException>(py) {
+                    // Dropping the question forfeits this challenge, and the rated games go on.
+                    error.write_unraisable(py, None);
+                    return Ok(());
+                }
+                // Closed before the question is dropped, so that the game is left open.
+                bridge.close();
+                Err(error)
+            })?,
+        }
     }
     Ok(finished)
 }

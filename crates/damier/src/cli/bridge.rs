@@ -1,16 +1,43 @@
 //! `damier bridge`.
 
-use std::sync::Arc;
+use std::{
+    io,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicUsize, Ordering},
+    },
+    time::Duration,
+};
 
-use damier_arena::players::{Kind, PlayerSpec};
-use damier_client::{Bridge, Errand, Event, Identity};
-use damier_core::Variant;
+use damier_arena::{
+    Referee,
+    clock::TimeControl,
+    players::{Fault, Kind, Player, PlayerSpec, Seat, Venue},
+};
+use damier_client::{
+    Bridge, Challenges, Error, Event, Finished, Identity, KeyFile, LocalPlayer, Mode, Plan,
+    Priority,
+};
+use damier_core::{Game, Reason, Variant, text::excerpt};
+use signal_hook::{
+    consts::{SIGINT, SIGTERM},
+    flag,
+    low_level::emulate_default_handler,
+};
 
 use super::{
     args::{Programs, number},
     output::{complain, say},
     terminal::Human,
+    usage,
 };
+
+/// How many of the keys that were kept for one URL and name are tried.
+const MAX_KEPT_KEYS: usize = 20;
+/// The arena's code for a key that it does not know.
+const UNKNOWN_KEY: &str = "unauthorized";
+/// How often a signal is looked for.
+const SIGNAL_POLL: Duration = Duration::from_millis(50);
 
 const EXAMPLES: &str = "Examples:
   damier bridge http://127.0.0.1:8032 'json,name=ann:python3 bot.py'
@@ -27,7 +54,7 @@ pub(super) struct Args {
     /// Any player of `damier match`; its name option is the name to register
     player: PlayerSpec,
 
-    /// The key of an agent [default: register a new one]
+    /// The key of an agent [default: the one kept for the player's name, or register]
     #[arg(long, env = "DAMIER_KEY", hide_env_values = true)]
     key: Option<String>,
 
@@ -36,26 +63,27 @@ pub(super) struct Args {
     secret: Option<String>,
 
     /// Play this match, or accept this invitation, and end
-    #[arg(long = "match", value_name = "ID", group = "errand")]
+    #[arg(long = "match", value_name = "ID", group = "mode")]
     match_id: Option<String>,
 
     /// Join this tournament and play until it ends
-    #[arg(long, value_name = "ID", group = "errand")]
+    #[arg(long, value_name = "ID", group = "mode")]
     tournament: Option<String>,
 
     /// Play unrated games against this agent's id or built-in player, instead of queueing
-    #[arg(long, value_name = "PLAYER", group = "errand")]
+    #[arg(long, value_name = "PLAYER", group = "mode")]
     against: Option<String>,
 
     /// Do not queue: only play the games that others begin with this agent
-    #[arg(long, group = "errand")]
+    #[arg(long, group = "mode")]
     wait: bool,
 
     /// The variant to ask for [default: checkers]
     #[arg(long, conflicts_with_all = ["match_id", "tournament", "wait"])]
     variant: Option<Variant>,
 
-    /// End after this many games [default: go on; 1 with --against]
+    /// End after this many games; challenges to a queueing player do not count
+    /// [default: go on; 1 with --against]
     #[arg(long, value_name = "N", value_parser = number("it", 1, u64::MAX))]
     games: Option<u64>,
 
@@ -64,80 +92,208 @@ pub(super) struct Args {
 }
 
 impl Args {
-    fn identity(&self) -> Identity {
-        let PlayerSpec { name, text, .. } = &self.player;
-        // A command is no name to publish.
-        let (tagged, kind) = (name == text, text.split([':', ',']).next().unwrap_or_default());
-        let name = if tagged { kind.into() } else { name.clone() };
-        self.key
-            .clone()
-            .map_or(Identity::New { name, tagged, secret: self.secret.clone() }, Identity::Key)
+    fn mode(&self) -> Mode {
+        let variant = self.variant.unwrap_or_default();
+        (self.match_id.clone().map(Mode::Match))
+            .or(self.tournament.clone().map(Mode::Tournament))
+            .or(self.against.clone().map(|opponent| Mode::Against(variant, opponent)))
+            .unwrap_or(if self.wait { Mode::Wait } else { Mode::Queue(variant) })
     }
 
-    fn errand(&self) -> Errand {
-        let variant = self.variant.unwrap_or_default();
-        (self.match_id.clone().map(Errand::Match))
-            .or(self.tournament.clone().map(Errand::Tournament))
-            .or(self.against.clone().map(|opponent| Errand::Challenge(variant, opponent)))
-            .unwrap_or(if self.wait { Errand::Wait } else { Errand::Queue(variant) })
+    fn plan(&self) -> Plan {
+        let is_person = self.player.kind == Kind::Human;
+        Plan {
+            mode: self.mode(),
+            games: self.games.or((self.against.is_some() || is_person).then_some(1)),
+            challenges: if is_person { Challenges::Ignored } else { Challenges::BetweenMoves },
+        }
+    }
+
+    /// Signs in with the key that was given or kept, or else registers.
+    fn connect(&self) -> anyhow::Result<Bridge> {
+        let PlayerSpec { name, text, .. } = &self.player;
+        if let Some(key) = &self.key {
+            return Bridge::connect(&self.url, Identity::Key(key.clone())).map_err(with_advice);
+        }
+        let is_named = name != text;
+        if is_named && let Some(bridge) = self.connect_with_kept_key()? {
+            return Ok(bridge);
+        }
+        // A command is no name to publish.
+        let kind = text.split([':', ',']).next().unwrap_or_default();
+        let identity = Identity::New {
+            name: if is_named { name } else { kind }.into(),
+            tagged: !is_named,
+            secret: self.secret.clone(),
+        };
+        let bridge = Bridge::connect(&self.url, identity).map_err(with_advice)?;
+        if is_named {
+            let keep = |file: KeyFile| file.add(&self.url, name, bridge.key()).map(|()| file);
+            match KeyFile::of_user().and_then(keep) {
+                Ok(file) => {
+                    complain("note", format!("the key is kept in {}", file.path().display()))
+                }
+                Err(error) => complain("warning", format!("the key cannot be kept: {error}")),
+            }
+        }
+        Ok(bridge)
+    }
+
+    fn connect_with_kept_key(&self) -> anyhow::Result<Option<Bridge>> {
+        let keys = KeyFile::of_user().and_then(|file| file.keys(&self.url, &self.player.name));
+        let keys = keys.unwrap_or_else(|error| {
+            complain("warning", format!("kept keys cannot be read: {error}"));
+            Vec::new()
+        });
+        for key in keys.into_iter().take(MAX_KEPT_KEYS) {
+            match Bridge::connect(&self.url, Identity::Key(key)) {
+                Err(error) if error.is(&[UNKNOWN_KEY]) => {}
+                bridge => return Ok(Some(bridge?)),
+            }
+        }
+        Ok(None)
     }
 }
 
+/// Adds the flag that gets past a refusal.
+fn with_advice(error: Error) -> anyhow::Error {
+    let advice = if error.is(&["name_taken"]) {
+        "if it is yours, give its key with --key; otherwise choose another with name="
+    } else if error.is(&["secret_required"]) {
+        "give the arena's registration secret with --secret, or an agent's key with --key"
+    } else if error.is(&[UNKNOWN_KEY]) {
+        "check --key or DAMIER_KEY, or leave it out to register"
+    } else {
+        return error.into();
+    };
+    anyhow::anyhow!("{error}\n  {advice}")
+}
+
+struct Local {
+    spec: PlayerSpec,
+    venue: Venue,
+}
+
+impl LocalPlayer for Local {
+    fn make(&self, _: Priority) -> Box<dyn Player> {
+        self.spec.build(&self.venue).unwrap_or_else(|| Box::new(Human::at_screen(false)))
+    }
+
+    fn check(&self, variant: Variant) -> Result<(), Fault> {
+        match self.spec.kind {
+            Kind::Course(..) if variant.size() != 8 => {
+                Err(Fault::new(Reason::Crash, format!("is for 8x8 boards, not {variant}")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Local {
+    /// Has a program make the first move of a game that goes no further, and is not logged.
+    fn try_a_move(&self, variant: Variant) -> Result<(), Fault> {
+        let is_program = matches!(
+            self.spec.kind,
+            Kind::Json(_) | Kind::Course(..) | Kind::Hub(..) | Kind::Python(_)
+        );
+        let venue = Venue { log_dir: None, ..self.venue.clone() };
+        let Some(mut player) = is_program.then(|| self.spec.build(&venue)).flatten() else {
+            return Ok(());
+        };
+        self.check(variant)?;
+        let referee = Referee::new(Game::new(variant), TimeControl::Unlimited, None);
+        let color = variant.first_mover();
+        let seat = Seat { color, seed: 0, names: ["trial"; 2], game: 0, match_id: Some("trial") };
+        player.begin(&seat, &referee)?;
+        player.act(&referee)?;
+        player.settle()
+    }
+
+    /// Makes sure that the player can play, before a name or a game is spent on it.
+    fn prepare(args: &Args, python: &str) -> anyhow::Result<Local> {
+        let variant = damier_client::variant_of(&args.url, &args.mode())?;
+        let prepare = |variant| {
+            let spec = args.player.clone();
+            let venue = args.programs.prepare(std::slice::from_ref(&spec), variant, python)?;
+            let local = Local { spec, venue };
+            local.try_a_move(variant).map_err(|Fault { reason, detail }| {
+                let advice =
+                    if reason == Reason::Time { " (--timeout gives it longer)" } else { "" };
+                let name = excerpt(&args.player.name);
+                usage(format!("{name} cannot play: on a trial move, it {detail}{advice}"))
+            })?;
+            Ok(local)
+        };
+        let Some(variant) = variant else {
+            // Its challengers choose the variant, so any one will do.
+            return prepare(Variant::default()).or_else(|error| {
+                let others = Variant::ALL.iter().filter(|&&other| other != Variant::default());
+                others.copied().find_map(|other| prepare(other).ok()).ok_or(error)
+            });
+        };
+        prepare(variant)
+    }
+}
+
+/// Notes Ctrl-C and SIGTERM, by their number, instead of ending. A second one ends the process.
+fn catch_signals() -> io::Result<Arc<AtomicUsize>> {
+    let caught = Arc::new(AtomicUsize::new(0));
+    let is_second = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        flag::register_conditional_default(signal, is_second.clone())?;
+        flag::register(signal, is_second.clone())?;
+        flag::register_usize(signal, caught.clone(), signal as usize)?;
+    }
+    Ok(caught)
+}
+
 pub(super) fn run(args: Args, python: &str) -> anyhow::Result<()> {
-    let errand = args.errand();
-    // Before a name is spent on a program that cannot start.
-    let variant = damier_client::variant_of(&args.url, &errand)?;
-    let players = [args.player.clone()];
-    let venue = args.programs.prepare(
-        if variant.is_some() { &players } else { &[] },
-        variant.unwrap_or_default(),
-        python,
-    )?;
-    let bridge = Bridge::connect(&args.url, args.identity())?;
+    let player = Local::prepare(&args, python)?;
+    let bridge = args.connect()?;
     say!("Playing as {}.", bridge.name)?;
     if args.key.is_none() {
         say!("To come back under this name: --key {}", bridge.key())?;
     }
-    match &errand {
-        Errand::Queue(variant) => say!("Waiting for an opponent in {variant}.")?,
-        Errand::Tournament(_) | Errand::Wait => say!("Waiting for games.")?,
-        Errand::Match(_) | Errand::Challenge(..) => {}
+    let plan = args.plan();
+    let caught = catch_signals()?;
+    match &plan.mode {
+        Mode::Queue(variant) => say!("Waiting for an opponent in {variant}.")?,
+        Mode::Tournament(_) | Mode::Wait => say!("Waiting for games.")?,
+        Mode::Match(_) | Mode::Against(..) => {}
     }
-    let [player] = players;
-    let once = args.against.is_some() || player.kind == Kind::Human;
-    let make = move || player.build(&venue).unwrap_or_else(|| Box::new(Human::at_screen(false)));
-    bridge.start(errand, args.games.or(once.then_some(1)), Arc::new(make));
-    let mut faults = 0;
-    for event in &bridge.events {
+    bridge.start(plan, Arc::new(player));
+    let mut has_failed = false;
+    loop {
+        if let signal @ 1.. = caught.load(Ordering::Relaxed) {
+            match bridge.leave() {
+                Ok(None) => {}
+                Ok(Some(id)) => complain("note", format!("the rated game {id} stays open")),
+                Err(error) => complain("warning", format!("could not leave the queue: {error}")),
+            }
+            return Ok(emulate_default_handler(signal as i32)?);
+        }
+        let Ok(event) = bridge.events.recv_timeout(SIGNAL_POLL) else { continue };
         match event {
             Event::Begun(id) => say!("{}/game/{id}", args.url.trim_end_matches('/'))?,
             Event::Finished(game) => {
-                say!(
-                    "{}: {} against {} ({})",
-                    game.match_id,
-                    game.outcome,
-                    game.opponent,
-                    game.reason
-                )?;
-                game.fault
-                    .iter()
-                    .for_each(|fault| complain("resigned", format!("the player {fault}")));
-                faults = if game.fault.is_some() { faults + 1 } else { 0 };
-                if faults == MAX_FAULTS && args.tournament.is_none() {
-                    break;
+                let Finished { match_id, outcome, opponent, reason, .. } = &game;
+                say!("{match_id}: {outcome} against {opponent} ({reason})")?;
+                if let Some(fault) = &game.fault {
+                    complain("forfeit", format!("the player {fault}"));
+                }
+                if game.priority == Priority::Normal {
+                    has_failed = game.fault.is_some();
                 }
             }
+            Event::Declined(id) => say!("{id}: declined or withdrawn")?,
+            Event::Skipped(id, error) => complain("warning", format!("{id} is left: {error}")),
             Event::Away(error) => complain("warning", format!("{error}; trying again")),
             Event::Back => say!("The arena is back.")?,
             Event::Done(result) => {
                 result?;
-                break;
+                anyhow::ensure!(!has_failed, "the player failed in its last game");
+                return Ok(());
             }
         }
     }
-    anyhow::ensure!(faults == 0, "the player failed in its last game");
-    Ok(())
 }
-
-/// A player that fails this many games in a row is not sent to lose more.
-const MAX_FAULTS: u32 = 3;
