@@ -91,6 +91,8 @@ fn think(engine: &Mutex<Engine>, control: &Mutex<Control>, game: &Game, limits: 
 /// What the GUI has set up between searches.
 struct Session {
     variant: Variant,
+    /// Whether the GUI has asked for a variant that does not exist, and for no other since.
+    variant_unknown: bool,
     /// `None` after a position that could not be read.
     game: Option<Game>,
     limits: Limits,
@@ -120,7 +122,9 @@ impl Session {
         let value = message.get("value").unwrap_or_default();
         match message.get("name") {
             Some("variant") => {
-                self.variant = hub::read_variant(value)
+                let variant = hub::read_variant(value);
+                self.variant_unknown = variant.is_none();
+                self.variant = variant
                     .ok_or(format!("unknown variant {}: use one of {VARIANTS}", excerpt(value)))?;
                 self.game = Some(Game::new(self.variant));
             }
@@ -148,18 +152,36 @@ impl Session {
 
     fn set_position(&mut self, message: &Message) -> Result<(), String> {
         (self.limits, self.infinite) = Default::default();
+        self.game = None;
+        // Unknown arguments are ignored, but not those that may be a part of the position.
+        let is_given = message.get("pos").or(message.get("start")).is_some();
+        let is_stray = |name: &str| {
+            name.starts_with(|c: char| c.is_ascii_digit()) || !is_given && name != "moves"
+        };
+        if let Some((name, _)) = message.arguments.iter().find(|(name, _)| is_stray(name)) {
+            let form = "write pos pos=P or pos start, and moves='32-28 19-23' in double quotes";
+            return Err(format!("bad position: cannot read '{}'; {form}", excerpt(name)));
+        }
         let start = message.get("pos").map_or(Some(Position::new(self.variant)), |text| {
             hub::read_position(self.variant, text)
         });
-        self.game = start.map(Game::from);
-        let game = self.game.as_mut().ok_or("bad position")?;
+        let mut game = Game::from(start.ok_or("bad position")?);
         for text in message.get("moves").unwrap_or_default().split_whitespace() {
             game.play_unchecked(
                 hub::read_move(game.position(), text)
                     .map_err(|why| format!("illegal move: {why}"))?,
             );
         }
+        self.game = Some(game);
         Ok(())
+    }
+
+    /// The game that `go` is about, or why there is none.
+    fn game_to_search(&self) -> Result<Game, &'static str> {
+        if self.variant_unknown {
+            return Err("no move: the variant is unknown; set another");
+        }
+        self.game.clone().ok_or("no move: the position was refused; send another")
     }
 
     fn add_level(&mut self, message: &Message) -> Result<(), String> {
@@ -205,6 +227,7 @@ impl Session {
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let mut session = Session {
         variant: args.variant,
+        variant_unknown: false,
         game: Some(Game::new(args.variant)),
         limits: Limits::default(),
         infinite: false,
@@ -215,7 +238,13 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let stop = || locked(&control).deadline = Some(Instant::now());
     thread::scope(|scope| {
         let mut search: Option<ScopedJoinHandle<()>> = None;
-        let mut obey = |message: &Message| -> io::Result<()> {
+        let mut obey = |message: &Message, length: Length| -> io::Result<()> {
+            if length == Length::TooLong {
+                if message.command == "pos" {
+                    session.game = None;
+                }
+                return complain("a line is at most 1 MiB");
+            }
             let outcome = match message.command {
                 "ping" => return send("pong"),
                 "stop" => {
@@ -228,7 +257,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
                     (control.deadline, control.open_ended) = (control.deadline.or(allowed), false);
                     Ok(())
                 }
-                command => {
+                command @ ("hub" | "init" | "set-param" | "pos" | "level" | "new-game" | "go") => {
                     // A script may send on without waiting for `done`.
                     if locked(&control).open_ended {
                         stop();
@@ -246,7 +275,10 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
                         }
                         "go" => {
                             session.prepare(&engine)?;
-                            let Some(game) = session.game.clone() else { return send("done") };
+                            let game = match session.game_to_search() {
+                                Ok(game) => game,
+                                Err(why) => return complain(why).and_then(|()| send("done")),
+                            };
                             let (limits, engine, control) =
                                 (session.take_level(message), &engine, &control);
                             *locked(control) = limits.1;
@@ -257,27 +289,40 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
                         _ => Ok(()),
                     }
                 }
+                _ => Ok(()),
             };
             outcome.or_else(|why| complain(&why))
         };
-        let result = each_line(|line| {
+        let result = each_line(|line, length| {
             let message = Message::parse(line);
-            if message.command == "quit" { Ok(false) } else { obey(&message).map(|()| true) }
+            if message.command == "quit" {
+                Ok(false)
+            } else {
+                obey(&message, length).map(|()| true)
+            }
         });
         stop();
         Ok(result?)
     })
 }
 
+/// Whether a line has been read to its end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Length {
+    Whole,
+    TooLong,
+}
+
 /// Hands over the lines of stdin until they end or `handle` says that it has had enough.
-fn each_line(mut handle: impl FnMut(&str) -> io::Result<bool>) -> io::Result<()> {
+fn each_line(mut handle: impl FnMut(&str, Length) -> io::Result<bool>) -> io::Result<()> {
     let (mut input, mut line) = (io::stdin().lock(), Vec::new());
     while input.by_ref().take(MAX_LINE).read_until(b'\n', &mut line)? > 0 {
         let text = String::from_utf8_lossy(&line);
-        if line.len() as u64 == MAX_LINE {
+        let length = if line.len() as u64 == MAX_LINE { Length::TooLong } else { Length::Whole };
+        if length == Length::TooLong && !line.ends_with(b"\n") {
             input.skip_until(b'\n')?;
-            send("error message=\"a line is at most 1 MiB\"")?;
-        } else if !text.trim().is_empty() && !handle(text.trim_start_matches('\u{feff}'))? {
+        }
+        if !handle(text.trim_start_matches('\u{feff}'), length)? {
             break;
         }
         line.clear();
