@@ -16,6 +16,15 @@ HUB = "read a; echo wait; read a; echo ready; "
 SEND = "echo '(SEND-MOVE-TO-SERVER 9 13)'"
 ESCAPE = "import os, time; os.setsid(); print(os.getpid(), file=open('pids', 'a')); time.sleep(99)"
 LEAVE = f'echo $$ >> pids; sleep 99 & echo $! >> pids; python3 -c "{ESCAPE}" & '
+STOP = "kill -STOP $PPID"
+STOP_FOR_EVER = f"echo $$ >> pids; while {STOP}; do :; done"
+STOP_FROM_AFAR = """python3 -c "
+import os, signal
+os.setsid()
+print(os.getpid(), file=open('pids', 'a'), flush=True)
+while True: os.kill($PPID, signal.SIGSTOP)
+" """
+KILL = "sleep 99 & echo $! >> pids; kill -KILL $PPID; sleep 99"
 
 CASES = [
     ("json", "echo Oops >&2; exit 3", "crash", "exit status: 3); stderr: 'Oops'"),
@@ -31,6 +40,17 @@ CASES = [
     ("json", "read view; printf 'a\\377\\n'; cat", "illegal-move", "not UTF-8: 'a\\xff'"),
     ("json", f"read view; printf '%s\\n' '{MOVE}' '{MOVE}'; sleep 99", "illegal-move", "twice"),
     ("json", f"{LEAVE} {KIT}", "crash", "left a process behind"),
+    ("json", f"{LEAVE} {STOP}; {KIT}", "crash", "stopped its parent"),
+    ("json", STOP_FOR_EVER, "crash", "stopped its parent"),
+    ("json", STOP_FROM_AFAR, "crash", "stopped its parent"),
+    ("json", KILL, "crash", "killed its parent"),
+    ("json", "kill -TERM $PPID; kill -TSTP $PPID; exit 3", "crash", "exit status: 3"),
+    ("json", "echo $$ >> pids; kill -STOP $$", "time", "no answer in time"),
+    ("json", "sleep 99 & echo $! >> pids; kill -STOP 0", "time", "no answer in time"),
+    ("json", "kill -KILL 0", "crash", "SIGKILL"),
+    ("course", f"{STOP}; {SEND}", "crash", "stopped its parent"),
+    ("course", KILL, "crash", "killed its parent"),
+    ("hub", STOP_FOR_EVER, "crash", "stopped its parent"),
     ("course", "echo hello", "crash", "its last line: 'hello'"),
     ("course", "sleep 99", "time", "no answer in time"),
     ("course", "yes", "illegal-move", "more than 16 MiB"),
@@ -61,6 +81,20 @@ def test_a_fault_loses_the_game_with_its_reason_and_text(kind, script, reason, w
     assert complaints.startswith(f"game 1: bad loses ({reason})") and words in complaints
     assert words in next((damier.folder / "logs").iterdir()).read_text()[-2000:]
     assert not alive(damier.folder)
+
+
+def test_the_match_goes_on_after_a_program_stops_its_parent(damier):
+    games, _ = damier.match(f"json:sh -c '{STOP}; sleep 99'", "random", "--games", 20, "--jobs", 4)
+    assert [(game["winner"], game["reason"]) for game in games] == [(1, "crash")] * 20
+
+
+@pytest.mark.parametrize("kind", ["json", "course", "hub"])
+def test_a_program_inherits_no_secret(kind, damier):
+    secrets = {"DAMIER_KEY": "hidden", "DAMIER_REGISTRATION_SECRET": "hidden"}
+    damier.options["env"] |= secrets | {"HARMLESS": "shown"}
+    damier.match(f"{kind}:sh -c 'env > seen'", "random", "--games", 1)
+    seen = (damier.folder / "seen").read_text()
+    assert "HARMLESS=shown" in seen and not any(name in seen for name in secrets)
 
 
 def test_a_program_that_never_reads_holds_up_nothing(damier):

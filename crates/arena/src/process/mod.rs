@@ -1,22 +1,14 @@
 //! An outside program, spoken to in lines, that cannot hold up or outlive the referee.
 
-mod keeper;
 mod log;
+mod supervisor;
 
 use std::{
-    ffi::CString,
     io::{self, ErrorKind, Read, Write},
     net::Shutdown,
-    os::{
-        fd::AsRawFd,
-        unix::{
-            ffi::OsStrExt,
-            net::UnixStream,
-            process::{CommandExt, ExitStatusExt},
-        },
-    },
+    os::unix::{net::UnixStream, process::ExitStatusExt},
     path::{Path, PathBuf},
-    process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio},
+    process::{ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio},
     time::{Duration, Instant},
 };
 
@@ -24,6 +16,7 @@ use damier_core::{Reason, text::excerpt};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 pub use self::log::Log;
+use self::supervisor::Supervisor;
 use crate::players::Fault;
 
 /// The longest line that a program may print.
@@ -36,6 +29,8 @@ const STDERR_TAIL: usize = 2048;
 const EXIT_GRACE: Duration = Duration::from_secs(1);
 /// The longest wait between two calls of the interrupt check.
 const WAIT_SLICE: Duration = Duration::from_millis(50);
+/// The environment variables that no program inherits.
+const SECRETS: [&str; 2] = ["DAMIER_KEY", "DAMIER_REGISTRATION_SECRET"];
 
 /// A command line, and the folder to run it in.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,7 +43,7 @@ pub struct Program {
 
 /// A running program. Dropping it kills the program and all that it started.
 pub struct Process {
-    keeper: Child,
+    supervisor: Supervisor,
     lifeline: Option<UnixStream>,
     stdin: Option<ChildStdin>,
     stdout: Option<ChildStdout>,
@@ -87,9 +82,6 @@ fn read_some<'a>(source: &mut Option<impl Read>, buffer: &'a mut [u8]) -> &'a [u
 impl Process {
     /// Starts a program. `scratch_file` is deleted when it ends, however the referee does.
     pub fn spawn(program: &Program, scratch_file: Option<&Path>) -> io::Result<Process> {
-        let (lifeline, far_end) = UnixStream::pair()?;
-        let scratch_file =
-            scratch_file.map(|path| CString::new(path.as_os_str().as_bytes())).transpose()?;
         let mut command = Command::new(&program.words[0]);
         command
             .args(&program.words[1..])
@@ -99,17 +91,16 @@ impl Process {
         if let Some(dir) = &program.dir {
             command.current_dir(dir);
         }
-        // SAFETY: `split` is made for this place.
-        unsafe {
-            command.pre_exec(move || keeper::split(far_end.as_raw_fd(), scratch_file.as_deref()))
-        };
-        let mut keeper = command.spawn()?;
+        for name in SECRETS {
+            command.env_remove(name);
+        }
+        let (mut supervisor, lifeline) = Supervisor::spawn(command, scratch_file)?;
         let process = Process {
             lifeline: Some(lifeline),
-            stdin: keeper.stdin.take(),
-            stdout: keeper.stdout.take(),
-            stderr: keeper.stderr.take(),
-            keeper,
+            stdin: supervisor.child.stdin.take(),
+            stdout: supervisor.child.stdout.take(),
+            stderr: supervisor.child.stderr.take(),
+            supervisor,
             status: None,
             output: Vec::new(),
             taken: 0,
@@ -164,7 +155,9 @@ impl Process {
         {
             self.status = Some(ExitStatus::from_raw(i32::from_ne_bytes(status)));
         }
-        if self.stderr_bytes > MAX_OUTPUT {
+        if let Some(what) = self.supervisor.interference() {
+            Err(self.failure(Reason::Crash, what))
+        } else if self.stderr_bytes > MAX_OUTPUT {
             Err(self.failure(Reason::Crash, "wrote more than 16 MiB to stderr"))
         } else if self.printed > MAX_OUTPUT {
             let text = quoted(&self.output[self.taken..]);
@@ -203,6 +196,7 @@ impl Process {
                 break;
             }
         }
+        let symptom = self.supervisor.interference().unwrap_or(symptom);
         let what = self
             .status
             .map_or(symptom.to_owned(), |status| format!("ended without an answer ({status})"));
@@ -324,11 +318,11 @@ impl Process {
             }
             self.pump(deadline - Instant::now(), false)?;
         }
-        let orphans =
-            std::fs::read_to_string(format!("/proc/{0}/task/{0}/children", self.keeper.id()));
-        let names = orphans.iter().flat_map(|list| list.split_whitespace());
-        let name = names
-            .filter_map(|id| std::fs::read(format!("/proc/{id}/cmdline")).ok())
+        let name = self
+            .supervisor
+            .children()
+            .into_iter()
+            .filter_map(|id| std::fs::read(format!("/proc/{}/cmdline", id.as_raw_nonzero())).ok())
             .find(|name| !name.is_empty());
         match name.filter(|_| self.status.is_some()) {
             Some(name) => {
@@ -350,6 +344,6 @@ impl Drop for Process {
         if let Some(lifeline) = &self.lifeline {
             let _ = lifeline.shutdown(Shutdown::Both);
         }
-        let _ = self.keeper.wait();
+        self.supervisor.wait();
     }
 }

@@ -1,10 +1,5 @@
-//! The process that stands between the referee and a program, so that nothing outlives a game.
-//!
-//! It is forked off just before the program is executed, and adopts every orphan below it. It
-//! holds one end of a socket. When the program exits, the keeper writes its status there; when
-//! nothing is left below it, it exits; and when the other end closes, as it does even after
-//! `kill -9`, it kills all that is left. It runs in a forked copy of a threaded process, so it
-//! makes system calls only, and never allocates.
+//! The supervisor's own code. It runs in a forked copy of a threaded process, so it makes system
+//! calls only, and never allocates.
 
 use std::{
     ffi::{CStr, c_int},
@@ -15,6 +10,8 @@ use std::{
 };
 
 const LIFELINE: RawFd = 0;
+/// The pipe whose closing lets the program start.
+const READY: RawFd = 1;
 
 /// Splits the calling process. Only the half that is to become the program returns.
 ///
@@ -26,19 +23,38 @@ pub(super) unsafe fn split(lifeline: RawFd, scratch_file: Option<&CStr>) -> io::
         // Out of the terminal's reach: Ctrl-C must stop the referee, not fail its players.
         libc::setsid();
         #[cfg(target_os = "linux")]
-        libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1);
+        {
+            libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1);
+            // A supervisor that has been stopped must still clean up after a referee that dies.
+            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGCONT);
+        }
+        let mut ready = [0; 2];
+        if libc::pipe(ready.as_mut_ptr()) == -1 {
+            return Err(io::Error::last_os_error());
+        }
+        let [reader, writer] = ready;
         match libc::fork() {
             -1 => Err(io::Error::last_os_error()),
             0 => {
                 libc::setpgid(0, 0);
                 #[cfg(target_os = "linux")]
                 libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
+                let id = libc::getpid();
+                libc::write(lifeline, (&raw const id).cast(), 4);
+                // `spawn` returns only once the supervisor has closed its files, so the program
+                // must have no chance to stop it before that.
+                libc::close(writer);
+                while libc::read(reader, [0u8].as_mut_ptr().cast(), 1) == -1
+                    && io::Error::last_os_error().kind() == io::ErrorKind::Interrupted
+                {
+                }
+                libc::close(reader);
                 Ok(())
             }
             program => {
                 libc::setpgid(program, program);
-                keep_only(lifeline);
-                keep(program);
+                close_files(lifeline, writer);
+                supervise(program);
                 scratch_file.map(|path| libc::unlink(path.as_ptr()));
                 libc::_exit(0)
             }
@@ -46,25 +62,27 @@ pub(super) unsafe fn split(lifeline: RawFd, scratch_file: Option<&CStr>) -> io::
     }
 }
 
-/// Closes every file but the lifeline, so that the program alone holds its pipes open.
-unsafe fn keep_only(lifeline: RawFd) {
+/// Closes every file but the lifeline and `ready`, which move to their fixed numbers, so
+/// that the program alone holds its pipes open.
+unsafe fn close_files(lifeline: RawFd, ready: RawFd) {
     // SAFETY: nothing in this process uses its other files again.
     unsafe {
         libc::dup2(lifeline, LIFELINE);
+        libc::dup2(ready, READY);
         #[cfg(target_os = "linux")]
         {
-            libc::prctl(libc::PR_SET_NAME, c"keeper".as_ptr());
-            if libc::syscall(libc::SYS_close_range, 1, u32::MAX, 0) == 0 {
+            libc::prctl(libc::PR_SET_NAME, c"supervisor".as_ptr());
+            if libc::syscall(libc::SYS_close_range, READY + 1, u32::MAX, 0) == 0 {
                 return;
             }
         }
-        for file in 1..libc::sysconf(libc::_SC_OPEN_MAX).clamp(1024, 65_536) as c_int {
+        for file in READY + 1..libc::sysconf(libc::_SC_OPEN_MAX).clamp(1024, 65_536) as c_int {
             libc::close(file);
         }
     }
 }
 
-unsafe fn keep(program: libc::pid_t) {
+unsafe fn supervise(program: libc::pid_t) {
     extern "C" fn wake(_: c_int) {}
     // SAFETY: plain system calls on local values.
     unsafe {
@@ -74,6 +92,7 @@ unsafe fn keep(program: libc::pid_t) {
         libc::sigprocmask(libc::SIG_SETMASK, &signals, null_mut());
         libc::signal(libc::SIGCHLD, wake as *const () as libc::sighandler_t);
         libc::sigdelset(&mut signals, libc::SIGCHLD);
+        libc::close(READY);
         loop {
             let mut status = 0;
             match libc::waitpid(-1, &mut status, libc::WNOHANG) {
