@@ -29,12 +29,13 @@ pub struct Verdict {
 }
 
 /// A verdict on each move, with `limits` for each position. It goes from the last move to the
-/// first, so that the table carries what happened later back to where it began.
+/// first, so that the table carries what happened later back to where it began. After each move
+/// `goes_on` is asked; if it says no, there are no verdicts.
 pub fn review(
     engine: &mut Engine,
     game: &Game,
     limits: Limits,
-    mut progress: impl FnMut(),
+    mut goes_on: impl FnMut() -> bool,
 ) -> Vec<Verdict> {
     let (mut game, weights) = (game.clone(), Weights::built_in(game.position().variant()));
     let mut reply = match game.outcome().map(|outcome| outcome.winner()) {
@@ -55,7 +56,9 @@ pub fn review(
         };
         verdicts.push(Verdict { scores: [score, -reply], best, lapse });
         reply = score;
-        progress();
+        if !goes_on() {
+            return Vec::new();
+        }
     }
     verdicts.reverse();
     verdicts

@@ -152,6 +152,13 @@ impl<R: Read> Iterator for Reader<R> {
     type Item = io::Result<Record>;
 
     fn next(&mut self) -> Option<io::Result<Record>> {
+        self.next_unless(&|| false)
+    }
+}
+
+impl<R: Read> Reader<R> {
+    /// The next game, or an error once `stops` is true. It is asked before each move is replayed.
+    pub fn next_unless(&mut self, stops: &dyn Fn() -> bool) -> Option<io::Result<Record>> {
         let mut record = match self.ahead.take().unwrap_or_else(|| self.parse()) {
             Ok(Parsed::Game(record)) => record,
             Ok(Parsed::Rest(_)) => return None,
@@ -164,7 +171,10 @@ impl<R: Read> Iterator for Reader<R> {
         self.games += 1;
         record.number = self.games;
         if record.error.is_none() {
-            setup::play(&mut record, &self.options, &mut self.habit);
+            setup::play(&mut record, &self.options, &mut self.habit, stops);
+        }
+        if stops() {
+            return Some(Err(io::ErrorKind::Interrupted.into()));
         }
         record.warnings.sort_by_key(|note| note.line);
         Some(Ok(record))

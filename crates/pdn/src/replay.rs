@@ -152,11 +152,13 @@ pub(crate) struct Line<'a> {
     body: &'a [Item],
     /// The indices of its moves and set-ups.
     items: Vec<usize>,
+    /// Asked before each move; `true` gives the line up.
+    stops: &'a dyn Fn() -> bool,
 }
 
 impl<'a> Line<'a> {
     /// The line that starts at an index and runs to the end of its variation.
-    pub(crate) fn at(body: &'a [Item], start: usize) -> Line<'a> {
+    pub(crate) fn at(body: &'a [Item], start: usize, stops: &'a dyn Fn() -> bool) -> Line<'a> {
         let (mut items, mut depth) =
             (Vec::with_capacity(if start == 0 { body.len() } else { 8 }), 0);
         for (index, item) in body.iter().enumerate().skip(start) {
@@ -168,7 +170,7 @@ impl<'a> Line<'a> {
                 _ => {}
             }
         }
-        Line { body, items }
+        Line { body, items, stops }
     }
 
     #[inline]
@@ -223,6 +225,9 @@ impl<'a> Line<'a> {
         let (mut solution, mut furthest): (Option<Vec<Step>>, Option<Failure>) = (None, None);
         let (mut position, mut place, mut choice) = (start, 0, 0);
         for _ in 0..=TRIES_PER_MOVE * (self.items.len() + 16) {
+            if (self.stops)() {
+                return Ok(Vec::new());
+            }
             if let Some(step) = self.step(reading, &position, place, choice) {
                 position.play_unchecked(step.mv);
                 steps.push(step);
@@ -361,8 +366,12 @@ pub(crate) fn commit(body: &mut [Item], steps: &[Step]) -> Vec<Note> {
             *said = true;
         }
         if step.hops > 0 {
-            let hops: Vec<_> =
-                Line::at(body, step.item).items.into_iter().skip(1).take(step.hops).collect();
+            let hops: Vec<_> = Line::at(body, step.item, &|| false)
+                .items
+                .into_iter()
+                .skip(1)
+                .take(step.hops)
+                .collect();
             for hop in hops {
                 if let Item::Move(hop) = &mut body[hop] {
                     hop.joined = true;
@@ -374,7 +383,12 @@ pub(crate) fn commit(body: &mut [Item], steps: &[Step]) -> Vec<Note> {
 }
 
 /// Plays every variation whose parent line has been played, and gives the warnings.
-pub(crate) fn variations(body: &mut [Item], reading: Reading, start: Position) -> Vec<Note> {
+pub(crate) fn variations(
+    body: &mut [Item],
+    reading: Reading,
+    start: Position,
+    stops: &dyn Fn() -> bool,
+) -> Vec<Note> {
     let mut notes = Vec::new();
     // For each open line, the position before its latest move.
     let mut forks = vec![Some(start)];
@@ -386,7 +400,8 @@ pub(crate) fn variations(body: &mut [Item], reading: Reading, start: Position) -
             (Item::Close, _) => _ = forks.pop(),
             (Item::Open, Some(&mut fork)) => {
                 forks.push(fork);
-                match fork.map(|position| Line::at(body, index + 1).play(reading, position)) {
+                match fork.map(|position| Line::at(body, index + 1, stops).play(reading, position))
+                {
                     Some(Ok(steps)) => notes.extend(commit(body, &steps)),
                     Some(Err(failure)) if notes.len() < 100 => {
                         let Note { line, message } = failure.explain(body, reading);

@@ -160,7 +160,12 @@ fn contradiction(record: &Record, last: &Step) -> Option<Note> {
 
 /// Replays a game that has been parsed. `habit` is the variant that an earlier one named, or that
 /// alone fitted it.
-pub(crate) fn play(record: &mut Record, options: &Options, habit: &mut Option<Variant>) {
+pub(crate) fn play(
+    record: &mut Record,
+    options: &Options,
+    habit: &mut Option<Variant>,
+    stops: &dyn Fn() -> bool,
+) {
     let named = match tags::declared_variant(record).filter(|_| !options.force_variant) {
         Some(Ok(variant)) => Some(variant),
         Some(Err(message)) => {
@@ -170,7 +175,7 @@ pub(crate) fn play(record: &mut Record, options: &Options, habit: &mut Option<Va
         None => options.variant.or_else(|| tags::named_variant(record.tag("Variant")?)),
     };
     *habit = named.or(*habit);
-    let line = Line::at(&record.body, 0);
+    let line = Line::at(&record.body, 0, stops);
     let found = match named {
         Some(variant) => attempt(record, &line, variant),
         None => guess(record, &line, habit),
@@ -185,7 +190,7 @@ pub(crate) fn play(record: &mut Record, options: &Options, habit: &mut Option<Va
             let last = steps.last().filter(|last| !last.precedes_setup(&record.body));
             notes.extend(last.and_then(|last| contradiction(record, last)));
             notes.extend(replay::commit(&mut record.body, &steps));
-            notes.extend(replay::variations(&mut record.body, reading, start));
+            notes.extend(replay::variations(&mut record.body, reading, start, stops));
         }
         Err(failure) => {
             let Note { line, message } = failure.explain(&record.body, reading);

@@ -165,7 +165,7 @@ class BaseBoard(_native.Board):
     def pdn(self) -> str:
         """The game as PDN. In English draughts, "1-0" there is a win for Black."""
         result = "*" if self.result == "-" else self.result
-        if self.PDN_INTERNATIONAL_RESULT:
+        if self.PDN_INTERNATIONAL_RESULT or self.GAME_TYPE == 20:
             result = {"1-0": "2-0", "0-1": "0-2", "1/2-1/2": "1-1"}.get(result, result)
         elif self.GAME_TYPE == 21:
             result = {"1-0": "0-1", "0-1": "1-0"}.get(result, result)

@@ -136,7 +136,10 @@ pub(super) fn annotate(
                 game.history().len() as u64,
                 &format!("plies of game {}", record.number),
             );
-            let verdicts = review(&mut engine, &game, limits, || bar.inc(1));
+            let verdicts = review(&mut engine, &game, limits, || {
+                bar.inc(1);
+                true
+            });
             bar.finish_and_clear();
             engine.check_tables()?;
             remove_earlier_remarks(&mut record);

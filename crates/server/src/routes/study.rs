@@ -222,11 +222,13 @@ async fn review_game(
     Payload(question): Payload<Question>,
 ) -> Result<Response> {
     let time = question.time(MAX_ANALYSIS)?;
-    answer(&app.analysts, move |engine, _| {
+    answer(&app.analysts, move |engine, progress| {
         let game = question.game()?;
         let share = (time / (1 + game.history().len() as u32)).min(DEFAULT_ANALYSIS / 3);
         let limits = Limits { time: Some(share), ..Limits::default() };
-        let verdicts = review(engine.get_or_insert_with(|| Engine::new(1)), &game, limits, || ());
+        let verdicts = review(engine.get_or_insert_with(|| Engine::new(1)), &game, limits, || {
+            !progress.is_abandoned()
+        });
         let remarks = game.history().zip(verdicts).map(|((position, _), verdict)| Remark {
             before: for_white(position, verdict.scores[0]),
             after: for_white(position, verdict.scores[1]),
@@ -309,7 +311,9 @@ async fn import_pdn(
     let variant = hint.game_id.map(|name| variant(Some(&name))).transpose()?;
     let file = app.uploads.read(body, MAX_PDN).await?;
     answer(&app.replays, move |_, progress| {
-        let records = Reader::new(&file[..], Options { variant, ..Options::default() });
+        let mut reader = Reader::new(&file[..], Options { variant, ..Options::default() });
+        let records =
+            std::iter::from_fn(|| reader.next_unless(&|| progress.check(MAX_IMPORT).is_err()));
         let games = records.take(MAX_GAMES + 1).map(|record| {
             progress.check(MAX_IMPORT)?;
             record.map(ImportedGame::from).map_err(ApiError::invalid)
