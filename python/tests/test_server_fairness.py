@@ -161,7 +161,7 @@ def test_the_creator_cancels_and_is_free_to_make_another(serve):
 def test_a_heavy_position_is_played_and_stored(host, fen):
     agent = host.agent()
     match = agent.begin(agent.id, "engine:level=3", gameId="frisian", fen=fen)
-    assert refusal(agent.act(match, 0, move(46, 41))) == (400, "invalid_action")
+    assert refusal(agent.act(match, 0, move(1, 6))) == (400, "invalid_action")
     legal = host.post("/api/positions", {"gameId": "frisian", "fen": fen})["legalMoves"]
     assert len(agent.state(match)["view"]["legalMoves"]) == len(legal)
     agent.play_out(match)

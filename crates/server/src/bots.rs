@@ -121,9 +121,15 @@ fn choose(
 ) -> Option<(Action, Duration)> {
     let board = game.referee.game();
     let seed = fastrand::u64(..);
+    // In a heavy position, nodes say nothing of the time.
+    let cutoff = game.is_heavy.then_some(MAX_BOT_TIME);
     let Kind::Engine(options) = &spec.kind else {
         let mut player = spec.build(&Venue::default())?;
-        let referee = Referee::new(board.clone(), TimeControl::Unlimited, None);
+        let referee = Referee::new(
+            board.clone(),
+            cutoff.map(TimeControl::MoveTime).unwrap_or_default(),
+            None,
+        );
         let seat = Seat { color: game.turn(), seed, names: game.ids(), game: 1, match_id: None };
         player.begin(&seat, &referee).ok()?;
         return Some((player.act(&referee).ok()?, Duration::ZERO));
@@ -131,11 +137,12 @@ fn choose(
     let engine = engine.get_or_insert_with(|| Engine::new(1));
     engine.new_game(seed);
     if let Some(level) = options.level.filter(|level| level.depth().is_some()) {
-        return Some((Action::Move(engine.play_at(level, board, None)?), Duration::ZERO));
+        return Some((Action::Move(engine.play_at(level, board, cutoff)?), Duration::ZERO));
     }
     let time = players::time_for_move(&game.referee).unwrap_or(MAX_BOT_TIME).min(MAX_BOT_TIME);
     let nodes = Some((time.as_secs_f64() * BOT_NODES_PER_SECOND) as u64 + 1);
-    let limits = Limits { depth: options.depth, nodes, hurry: true, ..Limits::default() };
+    let limits =
+        Limits { depth: options.depth, nodes, time: cutoff, hurry: true, ..Limits::default() };
     let found = engine.play(board, limits, &mut ())?;
     let took = Duration::from_secs_f64(found.nodes as f64 / BOT_NODES_PER_SECOND);
     Some((Action::Move(found.best()), took.min(time)))

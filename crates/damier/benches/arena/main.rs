@@ -61,7 +61,7 @@ async fn pester(mut agent: Agent, fen: &str, end: Instant) -> u32 {
     let wish = json!({"gameId": "frisian", "fen": fen, "players": [agent.id, agent.id]});
     let game =
         format!("/api/matches/{}", agent.text("/api/matches", wish.clone(), "matchId").await);
-    let illegal = json!({"sequence": 0, "action": {"type": "move", "from": 46, "to": 41}});
+    let illegal = json!({"sequence": 0, "action": {"type": "move", "from": 1, "to": 6}});
     let requests = [
         ("POST", "/api/positions".into(), wish.to_string()),
         ("GET", game.clone(), String::new()),
