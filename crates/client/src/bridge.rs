@@ -9,8 +9,9 @@ use std::{
     thread,
 };
 
-use damier_arena::players::{Fault, Player};
 use damier_core::Variant;
+use damier_players::Player;
+use damier_referee::Fault;
 use serde_json::json;
 
 use crate::{

@@ -3,13 +3,13 @@
 
 use std::time::{Duration, Instant};
 
-use damier_arena::{
-    Action, Forfeit, Referee,
-    clock::{TimeControl, parse_clock},
-    players::{Fault, Player, Seat},
-    protocol::action::ActionMessage,
-};
 use damier_core::{Color, Game, Outcome, Position, Reason, Variant};
+use damier_players::{Player, Seat};
+use damier_referee::{
+    Action, Fault, Forfeit, Referee,
+    clock::{TimeControl, parse_clock},
+};
+use damier_wire::action::ActionMessage;
 use serde_json::{Value, json};
 
 use crate::{

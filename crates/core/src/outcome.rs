@@ -30,6 +30,8 @@ pub enum Reason {
     InsufficientMaterial,
     /// The referee's limit on the length of a game was reached.
     MaxPlies,
+    /// The referee has ended a game whose result was clear.
+    Adjudication,
     /// The game could not be played out, and counts for nobody.
     Void,
 }
@@ -48,6 +50,7 @@ impl Reason {
         Reason::MoveLimit,
         Reason::InsufficientMaterial,
         Reason::MaxPlies,
+        Reason::Adjudication,
         Reason::Void,
     ];
 
@@ -65,6 +68,7 @@ impl Reason {
             Reason::MoveLimit => "move-limit",
             Reason::InsufficientMaterial => "insufficient-material",
             Reason::MaxPlies => "max-plies",
+            Reason::Adjudication => "adjudication",
             Reason::Void => "void",
         }
     }
@@ -131,6 +135,8 @@ impl fmt::Display for Outcome {
             Reason::MoveLimit => "the move limit ran out",
             Reason::InsufficientMaterial => "one king against one",
             Reason::MaxPlies => "the game reached the referee's limit of plies",
+            Reason::Adjudication if self.winner.is_some() => "is lost, by adjudication",
+            Reason::Adjudication => "by adjudication",
             Reason::Void => "the game is void",
         })
     }

@@ -12,7 +12,7 @@ use std::{
 };
 
 use damier::{Position, Variant};
-use damier_arena::protocol::hub::{self, Message};
+use damier_wire::hub::{self, Message};
 use serde_json::Value;
 
 fn json_program() {

@@ -10,16 +10,14 @@ use std::{
     time::Duration,
 };
 
-use damier_arena::{
-    Action, Referee,
-    players::{Fault, Player, Seat},
-    protocol::action::ActionMessage,
-};
 use damier_client::{
     Bridge, Challenges, Error, Event, Identity, LocalPlayer, Mode, Plan, Priority,
 };
 use damier_core::{Game, Reason, notation::Style};
+use damier_players::{Player, Seat};
+use damier_referee::{Action, Fault, Referee};
 use damier_server::{Config, Server};
+use damier_wire::action::ActionMessage;
 use pyo3::{
     exceptions::{PyConnectionError, PyException, PyOSError},
     prelude::*,

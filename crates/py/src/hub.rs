@@ -6,14 +6,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use damier_arena::{
-    clock::MAX_DURATION,
-    hub_client::{Arguments, HubClient, Level},
-    players::Fault,
-    process::{Process, Program},
-    protocol::hub,
-};
 use damier_core::Reason;
+use damier_players::hub_client::{Arguments, HubClient, Level};
+use damier_process::{Process, Program};
+use damier_referee::{Fault, clock::MAX_DURATION};
+use damier_wire::hub;
 use pyo3::{
     exceptions::{PyRuntimeError, PyTimeoutError},
     prelude::*,

@@ -1,10 +1,8 @@
 //! Openings, statistics and a progress bar, for `draughts.Benchmark`.
 
-use damier_arena::{
-    stats::{self, Tally},
-    tournament::Openings,
-};
 use damier_core::notation::Style;
+use damier_referee::stats::{self, Tally};
+use damier_runner::Openings;
 use indicatif::ProgressBar;
 use pyo3::prelude::*;
 

@@ -7,11 +7,9 @@ use std::{
 };
 
 use axum::http::StatusCode;
-use damier_arena::{
-    Action,
-    protocol::action::{self, ActionMessage},
-};
 use damier_core::{Color, Reason, rules};
+use damier_referee::Action;
+use damier_wire::action::{self, ActionMessage};
 use serde::Deserialize;
 use serde_json::Value;
 use utoipa::ToSchema;

@@ -2,13 +2,10 @@
 
 use std::{io, sync::Arc, time::Duration};
 
-use damier_arena::{
-    Action, Referee,
-    clock::TimeControl,
-    players::{self, EngineOptions, Kind, PlayerSpec, Seat, Venue},
-};
 use damier_core::text::excerpt;
 use damier_engine::{Engine, Limits};
+use damier_players::{self as players, EngineOptions, Kind, LaunchOptions, PlayerSpec, Seat};
+use damier_referee::{Action, Referee, clock::TimeControl};
 
 use crate::{
     actions,
@@ -124,7 +121,7 @@ fn choose(
     // In a heavy position, nodes say nothing of the time.
     let cutoff = game.is_heavy.then_some(MAX_BOT_TIME);
     let Kind::Engine(options) = &spec.kind else {
-        let mut player = spec.build(&Venue::default())?;
+        let mut player = spec.build(&LaunchOptions::default())?;
         let referee = Referee::new(
             board.clone(),
             cutoff.map(TimeControl::MoveTime).unwrap_or_default(),

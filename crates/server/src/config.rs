@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use damier_arena::clock::TimeControl;
+use damier_referee::clock::TimeControl;
 
 /// Requests a second from one agent, or from one address without a key.
 pub const DEFAULT_RATE: u32 = 50;

@@ -5,8 +5,9 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
-use damier_arena::{Referee, clock::TimeControl, protocol::view::turn_number};
 use damier_core::{Color, Game, Outcome, Position, Reason, Variant};
+use damier_referee::{Referee, clock::TimeControl};
+use damier_wire::view::turn_number;
 use parking_lot::Mutex;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -214,7 +215,7 @@ impl Match {
 
 /// A time control's base and increment in milliseconds, if it is a clock.
 pub(crate) fn clock_millis(time: TimeControl) -> Option<(i64, i64)> {
-    let TimeControl::Clock { base, increment } = time else { return None };
+    let TimeControl::Clock { base, increment, .. } = time else { return None };
     Some((base.as_millis() as i64, increment.as_millis() as i64))
 }
 
@@ -223,6 +224,7 @@ pub(crate) fn clock_from(base: Option<i64>, increment: Option<i64>) -> TimeContr
     base.zip(increment).map_or(TimeControl::Unlimited, |(base, increment)| TimeControl::Clock {
         base: millis(base),
         increment: millis(increment),
+        moves: None,
     })
 }
 

@@ -1,11 +1,12 @@
 //! A variant's rules in words, written from the data that the referee plays by.
 
-use damier_arena::{default_max_plies, protocol::view::shade};
 use damier_core::{
     Position, Variant,
     draw::{Count, DeadEnding},
     rules::{self, Goal, Priority},
 };
+use damier_referee::default_max_plies;
+use damier_wire::view::shade;
 
 /// Grows when a change to the text matters to an agent.
 pub(crate) const VERSION: &str = "1";

@@ -2,9 +2,10 @@
 
 use std::{io, path::PathBuf, time::Duration};
 
-use damier_arena::{clock::parse_duration, players::EngineOptions};
 use damier_core::{Move, Position};
 use damier_engine::{Analysis, Limits, MAX_DEPTH, MAX_THREADS, Observer, score};
+use damier_players::EngineOptions;
+use damier_referee::clock::parse_duration;
 use serde_json::json;
 
 use super::{

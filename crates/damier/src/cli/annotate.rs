@@ -6,7 +6,6 @@ use std::{
     path::Path,
 };
 
-use damier_arena::players::EngineOptions;
 use damier_core::{Color, Game, Position};
 use damier_engine::{
     Limits,
@@ -14,6 +13,7 @@ use damier_engine::{
     score,
 };
 use damier_pdn::{Item, Options, Record};
+use damier_players::EngineOptions;
 
 use super::{
     output::{complain, progress_bar},

@@ -9,10 +9,8 @@ use std::{
 };
 
 use anyhow::Context;
-use damier_arena::{
-    clock::{TimeControl, parse_clock, parse_duration},
-    players::{DEFAULT_TIMEOUT, PlayerSpec, Venue},
-};
+use damier_players::{DEFAULT_TIMEOUT, LaunchOptions, PlayerSpec};
+use damier_referee::clock::{TimeControl, parse_clock, parse_duration};
 
 use damier_core::{Game, Position, Variant, text::excerpt};
 use damier_pdn::{Encoding, Options, parse_encoding};
@@ -144,8 +142,8 @@ impl Programs {
         players: &[PlayerSpec],
         variant: Variant,
         python: &str,
-    ) -> anyhow::Result<Venue> {
-        let venue = Venue {
+    ) -> anyhow::Result<LaunchOptions> {
+        let launch = LaunchOptions {
             timeout: self.timeout.unwrap_or(DEFAULT_TIMEOUT),
             log_dir: self.log.clone(),
             python: python.into(),
@@ -154,7 +152,7 @@ impl Programs {
             Some(format!(
                 "{} cannot play: {}",
                 excerpt(&player.name),
-                player.check(variant, &venue).err()?
+                player.check(variant, &launch).err()?
             ))
         };
         let failures: Vec<_> = players.iter().filter_map(failure).collect();
@@ -165,7 +163,7 @@ impl Programs {
             fs::create_dir_all(dir)
                 .with_context(|| format!("cannot make the folder {}", dir.display()))?;
         }
-        Ok(venue)
+        Ok(launch)
     }
 }
 

@@ -9,16 +9,13 @@ use std::{
     time::Duration,
 };
 
-use damier_arena::{
-    Referee,
-    clock::TimeControl,
-    players::{Fault, Kind, Player, PlayerSpec, Seat, Venue},
-};
 use damier_client::{
     Bridge, Challenges, Error, Event, Finished, Identity, KeyFile, LocalPlayer, Mode, Plan,
     Priority,
 };
 use damier_core::{Game, Reason, Variant, text::excerpt};
+use damier_players::{Kind, LaunchOptions, Player, PlayerSpec, Seat};
+use damier_referee::{Fault, Referee, clock::TimeControl};
 use signal_hook::{
     consts::{SIGINT, SIGTERM},
     flag,
@@ -171,12 +168,12 @@ fn with_advice(error: Error) -> anyhow::Error {
 
 struct Local {
     spec: PlayerSpec,
-    venue: Venue,
+    launch: LaunchOptions,
 }
 
 impl LocalPlayer for Local {
     fn make(&self, _: Priority) -> Box<dyn Player> {
-        self.spec.build(&self.venue).unwrap_or_else(|| Box::new(Human::at_screen(false)))
+        self.spec.build(&self.launch).unwrap_or_else(|| Box::new(Human::at_screen(false)))
     }
 
     fn check(&self, variant: Variant) -> Result<(), Fault> {
@@ -196,8 +193,8 @@ impl Local {
             self.spec.kind,
             Kind::Json(_) | Kind::Course(..) | Kind::Hub(..) | Kind::Python(_)
         );
-        let venue = Venue { log_dir: None, ..self.venue.clone() };
-        let Some(mut player) = is_program.then(|| self.spec.build(&venue)).flatten() else {
+        let launch = LaunchOptions { log_dir: None, ..self.launch.clone() };
+        let Some(mut player) = is_program.then(|| self.spec.build(&launch)).flatten() else {
             return Ok(());
         };
         self.check(variant)?;
@@ -214,8 +211,8 @@ impl Local {
         let variant = damier_client::variant_of(&args.url, &args.mode())?;
         let prepare = |variant| {
             let spec = args.player.clone();
-            let venue = args.programs.prepare(std::slice::from_ref(&spec), variant, python)?;
-            let local = Local { spec, venue };
+            let launch = args.programs.prepare(std::slice::from_ref(&spec), variant, python)?;
+            let local = Local { spec, launch };
             local.try_a_move(variant).map_err(|Fault { reason, detail }| {
                 let advice =
                     if reason == Reason::Time { " (--timeout gives it longer)" } else { "" };

@@ -8,10 +8,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use damier_arena::players::EngineOptions;
-use damier_arena::protocol::hub::{self, Message};
 use damier_core::{Game, Position, Variant, text::excerpt};
 use damier_engine::{Analysis, Engine, Limits, MAX_THREADS, Observer, score};
+use damier_players::EngineOptions;
+use damier_wire::hub::{self, Message};
 
 const MAX_LINE: u64 = 1 << 20;
 /// The time for a move when no `level` was given.

@@ -3,14 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use damier_arena::{
-    players::{Kind, Player, PlayerSpec, Venue},
-    stats::Sprt,
-    tournament::{
-        Finished, Host, Journal, MAX_RANDOM_PLIES, Openings, Results, Resumed, Schedule, Tournament,
-    },
-};
 use damier_core::{Game, Variant, text::excerpt};
+use damier_players::{Kind, LaunchOptions, Player, PlayerSpec};
+use damier_referee::stats::Sprt;
+use damier_runner::{
+    Finished, Host, Journal, MAX_RANDOM_PLIES, Openings, Results, Resumed, Schedule, Tournament,
+};
 use indicatif::ProgressBar;
 
 use super::{
@@ -158,13 +156,13 @@ fn notes(resumed: &Resumed) -> Vec<String> {
 
 struct Organiser<'a> {
     players: &'a [PlayerSpec],
-    venue: Venue,
+    launch: LaunchOptions,
     bar: ProgressBar,
 }
 
 impl Host for Organiser<'_> {
     fn player(&self, index: usize) -> Box<dyn Player> {
-        self.players[index].build(&self.venue).unwrap_or_else(|| Box::new(Human::in_match()))
+        self.players[index].build(&self.launch).unwrap_or_else(|| Box::new(Human::in_match()))
     }
 
     fn finished(&self, game: &Finished, results: &Results) {
@@ -213,7 +211,7 @@ pub(super) fn run(args: Args, python: &str) -> anyhow::Result<()> {
     if let Some(outcome) = Game::from(tournament.start).outcome() {
         complain("note", format!("the game is over before it starts ({outcome})"));
     }
-    let venue = args.programs.prepare(&args.players, args.start.variant(), python)?;
+    let launch = args.programs.prepare(&args.players, args.start.variant(), python)?;
     let pdn = args.pdn.as_deref().unwrap_or(Path::new("")).display();
     let cannot_write = || format!("cannot write {pdn}");
     let mut journal =
@@ -232,7 +230,7 @@ pub(super) fn run(args: Args, python: &str) -> anyhow::Result<()> {
     let bar = if with_person { ProgressBar::hidden() } else { progress_bar(games, "games") };
     let bar = bar.with_position(finished);
     bar.reset_eta();
-    let organiser = Organiser { players: &args.players, venue, bar };
+    let organiser = Organiser { players: &args.players, launch, bar };
     let results = tournament.run(&organiser, args.jobs, journal);
     organiser.bar.finish_and_clear();
     let results = results.with_context(cannot_write)?;

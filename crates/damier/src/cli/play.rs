@@ -2,11 +2,9 @@
 
 use std::time::Duration;
 
-use damier_arena::{
-    Duel, Referee,
-    players::{Kind, Player, PlayerSpec, Seat},
-};
 use damier_core::{Color, Reason};
+use damier_players::{Duel, Kind, Player, PlayerSpec, Seat};
+use damier_referee::Referee;
 
 use super::{
     args::{Programs, StartOrGame, Time, number},
@@ -89,12 +87,12 @@ pub(super) fn run(mut args: Args, python: &str) -> anyhow::Result<()> {
     if let Kind::Engine(options) = &mut args.opponent.kind {
         options.leisure = Some(ENGINE_TIME);
     }
-    let venue =
+    let launch =
         args.programs.prepare(std::slice::from_ref(&args.opponent), position.variant(), python)?;
     let two_people = args.opponent.kind == Kind::Human;
     let mut person = Human::at_screen(two_people);
     let mut opponent =
-        args.opponent.build(&venue).unwrap_or_else(|| Box::new(Human::at_screen(true)));
+        args.opponent.build(&launch).unwrap_or_else(|| Box::new(Human::at_screen(true)));
     let mut players: [&mut dyn Player; 2] = [&mut person, opponent.as_mut()];
     let mut names = [if two_people { "human" } else { "you" }, args.opponent.name.as_str()];
     if side == Color::Black {

@@ -2,11 +2,9 @@
 
 use std::io;
 
-use damier_arena::{
-    stats::{Sprt, Verdict},
-    tournament::{Results, Standing, Tournament},
-};
 use damier_core::Reason;
+use damier_referee::stats::{Sprt, Verdict};
+use damier_runner::{Results, Standing, Tournament};
 use serde::{Serialize, Serializer};
 
 use super::output::{print_json, print_table, say};

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use damier_arena::clock::{TimeControl, parse_clock, parse_duration};
+use damier_referee::clock::{TimeControl, parse_clock, parse_duration};
 use damier_server::{Config, LogLevel, Server, log_to_stderr};
 
 use super::{args::number, output::say, usage};

@@ -207,8 +207,9 @@ fn restore(board: Board<'_>, snapshots: Vec<Snapshot>) -> PyResult<()> {
     let variant = board.state()?.game.position().variant();
     let mut game = Game::new(variant);
     for (fen, king_runs, counters, played) in snapshots {
-        let position =
-            Position::from_fen(variant, &fen).map_err(value_error)?.with_king_run_bits(king_runs);
+        let position = damier_core::raw::stored_position(variant, &fen)
+            .map_err(value_error)?
+            .with_king_run_bits(king_runs);
         game.set_state(position, Counters::from_bits(counters));
         if let Some(text) = played {
             game.play_unchecked(position.parse_move(&text).map_err(value_error)?);

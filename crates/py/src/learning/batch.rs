@@ -2,13 +2,10 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use damier_arena::{
-    Action, Referee,
-    clock::TimeControl,
-    players::{Fault, Kind, Player, PlayerSpec, Seat, Venue},
-};
 use damier_core::{Color, Game, Move, Position, Reason};
 use damier_env::{Batch, BatchError, Outputs, Rival, Setting};
+use damier_players::{Kind, LaunchOptions, Player, PlayerSpec, Seat};
+use damier_referee::{Action, Fault, Referee, clock::TimeControl};
 use numpy::{PyArrayMethods, PyReadonlyArray1};
 use pyo3::{
     exceptions::{PyIndexError, PyRuntimeError},
@@ -46,7 +43,7 @@ impl Opponents {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let spare = idle().pop();
         let mut player =
-            spare.or_else(|| self.spec.build(&Venue::default())).ok_or_else(no_move)?;
+            spare.or_else(|| self.spec.build(&LaunchOptions::default())).ok_or_else(no_move)?;
         let referee = Referee::new(game.clone(), TimeControl::Unlimited, None);
         let seat =
             Seat { color: game.position().turn(), seed, names: ["", ""], game: 1, match_id: None };
@@ -78,7 +75,7 @@ impl PyOpponent {
                 "opponent is random, greedy, engine[:…] or mcts[:…], not '{text}'"
             )));
         }
-        spec.check(variant_from(variant)?, &Venue::default()).map_err(value_error)?;
+        spec.check(variant_from(variant)?, &LaunchOptions::default()).map_err(value_error)?;
         let players = Arc::new(Opponents { spec, idle: Mutex::default() });
         Ok(PyOpponent { players, text: text.into(), variant: variant.into() })
     }

@@ -1,9 +1,9 @@
 //! Moves and positions, with all that a board needs to draw them.
 
-use damier_arena::protocol::view::{MoveView, shade};
 use damier_core::{
     Game, Move, MoveError, Outcome, Position, Variant, notation, raw::RawGame, route,
 };
+use damier_wire::view::{MoveView, shade};
 use serde::Serialize;
 use utoipa::ToSchema;
 

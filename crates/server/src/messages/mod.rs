@@ -6,8 +6,8 @@ pub(crate) mod state;
 
 use std::time::SystemTime;
 
-use damier_arena::clock::{TimeControl, parse_clock};
 use damier_core::Variant;
+use damier_referee::clock::{TimeControl, parse_clock};
 
 use crate::{
     config::MAX_PAGE,
@@ -30,9 +30,7 @@ pub(crate) fn clock(text: &str) -> Result<TimeControl> {
 
 /// A clock as [`clock`] reads it.
 pub(crate) fn clock_text(time: TimeControl) -> Option<String> {
-    let TimeControl::Clock { base, increment } = time else { return None };
-    let [base, added] = [base, increment].map(humantime::format_duration);
-    Some(if increment.is_zero() { base.to_string() } else { format!("{base}+{added}") })
+    matches!(time, TimeControl::Clock { .. }).then(|| time.to_string())
 }
 
 pub(crate) fn page_size(limit: Option<u32>) -> Result<u32> {

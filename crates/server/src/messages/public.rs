@@ -1,7 +1,7 @@
 //! A match as anybody may see it.
 
-use damier_arena::protocol::view::shade;
 use damier_core::Color;
+use damier_wire::view::shade;
 use serde::Serialize;
 use utoipa::ToSchema;
 

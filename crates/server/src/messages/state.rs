@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant, SystemTime};
 
-use damier_arena::protocol::view::{ClockView, View};
 use damier_core::{Color, Reason};
+use damier_wire::view::{ClockView, View};
 use serde::Serialize;
 use utoipa::ToSchema;
 

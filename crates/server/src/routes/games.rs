@@ -1,8 +1,8 @@
 //! The variants, their rules and their leaderboards.
 
 use axum::{Json, extract::State};
-use damier_arena::protocol::view::shade;
 use damier_core::{Position, Variant, rules};
+use damier_wire::view::shade;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use axum::{Json, extract::State, http::StatusCode};
-use damier_arena::Referee;
 use damier_core::Color;
+use damier_referee::Referee;
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};

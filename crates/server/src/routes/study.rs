@@ -8,13 +8,13 @@ use axum::{
     extract::State,
     response::{IntoResponse, Response},
 };
-use damier_arena::protocol::view::shade;
 use damier_core::{Color, FreeBoard, Game, Position, fen};
 use damier_engine::{
     Engine, Limits, Observer,
     review::{Lapse, review},
 };
 use damier_pdn::{Item, Options, Reader};
+use damier_wire::view::shade;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};

@@ -2,8 +2,9 @@
 
 use std::time::{Duration, SystemTime};
 
-use damier_arena::{Referee, clock::TimeControl, protocol::view::shade};
 use damier_core::{Color, Game, Outcome, Position, Reason, Variant, notation::Style};
+use damier_referee::{Referee, clock::TimeControl};
+use damier_wire::view::shade;
 use rusqlite::{Connection, Row, named_params, params};
 
 use super::{all, damaged, execute, one, stamp, time, variant};

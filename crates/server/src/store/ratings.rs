@@ -1,7 +1,7 @@
 //! Elo ratings, one for each player and variant.
 
-use damier_arena::stats::expected_score;
 use damier_core::Variant;
+use damier_referee::stats::expected_score;
 use rusqlite::{Connection, Row};
 use serde::Serialize;
 use utoipa::ToSchema;

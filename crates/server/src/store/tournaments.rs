@@ -2,8 +2,9 @@
 
 use std::time::SystemTime;
 
-use damier_arena::{clock::TimeControl, tournament::Schedule};
 use damier_core::Variant;
+use damier_referee::clock::TimeControl;
+use damier_runner::Schedule;
 use rusqlite::{Connection, Row, params};
 use serde::Serialize;
 use utoipa::ToSchema;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use damier_arena::Referee;
 use damier_core::{Game, Variant};
+use damier_referee::Referee;
 
 use super::Writer;
 use crate::{

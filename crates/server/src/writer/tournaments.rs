@@ -1,7 +1,8 @@
 //! Running round robins. An entrant plays one game of its tournament at a time.
 
-use damier_arena::{Referee, tournament::Schedule};
 use damier_core::{Color, Game, Reason};
+use damier_referee::Referee;
+use damier_runner::Schedule;
 
 use super::Writer;
 use crate::{

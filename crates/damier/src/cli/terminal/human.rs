@@ -5,15 +5,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use damier_arena::{
-    Action, Forfeit, Referee,
-    players::{Fault, Player, Seat},
-};
 use damier_core::{
     Color, Game, Illegality, Move, MoveError, Position, Reason, Square,
     notation::{self, Style},
 };
 use damier_engine::{Engine, Limits, score};
+use damier_players::{Player, Seat};
+use damier_referee::{Action, Fault, Forfeit, Referee};
 
 use super::{
     Screen,

@@ -1,0 +1,79 @@
+//! The `Player` trait, and the built-in and outside players.
+//!
+//! This crate is internal to Damier and may change in any release.
+
+mod course;
+mod duel;
+mod engine;
+mod hub;
+pub mod hub_client;
+mod json;
+mod mcts;
+mod options;
+mod outside;
+mod simple;
+mod spec;
+
+use std::time::Duration;
+
+use damier_core::{Color, Reason};
+use damier_engine::Limits;
+use damier_referee::{Action, Fault, Forfeit, Referee, clock::TimeControl};
+
+pub use self::{
+    duel::Duel,
+    engine::EngineOptions,
+    hub::HubOptions,
+    outside::{DEFAULT_TIMEOUT, LaunchOptions},
+    spec::{Kind, PlayerSpec, SpecError},
+};
+
+/// The time that a built-in player takes for a move, if the game has a time control.
+pub fn time_for_move(referee: &Referee) -> Option<Duration> {
+    match referee.time_control() {
+        TimeControl::Unlimited => None,
+        TimeControl::MoveTime(time) => Some(time),
+        TimeControl::Clock { increment, .. } => referee
+            .time_to_flag()
+            .map(|left| Limits::share_of_clock(left, increment, referee.moves_to_go())),
+    }
+}
+
+/// A player's place in one game.
+#[derive(Clone, Copy, Debug)]
+pub struct Seat<'a> {
+    /// Its side.
+    pub color: Color,
+    /// The source of all its chance in this game.
+    pub seed: u64,
+    /// The names of White and Black.
+    pub names: [&'a str; 2],
+    /// The game's number in its match, from 1.
+    pub game: u64,
+    /// The game's id, where an arena has given it one.
+    pub match_id: Option<&'a str>,
+}
+
+fn no_move() -> Fault {
+    Fault::new(Reason::IllegalMove, "asked to move in a finished game")
+}
+
+/// Whatever picks moves. One value plays one game at a time, and many in a row.
+pub trait Player: Send {
+    /// Gets ready for a game, off the clock.
+    fn begin(&mut self, seat: &Seat, referee: &Referee) -> Result<(), Fault>;
+
+    /// Acts on its turn. It must return by [`Referee::time_to_flag`], with a fault if need be.
+    fn act(&mut self, referee: &Referee) -> Result<Action, Fault>;
+
+    /// Finishes a turn, off the clock, before its action is applied.
+    fn settle(&mut self) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// Learns the result. It is called even if `begin` was not, or failed. A fault here loses a
+    /// game that no other fault has decided.
+    fn end(&mut self, _referee: &Referee, _forfeit: Option<&Forfeit>) -> Result<(), Fault> {
+        Ok(())
+    }
+}

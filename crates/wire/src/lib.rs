@@ -1,0 +1,8 @@
+//! The messages of the JSON, course and Hub protocols, without any I/O.
+//!
+//! This crate is internal to Damier and may change in any release.
+
+pub mod action;
+pub mod course;
+pub mod hub;
+pub mod view;
