@@ -5,12 +5,14 @@
 mod course;
 mod duel;
 mod engine;
+mod fingerprint;
 mod hub;
 pub mod hub_client;
 mod json;
 mod mcts;
 mod options;
 mod outside;
+mod python;
 mod simple;
 mod spec;
 
@@ -25,6 +27,7 @@ pub use self::{
     engine::EngineOptions,
     hub::HubOptions,
     outside::{DEFAULT_TIMEOUT, LaunchOptions},
+    python::PythonAgent,
     spec::{Kind, PlayerSpec, SpecError},
 };
 

@@ -20,6 +20,7 @@ use super::{
     mcts::{DEFAULT_SIMULATIONS, MAX_SIMULATIONS, MctsPlayer},
     options::Options,
     outside::{self, LaunchOptions},
+    python::PythonAgent,
     simple::Picker,
 };
 
@@ -44,8 +45,8 @@ pub enum Kind {
     Course(Program, Dialect),
     /// An engine that speaks Hub.
     Hub(Program, HubOptions),
-    /// A Python agent; the program lacks its first word, the interpreter.
-    Python(Program),
+    /// A Python agent or engine.
+    Python(PythonAgent),
 }
 
 /// A player that is not yet running.
@@ -151,7 +152,7 @@ fn dialect(options: &mut Options) -> Result<Dialect, String> {
     Ok(Dialect { flip: flip.unwrap_or(default.flip), kings: kings.unwrap_or(default.kings) })
 }
 
-fn python(target: &str, options: &mut Options) -> Result<Program, String> {
+fn python(target: &str, options: &mut Options) -> Result<PythonAgent, String> {
     let named =
         target.rsplit_once(':').filter(|(module, class)| !module.is_empty() && !class.is_empty());
     let (module, class) = named.ok_or_else(|| {
@@ -161,19 +162,25 @@ fn python(target: &str, options: &mut Options) -> Result<Program, String> {
         )
     })?;
     let dir = options.text("dir").map(PathBuf::from);
-    let keywords = options.rest().into_iter().map(|(key, value)| format!("{key}={value}"));
-    let words = ["-m", "draughts._player", module.trim(), class.trim()].map(String::from);
-    Ok(Program { words: words.into_iter().chain(keywords).collect(), dir })
-}
-
-fn with_interpreter(program: &Program, launch: &LaunchOptions) -> Program {
-    Program {
-        words: [std::slice::from_ref(&launch.python), &program.words].concat(),
-        dir: program.dir.clone(),
-    }
+    let keywords = options.rest();
+    Ok(PythonAgent { module: module.trim().into(), class: class.trim().into(), keywords, dir })
 }
 
 impl PlayerSpec {
+    /// Its text, with commas between all options but `name`.
+    pub(crate) fn text_without_name(&self) -> String {
+        let (head, tail) = self.text.split_once(':').unwrap_or((&self.text, ""));
+        let is_program =
+            matches!(self.kind, Kind::Json(_) | Kind::Course(..) | Kind::Hub(..) | Kind::Python(_));
+        let (options, command) = if is_program { ("", tail) } else { (tail, "") };
+        let is_name = |item: &str| {
+            item.split_once('=').is_some_and(|(key, _)| key.trim().eq_ignore_ascii_case("name"))
+        };
+        let items = head.split(',').chain(options.split(',')).filter(|item| !is_name(item));
+        let items = items.chain([command]).map(str::trim).filter(|item| !item.is_empty());
+        items.collect::<Vec<_>>().join(",")
+    }
+
     /// Makes the player; `None` for a person, as only the caller knows how to reach one.
     pub fn build(&self, launch: &LaunchOptions) -> Option<Box<dyn Player>> {
         let launch = launch.clone();
@@ -187,7 +194,7 @@ impl PlayerSpec {
             Kind::Course(program, dialect) => Box::new(CoursePlayer::new(program, dialect, launch)),
             Kind::Hub(program, options) => Box::new(HubPlayer::new(program, options, launch)),
             Kind::Python(program) => {
-                Box::new(JsonPlayer::new(with_interpreter(&program, &launch), launch, true))
+                Box::new(JsonPlayer::new(program.program(&launch), launch, true))
             }
         })
     }
@@ -209,7 +216,7 @@ impl PlayerSpec {
             Kind::Hub(program, options) => {
                 HubPlayer::new(program, options, launch.clone()).check(variant)
             }
-            Kind::Python(program) => outside::start(&with_interpreter(&program, launch), None)
+            Kind::Python(program) => outside::start(&program.program(launch), None)
                 .and_then(|mut process| {
                     json::greet_python(&mut process, &referee, 0, launch.timeout)
                 })

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to Damier and may change in any release.
 
+mod executable;
 mod log;
 mod supervisor;
 
@@ -18,8 +19,11 @@ use damier_core::{Reason, text::excerpt};
 use damier_referee::Fault;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-pub use self::log::Log;
 use self::supervisor::Supervisor;
+pub use self::{
+    executable::{find_executable, is_executable},
+    log::Log,
+};
 
 /// The longest line that a program may print.
 const MAX_LINE: usize = 1 << 20;
