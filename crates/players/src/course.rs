@@ -89,6 +89,10 @@ impl CoursePlayer {
 }
 
 impl Player for CoursePlayer {
+    fn is_program(&self) -> bool {
+        true
+    }
+
     fn begin(&mut self, seat: &Seat, _: &Referee) -> Result<(), Fault> {
         self.log = self.launch.log(seat, &self.program);
         Ok(())

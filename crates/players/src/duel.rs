@@ -2,10 +2,16 @@
 
 use std::time::Instant;
 
-use damier_core::{Color, Outcome, Reason};
-use damier_referee::{Fault, Forfeit, Referee};
+use damier_core::{Color, Game, Outcome, Reason};
+use damier_referee::{Action, Fault, Forfeit, MoveReport, Referee};
 
 use crate::{Player, Seat};
+
+/// Room for the turns of most games, so that a game of instant players allocates once.
+const USUAL_TURNS: usize = 128;
+
+/// Gives the result of a game that need not be played out, from the game and its turns.
+pub type Adjudicator<'a> = dyn FnMut(&Game, &[MoveReport]) -> Option<Outcome> + 'a;
 
 /// Two players at one board.
 pub struct Duel<'a> {
@@ -15,17 +21,33 @@ pub struct Duel<'a> {
     pub sides: [(&'a mut dyn Player, Seat<'a>); 2],
 }
 
+/// How a game went, besides its moves, which the referee has.
+pub struct Ending {
+    /// The result.
+    pub outcome: Outcome,
+    /// One for each time that a player was asked to act.
+    pub turns: Vec<MoveReport>,
+    /// The loser's fault, if there was one; both sides' if neither could play.
+    pub forfeits: Vec<Forfeit>,
+}
+
 impl Duel<'_> {
-    /// Plays the game to its end.
-    pub fn play(&mut self) -> (Outcome, Option<Forfeit>) {
-        let mut forfeit = None;
+    /// Plays the game to its end, or until the adjudicator ends it.
+    pub fn play(&mut self, mut adjudicator: Option<&mut Adjudicator>) -> Ending {
+        let are_programs = self.sides.iter().all(|(player, _)| player.is_program());
+        let at_start = are_programs.then(|| self.referee.clone());
+        let is_instant = self.sides.each_ref().map(|(player, _)| player.is_instant());
+        let mut turns = Vec::with_capacity(USUAL_TURNS);
+        let mut forfeits = Vec::new();
+        let mut has_begun = [false; 2];
         let first = self.referee.position().turn();
         for color in [first, !first] {
             let (player, seat) = &mut self.sides[color as usize];
-            if self.referee.outcome().is_none()
+            has_begun[color as usize] = self.referee.outcome().is_none();
+            if has_begun[color as usize]
                 && let Err(fault) = player.begin(seat, &self.referee)
             {
-                forfeit = Some(self.blame(color, fault));
+                forfeits.push(self.blame(color, fault));
             }
         }
         let mut outcome = loop {
@@ -33,33 +55,86 @@ impl Duel<'_> {
                 break outcome;
             }
             let turn = self.referee.position().turn();
-            forfeit = self.take_turn(turn).err().map(|fault| self.blame(turn, fault));
+            let taken = self.take_turn(turn, is_instant[turn as usize], &mut turns);
+            if let Err(fault) = taken {
+                forfeits.push(self.blame(turn, fault));
+            } else if let (Some(adjudicator), None) = (&mut adjudicator, self.referee.outcome())
+                && let Some(outcome) = adjudicator(self.referee.game(), &turns)
+            {
+                self.referee.overrule(outcome);
+            }
         };
-        for (player, seat) in &mut self.sides {
-            if let (Err(fault), None) = (player.end(&self.referee, forfeit.as_ref()), &forfeit) {
-                outcome = Outcome::loss(seat.color, fault.reason);
-                forfeit = Some(Forfeit { color: seat.color, detail: fault.detail });
+        if let (Some(at_start), [forfeit], 0..=1) = (at_start, forfeits.as_slice(), turns.len()) {
+            let other = !forfeit.color;
+            if let Err(fault) = self.try_out(other, at_start, has_begun[other as usize]) {
+                forfeits.push(Forfeit { color: other, detail: fault.detail });
+                outcome = Outcome::draw(Reason::Void);
                 self.referee.overrule(outcome);
             }
         }
-        (outcome, forfeit)
-    }
-
-    fn take_turn(&mut self, turn: Color) -> Result<(), Fault> {
-        let allowed = self.referee.time_to_flag();
-        let started = allowed.map(|_| Instant::now());
-        let action = self.sides[turn as usize].0.act(&self.referee);
-        if let (Some(started), Some(allowed)) = (started, allowed) {
-            let elapsed = started.elapsed();
-            self.referee.charge(elapsed);
-            if self.referee.outcome().is_some() && action.is_ok() {
-                let detail = format!("took {elapsed:.1?} with {allowed:.1?} left");
-                return Err(Fault::new(Reason::Time, detail));
+        for (player, seat) in &mut self.sides {
+            let own = forfeits.iter().find(|forfeit| forfeit.color == seat.color);
+            let late = player.end(&self.referee, own.or(forfeits.first()));
+            if let Some(fault) = late.err().filter(|_| forfeits.is_empty()) {
+                outcome = Outcome::loss(seat.color, fault.reason);
+                forfeits.push(Forfeit { color: seat.color, detail: fault.detail });
+                self.referee.overrule(outcome);
             }
         }
-        let action = action?;
-        self.sides[turn as usize].0.settle()?;
+        Ending { outcome, turns, forfeits }
+    }
+
+    #[inline]
+    fn take_turn(
+        &mut self,
+        turn: Color,
+        is_instant: bool,
+        turns: &mut Vec<MoveReport>,
+    ) -> Result<(), Fault> {
+        let player = &mut self.sides[turn as usize].0;
+        let allowed = self.referee.time_to_flag();
+        let action = if is_instant && allowed.is_none() {
+            turns.push(MoveReport::default());
+            player.act(&self.referee)?
+        } else {
+            let started = Instant::now();
+            let action = player.act(&self.referee);
+            let time = started.elapsed();
+            turns.push(MoveReport { time, ..player.turn_report() });
+            self.referee.charge(time);
+            if let (Some(allowed), Some(_), Ok(_)) = (allowed, self.referee.outcome(), &action) {
+                let detail = format!("took {time:.1?} with {allowed:.1?} left");
+                return Err(Fault::new(Reason::Time, detail));
+            }
+            let action = action?;
+            player.settle()?;
+            action
+        };
         self.referee.act(turn, action).map_err(|refusal| Fault::new(Reason::IllegalMove, refusal))
+    }
+
+    /// Asks a program for one move outside the record, as its opponent has failed before anybody
+    /// moved. If it cannot play either, it has not earned the point.
+    fn try_out(
+        &mut self,
+        color: Color,
+        mut referee: Referee,
+        has_begun: bool,
+    ) -> Result<(), Fault> {
+        let (player, seat) = &mut self.sides[color as usize];
+        if !has_begun {
+            player.begin(seat, &referee)?;
+        }
+        if referee.position().turn() != color
+            && let Some(&mv) = referee.position().legal_moves().first()
+        {
+            let _ = referee.act(!color, Action::Move(mv));
+        }
+        if referee.outcome().is_none() {
+            player.act(&referee)?;
+            player.settle()?;
+        }
+        Ok(())
     }
 
     fn blame(&mut self, color: Color, fault: Fault) -> Forfeit {

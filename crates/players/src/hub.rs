@@ -64,6 +64,10 @@ impl HubPlayer {
 }
 
 impl Player for HubPlayer {
+    fn is_program(&self) -> bool {
+        true
+    }
+
     fn begin(&mut self, seat: &Seat, referee: &Referee) -> Result<(), Fault> {
         let process = outside::start_logged(&self.program, self.launch.log(seat, &self.program))?;
         let (client, deadline) =

@@ -99,6 +99,10 @@ pub(super) fn greet_python(
 }
 
 impl Player for JsonPlayer {
+    fn is_program(&self) -> bool {
+        true
+    }
+
     fn begin(&mut self, seat: &Seat, referee: &Referee) -> Result<(), Fault> {
         let process = outside::start_logged(&self.program, self.launch.log(seat, &self.program))?;
         let (names, match_id) = (

@@ -20,10 +20,10 @@ use std::time::Duration;
 
 use damier_core::{Color, Reason};
 use damier_engine::Limits;
-use damier_referee::{Action, Fault, Forfeit, Referee, clock::TimeControl};
+use damier_referee::{Action, Fault, Forfeit, MoveReport, Referee, clock::TimeControl};
 
 pub use self::{
-    duel::Duel,
+    duel::{Adjudicator, Duel, Ending},
     engine::EngineOptions,
     hub::HubOptions,
     outside::{DEFAULT_TIMEOUT, LaunchOptions},
@@ -68,6 +68,21 @@ pub trait Player: Send {
 
     /// Acts on its turn. It must return by [`Referee::time_to_flag`], with a fault if need be.
     fn act(&mut self, referee: &Referee) -> Result<Action, Fault>;
+
+    /// The score, depth, nodes and refused answers of the last [`Player::act`], failed or not.
+    fn turn_report(&mut self) -> MoveReport {
+        MoveReport::default()
+    }
+
+    /// Whether it acts without thinking, so that reading a clock would take longer than its move.
+    fn is_instant(&self) -> bool {
+        false
+    }
+
+    /// Whether it is somebody's program, which may be unable to play at all.
+    fn is_program(&self) -> bool {
+        false
+    }
 
     /// Finishes a turn, off the clock, before its action is applied.
     fn settle(&mut self) -> Result<(), Fault> {

@@ -27,6 +27,10 @@ impl Picker {
 }
 
 impl Player for Picker {
+    fn is_instant(&self) -> bool {
+        true
+    }
+
     fn begin(&mut self, seat: &Seat, _: &Referee) -> Result<(), Fault> {
         self.dice.seed(seat.seed);
         Ok(())

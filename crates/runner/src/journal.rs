@@ -9,9 +9,9 @@ use std::{
 };
 
 use super::{
-    Tournament,
+    Match,
     resume::{self, SavedGame},
-    torn,
+    tags, torn,
 };
 
 /// No line of ours is longer; those of other programs are read in pieces.
@@ -27,6 +27,31 @@ pub struct Resumed {
     /// The indices of games that stay in the file, but lack their result or their last moves and
     /// are played again.
     pub incomplete: Vec<u64>,
+}
+
+impl Resumed {
+    /// What there is to say about a file that is resumed.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        if self.dropped_bytes > 0 {
+            notes.push(format!(
+                "dropped the last {} bytes, a game that was cut off as it was written",
+                self.dropped_bytes
+            ));
+        }
+        notes.extend(self.incomplete.iter().map(|index| {
+            format!(
+                "game {} lacks its result or its last moves; it stays, but does not count",
+                index + 1
+            )
+        }));
+        if self.finished == 0 {
+            notes.push(
+                "no finished game of this match is there, so it starts from the first".into(),
+            );
+        }
+        notes
+    }
 }
 
 /// Where a game of this match lies in the file.
@@ -97,21 +122,18 @@ impl Journal {
     }
 
     /// Takes over the games of this match that the file holds, and drops a last one that was cut
-    /// off. The match gets the seed that they were played with, unless `seed` names its own.
-    pub fn resume(
-        &mut self,
-        tournament: &mut Tournament,
-        seed: Option<u64>,
-    ) -> io::Result<Resumed> {
+    /// off. The match gets the seed that they were played with, unless it was given one.
+    pub fn resume(&mut self, plan: &mut Match) -> io::Result<Resumed> {
+        let seed = plan.is_seed_given.then_some(plan.settings.seed);
         if !self.opened.is_file() {
             return Err(io::Error::other("only a plain file can be resumed"));
         }
-        let key = tournament.key();
+        let key = tags::key(plan);
         let mut file = File::open(&self.path)?;
-        let torn = torn::find(&mut file, tournament, &key)?;
+        let torn = torn::find(&mut file, plan, &key)?;
         file.rewind()?;
         let whole = file.take(torn.as_ref().map_or(u64::MAX, |torn| torn.start));
-        let saved = resume::scan(whole, tournament.start.variant(), &key, seed)?;
+        let saved = resume::scan(whole, plan.start.variant(), &key, seed)?;
         let seed = seed.or(saved.seed);
         let torn = torn.filter(|torn| {
             (torn.has_key || torn.start == 0 || saved.seed.is_some())
@@ -129,7 +151,7 @@ impl Journal {
             dropped_bytes = self.length.saturating_sub(torn.start);
             self.length = torn.start;
         }
-        tournament.seed = seed.or(torn.and_then(|torn| torn.seed)).unwrap_or(tournament.seed);
+        plan.settings.seed = seed.or(torn.and_then(|torn| torn.seed)).unwrap_or(plan.settings.seed);
         self.resumed = saved.games;
         let finished = self.resumed.len() as u64;
         Ok(Resumed { finished, dropped_bytes, incomplete: saved.incomplete })
@@ -191,7 +213,7 @@ impl Journal {
     /// Where the resumed games lie that still begin and end as they were written.
     fn locate_resumed(&self) -> io::Result<Vec<Entry>> {
         let mut file = BufReader::new(File::open(&self.path)?);
-        let first_line = super::first_line();
+        let first_line = tags::first_line();
         let mut games = self.resumed.iter().peekable();
         let mut entries = Vec::new();
         let mut open = None;

@@ -30,7 +30,9 @@ impl Openings {
     pub fn pick(&self, start: &Position, seed: u64, round: u64) -> Game {
         match self {
             Openings::None => Game::from(*start),
-            Openings::Random(plies) => balanced(start, *plies, super::mix(seed, round)),
+            Openings::Random(plies) => {
+                balanced(start, *plies, damier_referee::tournament::derive_seed(seed, round))
+            }
             Openings::Ballots => ballot(start, seed, round),
             Openings::Listed(games) => games[(round % games.len() as u64) as usize].clone(),
         }

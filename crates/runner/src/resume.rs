@@ -7,8 +7,7 @@ use std::{
 
 use damier_core::{Outcome, Reason, Variant};
 use damier_pdn::{Item, Options, Reader, tags};
-
-use super::results::Record;
+use damier_referee::GameResult as Record;
 
 /// A finished game in the file.
 #[derive(Clone, Copy, Debug)]
@@ -58,7 +57,7 @@ fn result(game: &damier_pdn::Record) -> Option<Record> {
         .find(|reason| reason.name().eq_ignore_ascii_case(termination))
         .or_else(|| on_board().map(Outcome::reason))
         .unwrap_or(if half_points == 1 { Reason::MaxPlies } else { Reason::Resignation });
-    (written >= plies).then_some(Record { half_points, reason, plies: plies as u32 })
+    (written >= plies).then_some(Record::new(half_points, reason, plies as u32, game.line))
 }
 
 /// The games of the last time that the match was played from its start. A round that comes again

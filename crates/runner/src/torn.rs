@@ -11,7 +11,10 @@ use std::{
 use damier_core::Game;
 use damier_pdn::{Options, Reader, write_game, write_tag};
 
-use super::{EVENT, SITE, Tournament, resume, time_control_tag};
+use super::{
+    Match, resume,
+    tags::{EVENT, SITE, first_line, time_control_tag},
+};
 
 /// How much of the end of a file is searched: the longest game that the PDN reader takes.
 const MAX_GAME: u64 = 4 << 20;
@@ -53,9 +56,9 @@ impl Values<'_> {
 }
 
 /// Whether these are tags of the match, in their order; the last may be cut short.
-fn are_our_tags(text: &str, tournament: &Tournament, key: &str) -> bool {
-    let names = || Values::OneOf(tournament.names.iter().map(String::as_str).collect());
-    let time_control = time_control_tag(tournament.time);
+fn are_our_tags(text: &str, plan: &Match, key: &str) -> bool {
+    let names = || Values::OneOf(plan.lineup.names.iter().map(String::as_str).collect());
+    let time_control = time_control_tag(plan.settings.clock);
     let reasons = damier_core::Reason::ALL.iter().map(|reason| reason.name()).collect();
     let mut tags = [
         ("Event", Values::OneOf(vec![EVENT])),
@@ -69,7 +72,7 @@ fn are_our_tags(text: &str, tournament: &Tournament, key: &str) -> bool {
         ("MatchKey", Values::OneOf(vec![key])),
         ("Result", Values::MadeOf("012/-")),
         ("GameType", Values::MadeOf(DIGITS)),
-        ("Variant", Values::OneOf(vec![tournament.start.variant().name()])),
+        ("Variant", Values::OneOf(vec![plan.start.variant().name()])),
         ("FEN", Values::MadeOf("0123456789abcdefghWBK:,")),
         ("Termination", Values::OneOf(reasons)),
         ("PlyCount", Values::MadeOf(DIGITS)),
@@ -110,17 +113,13 @@ fn read(text: &str) -> Option<damier_pdn::Record> {
 }
 
 /// Looks at the end of a file.
-pub(super) fn find(
-    file: &mut File,
-    tournament: &Tournament,
-    key: &str,
-) -> io::Result<Option<Torn>> {
+pub(super) fn find(file: &mut File, plan: &Match, key: &str) -> io::Result<Option<Torn>> {
     let offset = file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(MAX_GAME)))?;
     let mut end = Vec::new();
     file.read_to_end(&mut end)?;
     // An editor may have changed the line ends, and added one.
     let end = end.trim_ascii_end();
-    let first_line = super::first_line();
+    let first_line = first_line();
     let first_line = first_line.trim_end().as_bytes();
     let starts_game = |&at: &usize| {
         matches!(end[..at], [] | [.., b'\n'] | [0xef, 0xbb, 0xbf])
@@ -137,8 +136,8 @@ pub(super) fn find(
         };
         let text = text.replace("\r\n", "\n");
         let (tags, moves) = text.split_once("\n\n").unwrap_or((&text, ""));
-        let is_ours = are_our_tags(tags, tournament, key)
-            && (moves.is_empty() || are_our_moves(tags, moves)?);
+        let is_ours =
+            are_our_tags(tags, plan, key) && (moves.is_empty() || are_our_moves(tags, moves)?);
         let has_key = tags.contains(&format!("[MatchKey \"{key}\"]"));
         let seed = tags.split_once("\n[Seed \"").and_then(|(_, rest)| rest.split_once('"'));
         let seed = seed.and_then(|(digits, _)| digits.parse().ok());

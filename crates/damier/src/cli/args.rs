@@ -107,7 +107,8 @@ impl StartOrGame {
 /// The time control.
 #[derive(clap::Args)]
 pub(super) struct Time {
-    /// A strict clock for each side, like 5m, or 10s+100ms to add time after each move
+    /// A strict clock for each side, like 5m; 10s+100ms or 5+3 (minutes and seconds) to add time
+    /// after each move; 40/5m for every 40 moves
     #[arg(long, value_name = "C", value_parser = parse_clock)]
     clock: Option<TimeControl>,
 
@@ -136,34 +137,57 @@ pub(super) struct Programs {
 }
 
 impl Programs {
-    /// Makes sure that every player can start, and names all that cannot.
+    /// How programs are to be run.
+    pub(super) fn launch(&self, python: &str) -> anyhow::Result<LaunchOptions> {
+        if let Some(dir) = &self.log {
+            fs::create_dir_all(dir)
+                .and_then(|()| tempfile::tempfile_in(dir))
+                .with_context(|| format!("cannot write to the folder {}", dir.display()))?;
+        }
+        Ok(LaunchOptions {
+            timeout: self.timeout.unwrap_or(DEFAULT_TIMEOUT),
+            log_dir: self.log.clone(),
+            python: python.into(),
+        })
+    }
+
+    /// The same, after making sure that every player can start. It names all that cannot.
     pub(super) fn prepare(
         &self,
         players: &[PlayerSpec],
         variant: Variant,
         python: &str,
     ) -> anyhow::Result<LaunchOptions> {
-        let launch = LaunchOptions {
-            timeout: self.timeout.unwrap_or(DEFAULT_TIMEOUT),
-            log_dir: self.log.clone(),
-            python: python.into(),
-        };
-        let failure = |player: &PlayerSpec| {
-            Some(format!(
-                "{} cannot play: {}",
-                excerpt(&player.name),
-                player.check(variant, &launch).err()?
-            ))
-        };
-        let failures: Vec<_> = players.iter().filter_map(failure).collect();
-        if !failures.is_empty() {
-            return Err(usage(failures.join("\n       ")));
-        }
-        if let Some(dir) = &self.log {
-            fs::create_dir_all(dir)
-                .with_context(|| format!("cannot make the folder {}", dir.display()))?;
-        }
+        let launch = self.launch(python)?;
+        let failures: Vec<_> =
+            players.iter().filter_map(|player| Broken::check(player, variant, &launch)).collect();
+        anyhow::ensure!(failures.is_empty(), usage(Broken::list(&failures)));
         Ok(launch)
+    }
+}
+
+/// A player that cannot start.
+#[derive(serde::Serialize)]
+pub(super) struct Broken {
+    pub(super) name: String,
+    pub(super) message: String,
+}
+
+impl Broken {
+    pub(super) fn check(
+        player: &PlayerSpec,
+        variant: Variant,
+        launch: &LaunchOptions,
+    ) -> Option<Broken> {
+        let message = player.check(variant, launch).err()?.to_string();
+        Some(Broken { name: player.name.clone(), message })
+    }
+
+    /// A line for each, set under an error's label.
+    pub(super) fn list(all: &[Broken]) -> String {
+        let line =
+            |broken: &Broken| format!("{} cannot play: {}", excerpt(&broken.name), broken.message);
+        all.iter().map(line).collect::<Vec<_>>().join("\n       ")
     }
 }
 

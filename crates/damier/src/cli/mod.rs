@@ -13,6 +13,7 @@ mod pdn;
 mod perft;
 mod play;
 mod report;
+mod run;
 mod serve;
 mod tables;
 mod terminal;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use damier_core::{Color, Reason};
-use damier_players::{Duel, Kind, Player, PlayerSpec, Seat};
+use damier_players::{Duel, Ending, Kind, Player, PlayerSpec, Seat};
 use damier_referee::Referee;
 
 use super::{
@@ -42,7 +42,7 @@ pub(super) struct Args {
     #[command(flatten)]
     programs: Programs,
 
-    /// The source of your opponent's chance [default: a new one]
+    /// Your opponent's random seed [default: a new one]
     #[arg(long, value_name = "N", value_parser = number("it", 0, u64::MAX))]
     seed: Option<u64>,
 
@@ -110,11 +110,11 @@ pub(super) fn run(mut args: Args, python: &str) -> anyhow::Result<()> {
         referee: Referee::new(game, args.time.control(), None).friendly(),
         sides: [(white, seat(Color::White)), (black, seat(Color::Black))],
     };
-    let (outcome, forfeit) = duel.play();
+    let Ending { outcome, forfeits, .. } = duel.play(None);
     if outcome.reason() == Reason::Abandoned {
         return Ok(screen.line(format_args!("Game left at {}", duel.referee.position()))?);
     }
-    if let Some(forfeit) = forfeit {
+    for forfeit in forfeits {
         complain(names[forfeit.color as usize], forfeit.detail);
     }
     Ok(terminal::show_end(screen, &duel.referee)?)

@@ -18,7 +18,7 @@ use damier_core::Game;
 use self::schedule::ordered;
 pub use self::{
     pairing::{Format, Pairing, SettingsError},
-    results::{Participation, Played, Results},
+    results::{Participation, Played, Repetition, Results},
     schedule::{Schedule, Stage},
     sequential::SequentialTest,
     standings::Standing,

@@ -30,6 +30,15 @@ pub struct Played {
     pub result: GameResult,
 }
 
+/// How far the games differ.
+#[derive(Clone, Copy, Debug)]
+pub struct Repetition {
+    /// The games that repeat no earlier one.
+    pub distinct: u64,
+    /// The games that were played out, move for move as an earlier one.
+    pub repeats: u64,
+}
+
 /// The results so far.
 #[derive(Clone, Debug)]
 pub struct Results {
@@ -144,6 +153,18 @@ impl Results {
         let mut seen = HashSet::new();
         self.games()
             .filter(move |game| !repeated.contains(&identity(game)) || seen.insert(identity(game)))
+    }
+
+    /// How many games are distinct, and how many of the others were played out. Games that the
+    /// same fault ends are alike too, but other openings would not change that.
+    pub fn repetition(&self) -> Repetition {
+        let is_played_out =
+            |game: &Played| game.result.plies > 0 && !self.faults.contains_key(&game.id);
+        let mut distinct = 0;
+        let new = self.distinct_games().inspect(|_| distinct += 1).filter(is_played_out).count();
+        let has_repeats = distinct < self.ended;
+        let all = if has_repeats { self.games().filter(is_played_out).count() } else { new };
+        Repetition { distinct, repeats: (all - new) as u64 }
     }
 
     /// The evidence for ratings: for every two players who have met, the distinct games that are
