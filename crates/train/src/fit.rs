@@ -78,10 +78,10 @@ impl Model {
 
     /// A model that knows only that pieces are worth having, and not even that in a giveaway.
     pub fn untrained(variant: Variant) -> Model {
-        let (mut values, mut dice) = (vec![0.0; TERMS.end], Rng::with_seed(0));
-        values[INPUT].fill_with(|| (dice.f32() - 0.5) * 0.3);
+        let (mut values, mut rng) = (vec![0.0; TERMS.end], Rng::with_seed(0));
+        values[INPUT].fill_with(|| (rng.f32() - 0.5) * 0.3);
         values[BIAS].fill(0.3);
-        values[OUTPUT].fill_with(|| (dice.f32() - 0.5) * 0.04);
+        values[OUTPUT].fill_with(|| (rng.f32() - 0.5) * 0.04);
         if rules::of(variant).goal != Goal::BeBlocked {
             values[TERMS][2 * MAN..2 * KING + 2].copy_from_slice(&[1.0, 1.0, 2.0, 2.0]);
         }
@@ -98,11 +98,11 @@ impl Model {
 
     /// The engine's integers, scaled so that a man is worth 100 in the level ones of these samples.
     pub fn weights(&self, samples: &[Sample]) -> Weights {
-        let mut dice = Rng::with_seed(0);
+        let mut rng = Rng::with_seed(0);
         let level = samples.iter().filter(|sample| (sample.target - 0.5).abs() < 0.2).take(10_000);
         let worth = level.filter_map(|sample| {
             let position = sample.position(self.variant);
-            let man = 1 << dice.choice(Bits(position.other() & !position.kings()))?;
+            let man = 1 << rng.choice(Bits(position.other() & !position.kings()))?;
             let sides = [position.own(), position.other() ^ man];
             let ahead = raw::position(self.variant, Color::White, sides, position.kings());
             Some(self.trace(&ahead).odds - self.trace(&position).odds)
@@ -184,18 +184,12 @@ impl Model {
     }
 
     /// Goes through the samples so many times.
-    pub fn fit(
-        &mut self,
-        samples: &mut [Sample],
-        passes: usize,
-        dice: &mut Rng,
-        bar: &ProgressBar,
-    ) {
+    pub fn fit(&mut self, samples: &mut [Sample], passes: usize, rng: &mut Rng, bar: &ProgressBar) {
         let mut moments = vec![[0.0f32; 2]; OUTPUT.end];
         let (mut gradient, mut squares) = (vec![0.0; OUTPUT.end], vec![1.0; KING + 1]);
         let (steps, mut step) = (passes * samples.len().div_ceil(BATCH), 0);
         for _ in 0..passes {
-            dice.shuffle(samples);
+            rng.shuffle(samples);
             for batch in samples.chunks(BATCH) {
                 let pace = 1.0 - step as f32 / steps as f32;
                 step += 1;
@@ -275,11 +269,11 @@ mod tests {
 
     #[test]
     fn the_engines_integers_agree_with_the_model() {
-        let mut dice = Rng::with_seed(1);
+        let mut rng = Rng::with_seed(1);
         for &variant in Variant::ALL {
             let weights = Weights::built_in(variant);
             let (model, mut game) = (Model::of(variant, weights), Game::new(variant));
-            while let Some(&mv) = dice.choice(game.legal_moves().iter()) {
+            while let Some(&mv) = rng.choice(game.legal_moves().iter()) {
                 let position = game.position();
                 let exact = Model::expectation(
                     model.trace(&Sample::new(position, 0.0).position(variant)).odds,

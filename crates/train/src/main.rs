@@ -3,6 +3,7 @@
 mod fit;
 mod play;
 mod samples;
+mod test_match;
 
 use std::{
     fs,
@@ -18,7 +19,7 @@ use damier_core::Variant;
 use damier_engine::eval::Weights;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use self::{fit::Model, play::Arena, samples::Sample};
+use self::{fit::Model, play::Conditions, samples::Sample};
 
 /// Each round plays this many times the games of the one before, as better weights need more.
 const GROWTH: f64 = 1.5;
@@ -26,7 +27,7 @@ const GROWTH: f64 = 1.5;
 const WINDOW: u32 = 4;
 const PASSES: usize = 3;
 /// New weights that score less than this against the old are dropped.
-const PASS_MARK: f32 = 0.48;
+const PASS_MARK: f64 = 0.48;
 
 /// Make the engine's weights from self-play. Run it again to go on after a stop, or with more rounds.
 #[derive(Parser)]
@@ -90,29 +91,29 @@ impl Args {
         let (began, variant) = (Instant::now(), self.variant);
         let games =
             ((self.games as f64 * GROWTH.powf(f64::from(round - 1))) as u64).min(self.max_games);
-        let arena = Arena { variant, nodes: self.nodes, seed: u64::from(2 * round) };
+        let conditions = Conditions { variant, nodes: self.nodes, seed: u64::from(2 * round) };
         if !self.path(round, "samples").exists() {
             let played =
-                arena.self_play(&old, games, &bar(format!("round {round}: playing"), games)?);
+                conditions.self_play(&old, games, &bar(format!("round {round}: playing"), games)?);
             save(&self.path(round, "samples"), &samples::to_bytes(&played))?;
         }
         let mut all = self.recent_samples(round)?;
         let unseen = all.split_off(all.len() - all.len() / 100 - 1);
-        let (mut model, mut dice) =
+        let (mut model, mut rng) =
             (Model::of(variant, &old), fastrand::Rng::with_seed(round.into()));
         let (before, steps) = (model.error(&unseen), (PASSES * all.len()) as u64);
-        model.fit(&mut all, PASSES, &mut dice, &bar(format!("round {round}: fitting"), steps)?);
+        model.fit(&mut all, PASSES, &mut rng, &bar(format!("round {round}: fitting"), steps)?);
         let new = Arc::new(model.weights(&all));
-        let pairs = (games / 20).clamp(10, 1000);
-        let test = Arena { seed: arena.seed + 1, ..arena };
-        let score =
-            test.duel([&new, &old], pairs, &bar(format!("round {round}: testing"), 2 * pairs)?);
+        let test_games = 2 * (games / 20).clamp(10, 1000);
+        let test = Conditions { seed: conditions.seed + 1, ..conditions };
+        let bar = bar(format!("round {round}: testing"), test_games)?;
+        let score = test_match::score(test, [&new, &old], test_games, &bar)?;
         println!(
             "round {round}: {games} games; error {before:.4} to {:.4} on {} positions; {:.1}% of {} games against the old: {}; {:.0?}",
             model.error(&unseen),
             all.len(),
             100.0 * score,
-            2 * pairs,
+            test_games,
             if score >= PASS_MARK { "kept" } else { "dropped" },
             began.elapsed(),
         );

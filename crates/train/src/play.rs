@@ -10,8 +10,8 @@ use rayon::prelude::*;
 
 use crate::samples::Sample;
 
-/// How far a position's target follows what came after it, rather than its own search (TD-lambda).
-const HINDSIGHT: f32 = 0.8;
+/// How far a position's target follows what came after it, rather than its own search.
+const TD_LAMBDA: f32 = 0.8;
 /// The share of moves that are made at random, so that bad positions are seen too.
 const EXPLORATION: f32 = 0.03;
 /// An expectation this near to a win, this many plies in a row, ends most games.
@@ -21,19 +21,20 @@ const DECIDED_PLIES: u32 = 4;
 const PLAYED_OUT: f32 = 0.15;
 /// The other games also end after this many king moves in a row.
 const SHUFFLING: usize = 16;
+/// Longer games teach nothing more, and their last position is taken for a draw.
 const MAX_PLIES: usize = 400;
 /// Searches this short gain more from a table that stays in the cache than from a large one.
 const TABLE_BYTES: usize = 1 << 18;
 
 /// How games are played.
 #[derive(Clone, Copy)]
-pub struct Arena {
+pub struct Conditions {
     pub variant: Variant,
     pub nodes: u64,
     pub seed: u64,
 }
 
-fn engine(weights: &Arc<Weights>) -> Engine {
+pub fn engine(weights: &Arc<Weights>) -> Engine {
     let mut engine = Engine::with_memory(1, TABLE_BYTES);
     engine.use_weights(weights.clone());
     engine
@@ -49,27 +50,27 @@ fn result(game: &Game) -> Option<f32> {
     }
 }
 
-impl Arena {
-    fn dice(self, game: u64) -> Rng {
+impl Conditions {
+    pub fn rng(self, game: u64) -> Rng {
         Rng::with_seed(self.seed << 32 | game).fork()
     }
 
-    fn opening(self, dice: &mut Rng, plies: u32) -> Game {
+    pub fn opening(self, rng: &mut Rng, plies: u32) -> Game {
         let mut game = Game::new(self.variant);
         for _ in 0..plies {
-            dice.choice(game.legal_moves().iter()).inspect(|&&mv| game.play_unchecked(mv));
+            rng.choice(game.legal_moves().iter()).inspect(|&&mv| game.play_unchecked(mv));
         }
         game
     }
 
-    fn limits(self) -> Limits {
+    pub fn limits(self) -> Limits {
         Limits { nodes: Some(self.nodes), hurry: true, ..Limits::default() }
     }
 
-    fn game(self, engine: &mut Engine, weights: &Weights, mut dice: Rng) -> Vec<Sample> {
-        engine.new_game(dice.u64(..));
-        let plies = dice.u32(2..=10);
-        let (mut game, plays_out) = (self.opening(&mut dice, plies), dice.f32() < PLAYED_OUT);
+    fn game(self, engine: &mut Engine, weights: &Weights, mut rng: Rng) -> Vec<Sample> {
+        engine.new_game(rng.u64(..));
+        let plies = rng.u32(2..=10);
+        let (mut game, plays_out) = (self.opening(&mut rng, plies), rng.f32() < PLAYED_OUT);
         // Each quiet position, White's expectation, and whether a random move came after it.
         let mut seen = Vec::new();
         let mut decided = 0;
@@ -89,7 +90,7 @@ impl Arena {
             } else {
                 -found.score
             });
-            let explores = dice.f32() < EXPLORATION;
+            let explores = rng.f32() < EXPLORATION;
             seen.push((position, white, explores));
             decided = if white.min(1.0 - white) < DECIDED { decided + 1 } else { 0 };
             let shuffles =
@@ -100,13 +101,13 @@ impl Arena {
                 break (white + 0.5) / 2.0;
             }
             game.play_unchecked(if explores {
-                moves[dice.usize(..moves.len())]
+                moves[rng.usize(..moves.len())]
             } else {
                 found.best()
             });
         };
         let samples = seen.iter().rev().filter_map(|&(position, white, explores)| {
-            target = if explores { white } else { white + HINDSIGHT * (target - white) };
+            target = if explores { white } else { white + TD_LAMBDA * (target - white) };
             let own = if position.turn() == Color::White { target } else { 1.0 - target };
             let captures = with_spec!(self.variant, S => movegen::can_capture::<S>(&position));
             (!captures).then(|| Sample::new(&position, own))
@@ -118,32 +119,8 @@ impl Arena {
     pub fn self_play(self, weights: &Arc<Weights>, games: u64, bar: &ProgressBar) -> Vec<Sample> {
         let play = |engine: &mut Engine, index| {
             bar.inc(1);
-            self.game(engine, weights, self.dice(index))
+            self.game(engine, weights, self.rng(index))
         };
         (0..games).into_par_iter().map_init(|| engine(weights), play).flatten_iter().collect()
-    }
-
-    /// The first weights' share of the points in so many pairs of games against the second.
-    pub fn duel(self, rivals: [&Arc<Weights>; 2], pairs: u64, bar: &ProgressBar) -> f32 {
-        let play = |engines: &mut [Engine; 2], index: u64| {
-            bar.inc(1);
-            let mut game = self.opening(&mut self.dice(index / 2), 4);
-            let side = (index % 2) as usize;
-            engines.iter_mut().for_each(|engine| engine.new_game(index));
-            loop {
-                if let Some(white) = result(&game) {
-                    return if side == 0 { white } else { 1.0 - white };
-                }
-                let found = engines[game.position().turn() as usize ^ side].search(
-                    &game,
-                    self.limits(),
-                    &mut (),
-                );
-                game.play_unchecked(found.expect("the game is not over").best());
-            }
-        };
-        let points: f32 =
-            (0..2 * pairs).into_par_iter().map_init(|| rivals.map(engine), play).sum();
-        points / (2 * pairs) as f32
     }
 }
