@@ -149,7 +149,7 @@ impl GameResult {
     }
 
     /// Equal for games that are repeats of each other.
-    pub(crate) fn identity(&self, fixture: &Fixture) -> u64 {
+    pub fn identity(&self, fixture: &Fixture) -> u64 {
         let [a, b, c, d, e, f] = self.fingerprint;
         let [first, second] = fixture.players.map(|player| player as u64);
         fold(fold(u64::from_le_bytes([a, b, c, d, e, f, 0, 0]), first << 32 | second), 0)

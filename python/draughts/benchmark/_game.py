@@ -57,34 +57,50 @@ def _within(seconds: float, think: Callable[[], object]) -> object:
 
 
 @dataclass(frozen=True)
-class Table:
-    """What all games of a benchmark share."""
+class Job:
+    """One game of the tournament: `text` is for the referee, and the rest for its result."""
+
+    text: str
+    number: int
+    opening: str
+    fen: str
+    e1_color: Color
+
+
+@dataclass(frozen=True)
+class Worker:
+    """Plays the jobs of a benchmark. Each process has a copy."""
 
     engines: tuple[Engine, Engine]
     board_class: type[BaseBoard]
-    max_moves: int
     move_time: float | None
     seed: int
     salts: Sequence[int]
 
-    def play(self, number: int, opening: tuple[str, str], e1_color: Color) -> GameResult:
+    def play(self, job: Job) -> GameResult:
         """Play one game. The engines see copies, so that nothing they do can reach the board."""
-        seed_game(self.engines, self.seed, self.salts, number)
-        board = self.board_class.from_fen(opening[1])
-        game = GameResult(number, e1_color=e1_color, starting_color=board.turn, opening=opening[0])
-        while not board.game_over and game.moves < self.max_moves and game.error is None:
-            self._take_turn(board, game)
+        seed_game(self.engines, self.seed, self.salts, job.number)
+        board = self.board_class.from_fen(job.fen)
+        referee = _native.Referee(job.text)
+        game = GameResult(
+            job.number, e1_color=job.e1_color, starting_color=board.turn, opening=job.opening
+        )
+        # A subclass of the board may end a game sooner than the rules do.
+        while referee.outcome() is None and not board.game_over:
+            self._take_turn(referee, board, game)
         game.final_fen = board.fen
+        game.fingerprint = f"{referee.fingerprint():016x}"
+        game.winner, game.reason = referee.outcome() or (None, "max-plies")
         if game.error is not None:
-            game.winner, game.termination = Color(-board.turn.value), "error"
+            game.termination = "error"
         elif outcome := board.outcome:
             game.winner, game.reason = outcome.winner, outcome.reason
             game.termination = "checkmate" if outcome.winner else "draw"
         else:
-            game.termination, game.reason = "max_moves", "max-plies"
+            game.termination = "max_moves"
         return game
 
-    def _take_turn(self, board: BaseBoard, game: GameResult) -> None:
+    def _take_turn(self, referee: _native.Referee, board: BaseBoard, game: GameResult) -> None:
         first = board.turn == game.e1_color
         engine = self.engines[not first]
         think = partial(engine.get_best_move, _native.copy_with_history(board))
@@ -95,9 +111,10 @@ class Table:
             nodes = int(getattr(engine, "nodes", 0) or getattr(engine, "inspected_nodes", 0))
             reason = "illegal-move"
             board.push(move[0] if isinstance(move, tuple) else move)  # type: ignore[arg-type]
+            referee.follow(board)
         except (Exception, SystemExit) as error:
             game.error = f"{type(error).__name__}: {error}"
-            game.reason = "time" if isinstance(error, TimeoutError) else reason
+            referee.forfeit("time" if isinstance(error, TimeoutError) else reason)
             return
         game.moves += 1
         if first:

@@ -10,11 +10,11 @@ import warnings
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from itertools import cycle, islice
+from itertools import count, cycle, islice
 from typing import SupportsIndex
 
 from draughts import _native
-from draughts.benchmark._game import Table
+from draughts.benchmark._game import Job, Worker
 from draughts.benchmark._openings import default_openings
 from draughts.benchmark._seeds import draw_salts, global_generators_kept
 from draughts.benchmark._stats import BenchmarkStats, GameResult
@@ -22,18 +22,16 @@ from draughts.boards import BaseBoard, StandardBoard
 from draughts.engines import Agent, AgentEngine, Engine
 from draughts.models import Color
 
-_Fixture = tuple[int, tuple[str, str], Color]
-
-_worker_table: Table
+_worker: Worker
 
 
 def _start_worker(pickled: bytes) -> None:
-    global _worker_table
-    _worker_table = pickle.loads(pickled)
+    global _worker
+    _worker = pickle.loads(pickled)
 
 
-def _play_in_worker(fixture: _Fixture) -> GameResult:
-    return _worker_table.play(*fixture)
+def _play_in_worker(job: Job) -> GameResult:
+    return _worker.play(job)
 
 
 def _as_engine(player: Engine | Agent) -> Engine:
@@ -111,12 +109,12 @@ class Benchmark:
         started, engines = time.perf_counter(), (self.e1, self.e2)
         seed = random.getrandbits(32) if self.seed is None else self.seed
         salts = draw_salts(engines) if self.seed is None else []
-        table = Table(engines, self.board_class, self.max_moves, self.move_time, seed, salts)
+        worker = Worker(engines, self.board_class, self.move_time, seed, salts)
         stats = BenchmarkStats(self.e1_name, self.e2_name, seed=seed)
         bar = _native.Progress(self.n_games) if self.verbose else None
         try:
             with global_generators_kept():
-                for game in self._play(table, islice(self._fixtures(seed), self.n_games)):
+                for game in self._play(worker, islice(self._jobs(seed), self.n_games)):
                     stats.results.append(game)
                     line = f"Game {game.game_number}/{self.n_games}: {stats._describe(game)}"
                     if bar:
@@ -127,25 +125,30 @@ class Benchmark:
         stats.total_time = time.perf_counter() - started
         return stats
 
-    def _fixtures(self, seed: int) -> Iterator[_Fixture]:
+    def _jobs(self, seed: int) -> Iterator[Job]:
+        """The tournament's jobs; without `swap`, only those in which the first engine is White."""
         source = cycle(self.openings) if self.openings else default_openings(self.board_class, seed)
         colors = [Color.WHITE, Color.BLACK] if self.swap else [Color.WHITE]
-        games = ((opening, color) for opening in source for color in colors)
-        return ((number, *game) for number, game in enumerate(games, 1))
+        tournament = _native.Tournament(self.n_games, self.max_moves)
+        numbers = count(1)
+        for pair, (name, fen) in enumerate(source):
+            jobs = tournament.jobs(pair, self.board_class.from_fen(fen))
+            for text, color in zip(jobs, colors, strict=False):
+                yield Job(text, next(numbers), name, fen, color)
 
-    def _play(self, table: Table, fixtures: Iterator[_Fixture]) -> Iterator[GameResult]:
+    def _play(self, worker: Worker, jobs: Iterator[Job]) -> Iterator[GameResult]:
         pickled = None
         if self.workers > 1:
             try:
-                pickled = pickle.dumps(table)
+                pickled = pickle.dumps(worker)
             except Exception as error:
                 message = f"playing in one process, as an engine cannot be pickled: {error}"
                 warnings.warn(message, RuntimeWarning, stacklevel=3)
         if pickled is None:
-            yield from (table.play(*fixture) for fixture in fixtures)
+            yield from (worker.play(job) for job in jobs)
             return
         pool = ProcessPoolExecutor(self.workers, initializer=_start_worker, initargs=(pickled,))
         try:
-            yield from pool.map(_play_in_worker, fixtures)
+            yield from pool.map(_play_in_worker, jobs)
         finally:
             pool.shutdown(cancel_futures=True)

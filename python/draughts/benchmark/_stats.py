@@ -18,6 +18,7 @@ _MAX_ELO = 800.0
 _DERIVED = (
     *("games", "e1_wins", "e2_wins", "draws", "e1_win_rate", "elo_diff", "avg_moves"),
     *("avg_time_e1", "avg_time_e2", "avg_nodes_e1", "avg_nodes_e2", "elo_interval"),
+    "distinct_games",
 )
 
 
@@ -35,7 +36,7 @@ class _Model:
 class GameResult(_Model):
     """One game. `termination` is "checkmate" (any win on the board), "draw", "max_moves" or
     "error"; `reason` is finer, as in `Outcome`. After an error, `final_fen` is the position in
-    which the loser failed.
+    which the loser failed. Games with the same `fingerprint` are repeats of each other.
     """
 
     game_number: int
@@ -52,6 +53,7 @@ class GameResult(_Model):
     termination: str = "unknown"
     error: str | None = None
     reason: str = ""
+    fingerprint: str = ""
 
     @property
     def _half_points(self) -> int:
@@ -106,16 +108,30 @@ class BenchmarkStats(_Model):
         rate = min(max(self.e1_win_rate, 1e-9), 1 - 1e-9)
         return min(max(400 * math.log10(rate / (1 - rate)), -_MAX_ELO), _MAX_ELO)
 
+    def _tournament(self) -> _native.Tournament:
+        """The tournament with these results, which users may have filtered or joined."""
+        tournament = _native.Tournament(self.games)
+        pair, single = -1, None
+        for index, game in enumerate(self.results):
+            if single and single.opening == game.opening and single.e1_color != game.e1_color:
+                single = None
+            else:
+                pair, single = pair + 1, game
+            fingerprint = int(game.fingerprint, 16) if game.fingerprint else index
+            tournament.record(pair, game.e1_color, game._half_points, fingerprint)
+        return tournament
+
+    @property
+    def distinct_games(self) -> int:
+        """The games that do not repeat an earlier one move for move."""
+        return self._tournament().distinct_games()
+
     @property
     def elo_interval(self) -> tuple[float, float]:
-        """The 95% interval of the lead. Two games from one opening count as one observation."""
-        groups: list[list[int]] = []
-        for index in range(0, self.games, 2):
-            games = self.results[index : index + 2]
-            points = [game._half_points for game in games]
-            paired = games[0].opening == games[-1].opening
-            groups += [points] if paired else [[each] for each in points]
-        elo, error = _native.elo_lead(groups)
+        """The 95% interval of the lead. Two games from one opening count as one observation, and
+        repeated games count once.
+        """
+        elo, error = self._tournament().lead()
         return min(elo - error, self.elo_diff), max(elo + error, self.elo_diff)
 
     @property
@@ -161,6 +177,8 @@ class BenchmarkStats(_Model):
     def __str__(self) -> str:
         low, high = self.elo_interval
         faults = sum(game.error is not None for game in self.results)
+        repeats = self.games - self.distinct_games
+        advice = "The interval counts them once: give more `openings`, or none"
         efforts = [
             (self.e1_name, self.avg_time_e1, self.avg_nodes_e1),
             (self.e2_name, self.avg_time_e2, self.avg_nodes_e2),
@@ -170,6 +188,7 @@ class BenchmarkStats(_Model):
             f"  Result: {self.e1_wins}-{self.e2_wins}-{self.draws} (W-L-D)",
             f"  {self.e1_name} win rate: {self.e1_win_rate:.1%}",
             f"  Elo difference: {self.elo_diff:+.0f} (95% interval {low:+.0f} to {high:+.0f})",
+            *([f"  Repeated games: {repeats}. {advice}"] if repeats else []),
             *([f"  Games lost by a fault: {faults}"] if faults else []),
             f"  Average length: {self.avg_moves:.1f} moves; total time {self.total_time:.1f} s",
             *(f"  {who}: {1e3 * s:.2f} ms/move, {n:.0f} nodes/move" for who, s, n in efforts),
