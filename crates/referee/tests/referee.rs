@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use damier_core::{Color, Game, Outcome, Position, Reason, Variant};
 use damier_referee::{
-    Action, Referee, Refusal,
+    Action, MoveReport, Referee, Refusal, adjudication,
     clock::{TimeControl, parse_clock},
     default_max_plies,
 };
@@ -71,4 +71,62 @@ fn a_move_time_forgives_a_second_on_every_move() {
     }
     referee.charge(ms(1101));
     assert_eq!(referee.outcome(), Some(Outcome::loss(Color::White, Reason::Time)));
+}
+
+#[test]
+fn clocks_are_read_as_players_write_them() {
+    let table = [
+        ("5+3", "5m+3s"),
+        (" 0.5 + 0 ", "30s"),
+        ("40/5m", "40/5m"),
+        ("40/90+30", "40/1h 30m+30s"),
+        ("10S+100ms", "10s+100ms"),
+        ("5m+0", "5m"),
+    ];
+    for (text, meaning) in table {
+        let clock = parse_clock(text).unwrap();
+        assert_eq!((clock.to_string().as_str(), parse_clock(meaning)), (meaning, Ok(clock)));
+    }
+    for text in ["5", "10+100ms", "5m+3", "0+1", "0/5m", "40/", "-5+3", "1e3+0", "99999999+0"] {
+        assert!(parse_clock(text).unwrap_err().to_string().contains("5+3"), "{text}");
+    }
+}
+
+#[test]
+fn a_new_period_adds_its_time_to_what_is_left() {
+    let mut referee = checkers(parse_clock("2/10s").unwrap());
+    let mut clocks = Vec::new();
+    for text in ["9-13", "24-20", "5-9", "28-24", "1-5"] {
+        let mover = referee.position().turn();
+        let to_go = referee.moves_to_go().unwrap();
+        referee.charge(Duration::from_secs(3));
+        play(&mut referee, text);
+        clocks.push((to_go, referee.clock(mover).unwrap().as_secs()));
+    }
+    assert_eq!(clocks, [(2, 7), (2, 7), (1, 14), (1, 14), (2, 11)]);
+}
+
+#[test]
+fn a_game_is_adjudicated_only_when_both_sides_agree() {
+    let kings = Position::from_fen(Variant::Frisian, "W:WK47,K48:BK4,K5").unwrap();
+    let verdict = |plies: usize, scores: [Option<i32>; 2]| {
+        let mut game = Game::from(kings);
+        for text in ["47-42", "4-9", "42-47", "9-4"].iter().cycle().take(plies) {
+            game.play(game.parse_move(text).unwrap()).unwrap();
+        }
+        let turn = |ply: usize| MoveReport { score: scores[ply % 2], ..MoveReport::default() };
+        let turns: Vec<_> = (0..plies).map(turn).collect();
+        adjudication::by_scores(&game, &turns).map(Outcome::winner)
+    };
+    for plies in [8, 9] {
+        assert_eq!(verdict(plies, [Some(300), Some(-300)]), Some(Some(Color::White)));
+        assert_eq!(verdict(plies, [Some(-900), Some(29_990)]), Some(Some(Color::Black)));
+    }
+    assert_eq!(verdict(7, [Some(300), Some(-300)]), None);
+    for scores in
+        [[Some(300), Some(-299)], [Some(300), Some(300)], [Some(300), None], [Some(0), None]]
+    {
+        assert_eq!(verdict(90, scores), None);
+    }
+    assert_eq!([79, 80].map(|plies| verdict(plies, [Some(10), Some(0)])), [None, Some(None)]);
 }

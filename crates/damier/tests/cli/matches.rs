@@ -59,8 +59,9 @@ fn a_seed_gives_the_same_games_at_any_number_of_jobs() {
     let play = |jobs: u32, seed: u32| {
         let pdn = folder.path().join(format!("{jobs}-{seed}.pdn"));
         let players = "match engine:depth=3 engine:depth=2 random --games 20 --openings random:4";
-        let result =
+        let mut result =
             json(&format!("{players} --jobs {jobs} --seed {seed} --pdn {}", pdn.display()));
+        (0..3).for_each(|player| result["players"][player]["seconds"] = 0.into());
         (result, undated(&fs::read_to_string(pdn).unwrap()))
     };
     assert_eq!(play(1, 7), play(4, 7));
