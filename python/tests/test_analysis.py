@@ -15,7 +15,7 @@ def test_tables_serve_the_commands_and_python(damier):
     probe = json.loads(damier.run("tables", "probe", "--fen", ENDING, "--json").stdout)
     assert probe["result"] == "win"
     said = damier.run("analyse", "--fen", ENDING, "--tables", "tables", "--depth", 1).stdout
-    assert f"win in {probe['plies']} for Black" in said
+    assert f"win in {(probe['plies'] + 1) // 2} for Black" in said
     engine = AlphaBetaEngine(1, tables=damier.folder / "tables")
     assert engine.get_best_move(EnglishBoard.from_fen(ENDING), True)[1] == 1000 - probe["plies"]
     players = ["engine:depth=1,tables=tables", f"hub,depth=1:{damier.binary} hub --tables tables"]

@@ -1,37 +1,73 @@
-//! Strengths from a beginner's to full.
+//! Strengths from a beginner's to full. All but the highest are [frozen](Generation::Frozen).
 
-use std::time::Duration;
+use std::{fmt, time::Duration};
 
 use damier_core::{Game, Move};
 
-use crate::{Engine, Limits};
+use crate::{Engine, Generation, Limits};
 
-/// For each level below the highest: its depth, and of 100 moves those that it plays at random.
-const HANDICAPS: [(u32, u8); 7] = [(1, 75), (1, 38), (1, 15), (2, 9), (3, 4), (4, 0), (8, 0)];
+/// How a level is held back.
+#[derive(Clone, Copy)]
+struct Handicap {
+    depth: u32,
+    /// Of 100 moves, those that it plays at random.
+    random_moves: u8,
+}
+
+/// For level 0, which plays at random, and each level below the highest.
+const HANDICAPS: [Handicap; 8] = [
+    Handicap { depth: 1, random_moves: 100 },
+    Handicap { depth: 1, random_moves: 75 },
+    Handicap { depth: 1, random_moves: 38 },
+    Handicap { depth: 1, random_moves: 15 },
+    Handicap { depth: 2, random_moves: 9 },
+    Handicap { depth: 3, random_moves: 4 },
+    Handicap { depth: 4, random_moves: 0 },
+    Handicap { depth: 8, random_moves: 0 },
+];
 /// The effort of the highest level where no time is set.
 const FULL_NODES: u64 = 3_000_000;
 
-/// A strength from 1 to [`Level::HIGHEST`].
+/// A strength up to [`Level::HIGHEST`]. Below 7 it may have a fraction: level 2.25 plays a quarter
+/// of its moves as level 3, and the others as level 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Level(u8);
+pub struct Level {
+    whole: u8,
+    hundredths: u8,
+}
 
 impl Level {
     /// Full strength.
-    pub const HIGHEST: u8 = HANDICAPS.len() as u8 + 1;
+    pub const HIGHEST: u8 = HANDICAPS.len() as u8;
 
     /// The level with this number, if there is one.
     pub fn new(number: u8) -> Option<Level> {
-        (1..=Level::HIGHEST).contains(&number).then_some(Level(number))
+        (1..=Level::HIGHEST).contains(&number).then_some(Level { whole: number, hundredths: 0 })
     }
 
-    /// How deep it searches, unless it is the highest.
+    /// The level with this number, to two decimals, if there is one.
+    pub fn with_fraction(number: f64) -> Option<Level> {
+        let all = (number * 100.0).round();
+        let level = Level { whole: (all / 100.0) as u8, hundredths: (all % 100.0) as u8 };
+        let is_frozen = (1.0..=100.0 * f64::from(Level::HIGHEST - 1)).contains(&all);
+        (is_frozen || number == f64::from(Level::HIGHEST)).then_some(level)
+    }
+
+    /// How deep it searches at most, unless it is the highest.
     pub fn depth(self) -> Option<u32> {
-        HANDICAPS.get(usize::from(self.0 - 1)).map(|&(depth, _)| depth)
+        let stronger = self.whole + u8::from(self.hundredths > 0);
+        HANDICAPS.get(usize::from(stronger)).map(|handicap| handicap.depth)
     }
 
-    /// Its number.
+    /// Its number, without the fraction.
     pub fn number(self) -> u8 {
-        self.0
+        self.whole
+    }
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f64::from(100 * u16::from(self.whole) + u16::from(self.hundredths)) / 100.0).fmt(f)
     }
 }
 
@@ -39,13 +75,20 @@ impl Engine {
     /// The move of a level, found within `time`; `None` if there is no legal one.
     pub fn play_at(&mut self, level: Level, game: &Game, time: Option<Duration>) -> Option<Move> {
         let mut limits = Limits { time, hurry: true, ..Limits::default() };
-        match HANDICAPS.get(usize::from(level.0 - 1)) {
-            Some(&(_, lapses)) if self.dice.u8(..100) < lapses => {
-                return self.dice.choice(game.position().legal_moves().iter().copied());
+        let rounds_up = level.hundredths > 0 && self.rng.u8(..100) < level.hundredths;
+        let generation = match HANDICAPS.get(usize::from(level.whole + u8::from(rounds_up))) {
+            Some(handicap) if self.rng.u8(..100) < handicap.random_moves => {
+                return self.rng.choice(game.position().legal_moves().iter().copied());
             }
-            Some(&(depth, _)) => limits.depth = Some(depth),
-            None => limits.nodes = time.is_none().then_some(FULL_NODES),
-        }
-        self.play(game, limits, &mut ()).map(|found| found.best())
+            Some(handicap) => {
+                limits.depth = Some(handicap.depth);
+                Generation::Frozen
+            }
+            None => {
+                limits.nodes = time.is_none().then_some(FULL_NODES);
+                Generation::Current
+            }
+        };
+        self.play_as(generation, game, limits, &mut ()).map(|found| found.best())
     }
 }

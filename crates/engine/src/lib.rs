@@ -3,6 +3,7 @@
 //! This crate is internal to Damier and may change in any release.
 
 pub mod eval;
+mod generation;
 mod level;
 mod limits;
 mod opening;
@@ -28,9 +29,10 @@ use self::{
     eval::{Evaluator, Weights},
     order::History,
     search::{Memory, Shared, root::deepen},
-    table::Table,
+    table::TranspositionTable,
 };
 pub use self::{
+    generation::Generation,
     level::Level,
     limits::{Limits, MAX_DEPTH, MAX_THREADS},
 };
@@ -93,11 +95,11 @@ pub fn evaluate(position: &Position) -> i32 {
 
 /// A search with its memory. On one thread and without a time limit it is deterministic.
 pub struct Engine {
-    table: Table,
+    table: TranspositionTable,
     /// One for each thread.
     memories: Vec<Memory>,
     weights: Option<Arc<Weights>>,
-    dice: fastrand::Rng,
+    rng: fastrand::Rng,
 }
 
 impl Engine {
@@ -111,10 +113,10 @@ impl Engine {
         let memory = |_| Memory { history: History::new(), endings: None };
         let memories = (0..threads.clamp(1, MAX_THREADS)).map(memory).collect();
         Engine {
-            table: Table::new(bytes),
+            table: TranspositionTable::new(bytes),
             memories,
             weights: None,
-            dice: fastrand::Rng::with_seed(0),
+            rng: fastrand::Rng::with_seed(0),
         }
     }
 
@@ -140,12 +142,23 @@ impl Engine {
     pub fn new_game(&mut self, seed: u64) {
         self.table.forget();
         self.memories.iter_mut().for_each(|memory| memory.history.clear());
-        self.dice.seed(seed);
+        self.rng.seed(seed);
     }
 
     /// Searches the game's position, drawn or not; `None` if it has no legal move.
     pub fn search(
         &mut self,
+        game: &Game,
+        limits: Limits,
+        observer: &mut dyn Observer,
+    ) -> Option<Analysis> {
+        self.search_as(Generation::Current, game, limits, observer)
+    }
+
+    /// The same by the parameters of a generation, and by its weights unless the engine has others.
+    pub fn search_as(
+        &mut self,
+        generation: Generation,
         game: &Game,
         limits: Limits,
         observer: &mut dyn Observer,
@@ -156,12 +169,13 @@ impl Engine {
         if moves.is_empty() {
             return None;
         }
-        self.dice.shuffle(&mut moves);
+        self.rng.shuffle(&mut moves);
         self.table.begin_search();
         let shared = Shared {
             started,
             table: &self.table,
-            weights: self.weights.as_deref().unwrap_or_else(|| Weights::built_in(variant)),
+            weights: self.weights.as_deref().unwrap_or_else(|| generation.weights(variant)),
+            parameters: generation.parameters(),
             game,
             moves: &moves,
             limits,

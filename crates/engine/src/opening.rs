@@ -2,7 +2,7 @@
 
 use damier_core::{Game, Position};
 
-use crate::{Analysis, Engine, Limits, Observer};
+use crate::{Analysis, Engine, Generation, Limits, Observer};
 
 /// In this many plies from the starting position, and while the score is within this of level,
 const VARIED_PLIES: usize = 4;
@@ -17,6 +17,7 @@ impl Engine {
     /// limits are for analysis and not for play.
     fn vary_opening(
         &mut self,
+        generation: Generation,
         game: &Game,
         limits: Limits,
         observer: &mut dyn Observer,
@@ -27,7 +28,8 @@ impl Engine {
         }
         let (depth, time) =
             (limits.depth.unwrap_or(DEPTH).min(DEPTH), limits.time.map(|time| time / 8));
-        let mut found = self.search(
+        let mut found = self.search_as(
+            generation,
             game,
             Limits { depth: Some(depth), time, lines: CANDIDATES, ..limits },
             observer,
@@ -38,7 +40,7 @@ impl Engine {
             return None;
         }
         lines.push((found.score, found.line));
-        (found.score, found.line) = self.dice.choice(lines)?;
+        (found.score, found.line) = self.rng.choice(lines)?;
         observer.deepened(&found);
         Some(found)
     }
@@ -50,10 +52,20 @@ impl Engine {
         limits: Limits,
         observer: &mut dyn Observer,
     ) -> Option<Analysis> {
+        self.play_as(Generation::Current, game, limits, observer)
+    }
+
+    pub(crate) fn play_as(
+        &mut self,
+        generation: Generation,
+        game: &Game,
+        limits: Limits,
+        observer: &mut dyn Observer,
+    ) -> Option<Analysis> {
         let began = std::time::Instant::now();
-        self.vary_opening(game, limits, observer).or_else(|| {
+        self.vary_opening(generation, game, limits, observer).or_else(|| {
             let time = limits.time.map(|time| time.saturating_sub(began.elapsed()));
-            self.search(game, Limits { time, ..limits }, observer)
+            self.search_as(generation, game, Limits { time, ..limits }, observer)
         })
     }
 }

@@ -10,10 +10,15 @@ pub fn plies_to_end(score: i32) -> Option<u32> {
     (score.abs() > MAX_EVALUATION).then(|| (WIN - score.abs()).unsigned_abs())
 }
 
-/// A score for people: `+0.35`, `win in 7` or `loss in 4`, counting plies.
+/// The same in the winner's moves, which is how people count a "win in 4".
+pub fn moves_to_end(score: i32) -> Option<u32> {
+    plies_to_end(score).map(|plies| plies.div_ceil(2))
+}
+
+/// A score for people: `+0.35`, `win in 4` or `loss in 2`, counting moves.
 pub fn describe(score: i32) -> String {
-    match plies_to_end(score) {
-        Some(plies) => format!("{} in {plies}", if score > 0 { "win" } else { "loss" }),
+    match moves_to_end(score) {
+        Some(moves) => format!("{} in {moves}", if score > 0 { "win" } else { "loss" }),
         None => format!("{:+.2}", f64::from(score) / 100.0),
     }
 }

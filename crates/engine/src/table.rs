@@ -28,7 +28,7 @@ struct Slot([AtomicU64; 2]);
 /// A slot that keeps the deepest entry, and one that keeps the newest.
 type Bucket = [Slot; 2];
 
-pub(crate) struct Table {
+pub(crate) struct TranspositionTable {
     /// Buckets, a power of two of them. The system hands out its pages only as they are touched.
     memory: memmap2::MmapRaw,
     search: u16,
@@ -36,19 +36,19 @@ pub(crate) struct Table {
     first_search: u16,
 }
 
-impl Table {
-    pub(crate) fn new(bytes: usize) -> Table {
+impl TranspositionTable {
+    pub(crate) fn new(bytes: usize) -> TranspositionTable {
         let memory = MmapMut::map_anon(bytes.next_power_of_two().max(size_of::<Bucket>()));
         let memory = memory.expect("memory for the transposition table");
         // Probes fall all over the table, so small pages would cost a page walk for each.
         #[cfg(target_os = "linux")]
         let _ = memory.advise(memmap2::Advice::HugePage);
-        Table { memory: memory.into(), search: 1, first_search: 1 }
+        TranspositionTable { memory: memory.into(), search: 1, first_search: 1 }
     }
 
     pub(crate) fn forget(&mut self) {
         if self.search > u16::MAX / 2 {
-            *self = Table::new(self.memory.len());
+            *self = TranspositionTable::new(self.memory.len());
         }
         self.search += 1;
         self.first_search = self.search;
@@ -57,7 +57,7 @@ impl Table {
     pub(crate) fn begin_search(&mut self) {
         match self.search.checked_add(1) {
             Some(search) => self.search = search,
-            None => *self = Table::new(self.memory.len()),
+            None => *self = TranspositionTable::new(self.memory.len()),
         }
     }
 
@@ -69,7 +69,7 @@ impl Table {
         unsafe { &*self.memory.as_mut_ptr().cast::<Bucket>().add(index) }
     }
 
-    /// Starts to fetch what [`Table::get`] will read.
+    /// Starts to fetch what [`TranspositionTable::get`] will read.
     #[inline(always)]
     pub(crate) fn prefetch(&self, key: u64) {
         damier_core::raw::prefetch(self.bucket(key));

@@ -23,9 +23,9 @@ use super::{
 /// What goes after a move: its mark, if it is a lapse, and its comment.
 fn remarks(position: &Position, verdict: &Verdict) -> (Option<Item>, Item) {
     let sign = if position.turn() == Color::White { 1 } else { -1 };
-    let [before, after] = verdict.scores.map(|own| match score::plies_to_end(own) {
-        Some(plies) => {
-            format!("{} wins in {plies}", if own * sign > 0 { "White" } else { "Black" })
+    let [before, after] = verdict.scores.map(|own| match score::moves_to_end(own) {
+        Some(moves) => {
+            format!("{} wins in {moves}", if own * sign > 0 { "White" } else { "Black" })
         }
         None => score::describe(own * sign),
     });
@@ -39,9 +39,9 @@ fn remarks(position: &Position, verdict: &Verdict) -> (Option<Item>, Item) {
 /// Whether text is a score as [`remarks`] writes it.
 fn is_score(text: &str) -> bool {
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    let plies = text.strip_prefix("White wins in ").or(text.strip_prefix("Black wins in "));
+    let moves = text.strip_prefix("White wins in ").or(text.strip_prefix("Black wins in "));
     let men = text.strip_prefix(['+', '-']).and_then(|men| men.split_once('.'));
-    plies.is_some_and(is_number)
+    moves.is_some_and(is_number)
         || men.is_some_and(|(whole, part)| is_number(whole) && is_number(part) && part.len() == 2)
 }
 

@@ -21,7 +21,7 @@ const ROWS: usize = 4 * 65;
 /// one run of vector additions keeps them all up to date.
 #[derive(Clone, Copy)]
 #[repr(align(32))]
-struct Lanes([i16; LANES]);
+struct Accumulator([i16; LANES]);
 
 #[derive(Clone, Copy, Default)]
 struct Pieces {
@@ -45,7 +45,7 @@ impl Pieces {
 pub(crate) struct Evaluator<'a> {
     weights: &'a Weights,
     pieces: Pieces,
-    lanes: Lanes,
+    lanes: Accumulator,
 }
 
 impl<'a> Evaluator<'a> {

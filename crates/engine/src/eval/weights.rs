@@ -16,7 +16,7 @@ use damier_core::{
 };
 
 use super::{
-    LANES, Lanes, ROWS,
+    Accumulator, LANES, ROWS,
     shape::{self, BIAS, HIDDEN, TERMS, WINDOWS},
 };
 
@@ -31,14 +31,14 @@ pub struct Weights {
     pub(super) scale: i16,
     pub(super) values: Box<[i16; TERMS.end]>,
     /// For each bit and kind of piece, what it adds to the lanes.
-    pub(super) rows: Box<[Lanes; ROWS]>,
+    pub(super) rows: Box<[Accumulator; ROWS]>,
 }
 
 impl Weights {
     /// Weights for a board from their integers, of which there must be `shape::TERMS.end`.
     pub fn new(board: &'static Board, scale: i16, values: Vec<i16>) -> Weights {
         let digits = shape::digits(board);
-        let mut rows = Box::new([Lanes([0; LANES]); ROWS]);
+        let mut rows = Box::new([Accumulator([0; LANES]); ROWS]);
         for (bit, kind) in Bits(board.all).flat_map(|bit| (0..4).map(move |kind| (bit, kind))) {
             let row = &mut rows[usize::from(bit) * 4 + kind].0;
             for (side, viewer) in [Color::White, Color::Black].into_iter().enumerate() {
@@ -54,8 +54,14 @@ impl Weights {
         Weights { board, scale, values: values.try_into().expect("a weight for each place"), rows }
     }
 
-    /// The weights that are part of the program.
+    /// The strongest weights that are part of the program. Retrained ones get a file of their own
+    /// and a case here, as the frozen files must stay.
     pub fn built_in(variant: Variant) -> &'static Weights {
+        Weights::frozen(variant)
+    }
+
+    /// The weights of the [frozen](crate::Generation::Frozen) players.
+    pub(crate) fn frozen(variant: Variant) -> &'static Weights {
         static PARSED: [OnceLock<Weights>; Variant::ALL.len()] =
             [const { OnceLock::new() }; Variant::ALL.len()];
         PARSED[variant as usize].get_or_init(|| {
@@ -126,8 +132,8 @@ impl Weights {
     }
 
     /// The lanes of an empty board.
-    pub(super) fn empty(&self) -> Lanes {
-        Lanes(std::array::from_fn(|lane| {
+    pub(super) fn empty(&self) -> Accumulator {
+        Accumulator(std::array::from_fn(|lane| {
             if lane < 2 * HIDDEN { self.values[BIAS][lane % HIDDEN] } else { 0 }
         }))
     }

@@ -22,9 +22,10 @@ use damier_tables::Prober;
 use crate::{
     Limits, Observer,
     eval::{Evaluator, Weights},
+    generation::Parameters,
     order::History,
     score::{MAX_EVALUATION, WIN},
-    table::Table,
+    table::TranspositionTable,
 };
 
 /// No line is followed further, whatever is forced in it.
@@ -34,8 +35,9 @@ const POLL_INTERVAL: u64 = 1024;
 
 /// What the threads of one search have in common.
 pub(crate) struct Shared<'a> {
-    pub(crate) table: &'a Table,
+    pub(crate) table: &'a TranspositionTable,
     pub(crate) weights: &'a Weights,
+    pub(crate) parameters: Parameters,
     pub(crate) game: &'a Game,
     pub(crate) moves: &'a [Move],
     pub(crate) limits: Limits,
@@ -89,7 +91,8 @@ impl Node {
 
 struct Searcher<'a, S> {
     shared: &'a Shared<'a>,
-    table: &'a Table,
+    table: &'a TranspositionTable,
+    parameters: Parameters,
     observer: &'a mut dyn Observer,
     custom_evaluation: bool,
     evaluator: Evaluator<'a>,

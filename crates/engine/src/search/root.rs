@@ -12,12 +12,9 @@ use super::{MAX_PLY, Memory, Node, Searcher, Shared};
 use crate::{
     Analysis, MAX_DEPTH, Observer,
     eval::Evaluator,
+    generation::Parameters,
     score::{self, WIN},
 };
-
-/// From this depth on, a search first tries a window this wide around the score before.
-const ASPIRATION_DEPTH: u32 = 5;
-const ASPIRATION_WINDOW: i32 = 12;
 
 /// Searches deeper and deeper until a limit is met. Helpers start at different depths and serve
 /// only to fill the table.
@@ -33,6 +30,7 @@ pub(crate) fn deepen<S: Spec>(
     let mut searcher = Searcher::<S> {
         shared,
         table: shared.table,
+        parameters: shared.parameters,
         custom_evaluation: observer.evaluates(),
         observer,
         evaluator: Evaluator::new(shared.weights),
@@ -90,8 +88,9 @@ pub(crate) fn deepen<S: Spec>(
 impl<S: Spec> Searcher<'_, S> {
     /// Puts the best move first and updates its score, in windows that widen until it fits.
     fn aspire(&mut self, root: &Node, moves: &mut [Move], depth: u32, score: &mut i32) {
-        let is_steady = depth >= ASPIRATION_DEPTH && score::plies_to_end(*score).is_none();
-        let width = if is_steady { ASPIRATION_WINDOW } else { 2 * WIN };
+        let Parameters { aspiration_depth, aspiration_window, .. } = self.parameters;
+        let is_steady = depth >= aspiration_depth && score::plies_to_end(*score).is_none();
+        let width = if is_steady { aspiration_window } else { 2 * WIN };
         let (centre, mut below, mut above) = (*score, width, width);
         while !self.stopped {
             let (alpha, beta) = ((centre - below).max(-WIN), (centre + above).min(WIN));

@@ -5,19 +5,12 @@ use multiversion::multiversion;
 
 use super::{MAX_PLY, Node, Searcher};
 use crate::{
+    generation::Parameters,
     order::Picker,
     score::{self, MAX_EVALUATION, WIN},
     table::{Bound, Entry},
 };
 
-/// Up to this depth no move of the expected line is reduced, so that short wins are not missed.
-const EXACT_DEPTH: i32 = 4;
-/// From this depth on, a shallow search that beats beta by this much for each ply is believed.
-const PROBCUT_DEPTH: i32 = 3;
-const PROBCUT_MARGIN: i32 = 8;
-/// Up to this depth, an evaluation that beats beta by this much for each ply is believed.
-const STANDING_DEPTH: i32 = 2;
-const STANDING_MARGIN: i32 = 30;
 /// Endings of this many pieces are few enough to look up at the ends of lines too.
 const SMALL_ENDING: u32 = 4;
 
@@ -58,11 +51,12 @@ impl<S: Spec> Searcher<'_, S> {
 
 /// How much shallower a quiet move is tried, after `tried` others.
 #[inline(always)]
-fn reduction(depth: i32, tried: usize, is_principal: bool) -> i32 {
-    if is_principal && depth <= EXACT_DEPTH {
+fn reduction(parameters: &Parameters, depth: i32, tried: usize, is_principal: bool) -> i32 {
+    if is_principal && depth <= parameters.unreduced_depth {
         return 0;
     }
-    let plies = (depth.ilog2() as i32 + 1) * (tried + 1).ilog2() as i32 / 3;
+    let plies =
+        (depth.ilog2() as i32 + 1) * (tried + 1).ilog2() as i32 * parameters.reduction_factor / 256;
     (plies - i32::from(is_principal)).clamp(0, depth - 1)
 }
 
@@ -115,9 +109,10 @@ fn search<S: Spec>(
     let is_principal = beta - alpha > 1;
     let may_prune = may_prune && !is_principal && beta.abs() < MAX_EVALUATION;
     // This comes before the look into the table, whose entry is still on its way from memory.
-    let may_stand = may_prune && depth <= STANDING_DEPTH && !first.is_capture();
+    let may_stand =
+        may_prune && depth <= searcher.parameters.reverse_futility_depth && !first.is_capture();
     let standing = if may_stand && !movegen::is_threatened::<S>(position) {
-        searcher.evaluate(position) - STANDING_MARGIN * depth
+        searcher.evaluate(position) - searcher.parameters.reverse_futility_margin * depth
     } else {
         i32::MIN
     };
@@ -135,8 +130,8 @@ fn search<S: Spec>(
     if standing >= beta {
         return standing;
     }
-    if may_prune && depth >= PROBCUT_DEPTH {
-        let margin = PROBCUT_MARGIN * depth;
+    if may_prune && depth >= searcher.parameters.probcut_depth {
+        let margin = searcher.parameters.probcut_margin * depth;
         let score = search(searcher, node, depth * 2 / 5, beta + margin - 1, beta + margin, false);
         if score >= beta + margin {
             return if score > MAX_EVALUATION { score } else { score - margin };
@@ -154,7 +149,8 @@ fn search<S: Spec>(
         let mv = moves[index];
         let child = node.child::<S>(mv);
         let is_quiet = !mv.is_capture() && !mv.crowns();
-        let reduction = if is_quiet { reduction(depth, tried, is_principal) } else { 0 };
+        let reduction =
+            if is_quiet { reduction(&searcher.parameters, depth, tried, is_principal) } else { 0 };
 
         let score =
             searcher.try_move(&child, depth - 1, reduction, tried > 0, alpha.max(best), beta);
