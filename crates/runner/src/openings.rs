@@ -1,13 +1,21 @@
 //! Where the games of a round start.
 
-use damier_core::{Game, Position};
-use damier_engine::{Engine, Limits};
+use std::cell::RefCell;
+
+use damier_core::{
+    Game, Position,
+    raw::RawPosition,
+    rules::{self, Goal},
+};
+use damier_engine::{Engine, Generation, Limits, Observer};
 
 /// The most plies of a random opening.
 pub const MAX_RANDOM_PLIES: u32 = 100;
-/// A random opening is balanced if a search of this depth values it within the margin.
+/// A random opening is balanced if the frozen engine values it within the margin at this depth, and
+/// neither side can force a gain of material.
 const BALANCE_DEPTH: u32 = 6;
-const BALANCE_MARGIN: i32 = 50;
+const BALANCE_MARGIN: i32 = 30;
+const BALANCE_TABLE_BYTES: usize = 1 << 18;
 /// After this many tries the most balanced one is taken.
 const TRIES: usize = 100;
 
@@ -63,34 +71,60 @@ fn ballot(start: &Position, seed: u64, round: u64) -> Game {
     game
 }
 
-fn balanced(start: &Position, plies: u32, seed: u64) -> Game {
-    thread_local! {
-        static JUDGE: std::cell::RefCell<Engine> = Engine::new(1).into();
+/// An evaluation that counts pieces. The learned one can take a lost man for half of one.
+struct PieceCount;
+
+impl Observer for PieceCount {
+    fn evaluates(&self) -> bool {
+        true
     }
-    let mut dice = fastrand::Rng::with_seed(seed);
-    let mut best = (i32::MAX, Game::from(*start));
-    for _ in 0..TRIES {
+
+    fn evaluate(&mut self, position: &Position) -> i32 {
+        100 * (position.own().count_ones() as i32 - position.other().count_ones() as i32)
+    }
+}
+
+/// How far either side is ahead, in hundredths of a man. From `enough` on, it may be more.
+fn imbalance(game: &Game, enough: i32) -> i32 {
+    thread_local! {
+        static JUDGE: RefCell<Engine> = Engine::with_memory(1, BALANCE_TABLE_BYTES).into();
+    }
+    let lead = |observer: &mut dyn Observer| {
+        let found = JUDGE.with_borrow_mut(|engine| {
+            engine.new_game(0);
+            engine.search_as(Generation::Frozen, game, Limits::depth(BALANCE_DEPTH), observer)
+        });
+        found.map_or(i32::MAX, |found| found.score.abs())
+    };
+    let pieces_count = rules::of(game.start().variant()).goal != Goal::BeBlocked;
+    match lead(&mut ()) {
+        value if value < enough && pieces_count => value.max(lead(&mut PieceCount)),
+        value => value,
+    }
+}
+
+fn balanced(start: &Position, plies: u32, seed: u64) -> Game {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let mut best = Game::from(*start);
+    let mut least = i32::MAX;
+    for _ in 0..if plies == 0 { 0 } else { TRIES } {
         let mut game = Game::from(*start);
         for _ in 0..plies {
-            let Some(&mv) = dice.choice(game.legal_moves().iter()) else { break };
+            let Some(&mv) = rng.choice(game.legal_moves().iter()) else { break };
             game.play_unchecked(mv);
         }
         if game.outcome().is_some() {
             game.undo();
         }
-        let analysis = JUDGE.with_borrow_mut(|engine| {
-            engine.new_game(0);
-            engine.search(&game, Limits::depth(BALANCE_DEPTH), &mut ())
-        });
         let cut_short = game.history().len() < plies as usize;
-        let tilt = analysis
-            .map_or(i32::MAX, |analysis| analysis.score.abs() + i32::from(cut_short) * 1_000);
-        if tilt < best.0 {
-            best = (tilt, game);
+        let lead = imbalance(&game, least).saturating_add(i32::from(cut_short) * 1_000);
+        if lead < least {
+            least = lead;
+            best = game;
         }
-        if best.0 <= BALANCE_MARGIN {
+        if least <= BALANCE_MARGIN {
             break;
         }
     }
-    best.1
+    best
 }
