@@ -40,6 +40,7 @@ from draughts.move import Move
 
 if TYPE_CHECKING:
     from draughts import arena, env, mcts, pdn, svg
+    from draughts._rate import Rating, rate
     from draughts.benchmark import STANDARD_OPENINGS, Benchmark, BenchmarkStats, GameResult
     from draughts.server import Server
 
@@ -72,6 +73,7 @@ __all__ = [
     "HubEngine",
     "Move",
     "Outcome",
+    "Rating",
     "RussianBoard",
     "Server",
     "SimpleEngine",
@@ -82,6 +84,7 @@ __all__ = [
     "env",
     "mcts",
     "pdn",
+    "rate",
     "svg",
 ]
 
@@ -92,7 +95,9 @@ _LAZY_NAMES = {
     "Benchmark": "benchmark",
     "BenchmarkStats": "benchmark",
     "GameResult": "benchmark",
+    "Rating": "_rate",
     "Server": "server",
+    "rate": "_rate",
 }
 
 if not TYPE_CHECKING:

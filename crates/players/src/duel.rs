@@ -101,7 +101,7 @@ impl Duel<'_> {
             let action = player.act(&self.referee);
             let time = started.elapsed();
             turns.push(MoveReport { time, ..player.turn_report() });
-            self.referee.charge(time);
+            self.referee.charge(if player.is_timed() { time } else { Default::default() });
             if let (Some(allowed), Some(_), Ok(_)) = (allowed, self.referee.outcome(), &action) {
                 let detail = format!("took {time:.1?} with {allowed:.1?} left");
                 return Err(Fault::new(Reason::Time, detail));

@@ -36,6 +36,8 @@ pub struct EngineOptions {
     pub threads: usize,
     /// The time for a move where the game sets none and there is no depth.
     pub leisure: Option<Duration>,
+    /// Whether the game's time control binds it.
+    pub is_timed: bool,
 }
 
 impl Default for EngineOptions {
@@ -49,6 +51,7 @@ impl Default for EngineOptions {
             weights: None,
             threads: 1,
             leisure: None,
+            is_timed: true,
         }
     }
 }
@@ -86,6 +89,7 @@ impl EnginePlayer {
         let EngineOptions { depth, nodes, move_time, leisure, .. } = self.options;
         let is_bounded = depth.is_some() || nodes.is_some();
         let time = super::time_for_move(referee)
+            .filter(|_| self.options.is_timed)
             .or(leisure.filter(|_| !is_bounded && move_time.is_none()));
         let time = time.into_iter().chain(move_time).min();
         let nodes = nodes.or((!is_bounded && time.is_none()).then_some(DEFAULT_NODES));
@@ -103,6 +107,10 @@ impl Player for EnginePlayer {
         engine.new_game(seat.seed);
         self.engine = Some((variant, engine));
         Ok(())
+    }
+
+    fn is_timed(&self) -> bool {
+        self.options.is_timed
     }
 
     fn act(&mut self, referee: &Referee) -> Result<Action, Fault> {

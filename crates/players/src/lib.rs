@@ -79,6 +79,11 @@ pub trait Player: Send {
         false
     }
 
+    /// Whether the time that it takes is charged to its clock.
+    fn is_timed(&self) -> bool {
+        true
+    }
+
     /// Whether it is somebody's program, which may be unable to play at all.
     fn is_program(&self) -> bool {
         false

@@ -110,14 +110,26 @@ fn parse(text: &str) -> Result<PlayerSpec, String> {
 fn engine(options: &mut Options) -> Result<EngineOptions, String> {
     let depth = options.number("depth", 1..=MAX_DEPTH)?;
     let threads = options.number("threads", 1..=MAX_THREADS)?.unwrap_or(1);
-    let level = options.number("level", 1..=Level::HIGHEST)?.and_then(Level::new);
+    let levels = "a number from 1 to 8, or one with a fraction below 7, like 2.5";
+    let level = options.value("level", levels, |text| Level::with_fraction(text.parse().ok()?))?;
     let nodes = options.number("nodes", 1..=u64::MAX)?;
     if (depth.is_some() || nodes.is_some()) && level.is_some() {
         return Err("give the engine a level, or a depth or nodes, not both".into());
     }
     let [tables, weights] = ["tables", "weights"].map(|key| options.text(key).map(PathBuf::from));
     let move_time = move_time(options)?;
-    Ok(EngineOptions { depth, level, nodes, move_time, tables, weights, threads, leisure: None })
+    let is_timed = yes_or_no(options, "timed")?.unwrap_or(true);
+    Ok(EngineOptions {
+        depth,
+        level,
+        nodes,
+        move_time,
+        tables,
+        weights,
+        threads,
+        leisure: None,
+        is_timed,
+    })
 }
 
 fn move_time(options: &mut Options) -> Result<Option<Duration>, String> {
@@ -134,13 +146,16 @@ fn program(kind: &str, command: &str, options: &mut Options) -> Result<Program, 
     }
 }
 
+fn yes_or_no(options: &mut Options, key: &'static str) -> Result<Option<bool>, String> {
+    options.value(key, "yes or no", |text| match text.to_ascii_lowercase().as_str() {
+        "yes" | "true" => Some(true),
+        "no" | "false" => Some(false),
+        _ => None,
+    })
+}
+
 fn dialect(options: &mut Options) -> Result<Dialect, String> {
-    let flip =
-        options.value("flip", "yes or no", |text| match text.to_ascii_lowercase().as_str() {
-            "yes" | "true" => Some(true),
-            "no" | "false" => Some(false),
-            _ => None,
-        })?;
+    let flip = yes_or_no(options, "flip")?;
     let kings = options.value("kings", "two symbols like pk/ok", |text| {
         let symbols = <[&str; 2]>::from(text.split_once('/')?);
         let is_symbol = |symbol: &&str| {

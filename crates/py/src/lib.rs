@@ -12,6 +12,7 @@ mod learning;
 mod matches;
 mod moves;
 mod pdn;
+mod rate;
 mod search;
 mod threads;
 
@@ -37,6 +38,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     learning::register(module)?;
     matches::register(module)?;
     pdn::register(module)?;
+    rate::register(module)?;
     search::register(module)?;
     // Nothing here is for `import *`.
     module.delattr("__all__")

@@ -68,6 +68,11 @@ pub trait Observer: Sync {
     /// The games of an earlier run have been taken over, and play begins.
     fn started(&self, _tournament: &Tournament) {}
 
+    /// Asked after each game; `true` drops that game and ends the match with an error.
+    fn interrupts(&self) -> bool {
+        false
+    }
+
     /// A game has ended. Calls do not overlap.
     fn recorded(&self, _report: &GameReport, _tournament: &Tournament) {}
 }
@@ -122,6 +127,9 @@ impl Host for Running<'_> {
     }
 
     fn save(&self, report: &GameReport) -> io::Result<()> {
+        if self.observer.interrupts() {
+            return Err(io::ErrorKind::Interrupted.into());
+        }
         let Some(((journal, key), path)) = self.journal.as_ref().zip(self.plan.files.pdn.as_ref())
         else {
             return Ok(());

@@ -52,7 +52,7 @@ pub(crate) fn named(text: &str) -> Result<Player> {
             return Err(refuse(", as it has an option other than a level or a depth"));
         }
         Kind::Engine(options) => match (options.level, options.depth) {
-            (Some(level), _) => format!("engine:level={}", level.number()),
+            (Some(level), _) => format!("engine:level={level}"),
             (_, Some(depth @ ..=MAX_BOT_DEPTH)) => format!("engine:depth={depth}"),
             (_, Some(_)) => return Err(refuse(", as it would search too deep")),
             (None, None) => "engine".into(),

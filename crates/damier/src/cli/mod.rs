@@ -12,8 +12,10 @@ mod output;
 mod pdn;
 mod perft;
 mod play;
+mod rate;
 mod report;
 mod run;
+mod scale;
 mod serve;
 mod tables;
 mod terminal;
@@ -43,6 +45,8 @@ enum Command {
     Serve(serve::Args),
     Play(play::Args),
     Match(matches::Args),
+    Rate(rate::Args),
+    Scale(scale::Args),
     Moves(moves::Args),
     Perft(perft::Args),
     Analyse(analyse::Args),
@@ -95,6 +99,8 @@ impl Command {
         match self {
             Command::Play(args) => play::run(args, python),
             Command::Match(args) => matches::run(args, python),
+            Command::Rate(args) => rate::run(args, python),
+            Command::Scale(args) => scale::run(args),
             Command::Moves(args) => moves::run(args),
             Command::Perft(args) => perft::run(args),
             Command::Analyse(args) => analyse::run(args),

@@ -4,6 +4,7 @@ mod bad_input;
 mod files;
 mod matches;
 mod queries;
+mod rate;
 mod resume;
 mod terminal;
 mod tournaments;

@@ -4,9 +4,11 @@
 //! colours swapped. Its two games are not independent, so errors computed from single games are
 //! wrong.
 
+mod performance;
 mod rating;
 mod sprt;
 
+pub use performance::{Encounter, performance};
 pub use rating::{Rating, lead, ratings};
 pub use sprt::{Sprt, Verdict};
 

@@ -3,6 +3,7 @@
 //! Threads, a cluster, the server and Python all drive this one model. Its games follow from its
 //! settings and from the results, and never from the order in which the reports come.
 
+mod adaptive;
 mod matching;
 mod pairing;
 mod results;
@@ -17,6 +18,7 @@ use damier_core::Game;
 
 use self::schedule::ordered;
 pub use self::{
+    adaptive::{Adaptive, OUT_OF_REACH, RatingLimits},
     pairing::{Format, Pairing, SettingsError},
     results::{Participation, Played, Repetition, Results},
     schedule::{Schedule, Stage},

@@ -1,0 +1,42 @@
+//! Random openings are balanced, and the same in every release.
+
+use damier_core::{Game, Position, Variant, raw::RawPosition};
+use damier_runner::Openings;
+
+fn opening(variant: Variant, plies: u32, pair: u64) -> Game {
+    Openings::Random(plies).pick(&Position::new(variant), 1, pair)
+}
+
+/// The mover's lead in pieces after so many plies and the captures that follow, by plain minimax.
+fn lead(position: Position, depth: i32) -> i32 {
+    let moves = position.legal_moves();
+    if depth <= 0 && !moves.iter().any(|mv| mv.is_capture()) {
+        return position.own().count_ones() as i32 - position.other().count_ones() as i32;
+    }
+    let after = |&mv| {
+        let mut next = position;
+        next.play_unchecked(mv);
+        -lead(next, depth - 1)
+    };
+    moves.iter().map(after).max().unwrap_or(-100)
+}
+
+#[test]
+fn no_opening_leaves_a_side_a_man_down() {
+    for variant in [Variant::International, Variant::Checkers, Variant::Russian, Variant::Frisian] {
+        for pair in 0..60 {
+            let game = opening(variant, 3 + pair as u32 % 3, pair);
+            assert_eq!(lead(*game.position(), 2), 0, "{variant} {}", game.position());
+        }
+    }
+}
+
+#[test]
+fn a_seed_gives_the_openings_that_it_always_has() {
+    let checksum = |&variant: &Variant| {
+        let fens: String = (0..20).map(|pair| opening(variant, 4, pair).position().fen()).collect();
+        crc32fast::hash(fens.as_bytes())
+    };
+    let checksums: Vec<_> = Variant::ALL[..9].iter().map(checksum).collect();
+    assert_eq!(checksums, [0]);
+}
