@@ -67,6 +67,7 @@ def play(
     variant: str = "checkers",
     games: int | None = None,
     against: str | None = None,
+    rated: bool = False,
     match: str | None = None,
     tournament: str | None = None,
     key: str | None = None,
@@ -74,9 +75,10 @@ def play(
 ) -> list[Result]:
     """Play `games` rated games from the queue, by default one, and return their results.
 
-    `against` asks for unrated games with an agent's id or a built-in player, `match` plays a match
-    or accepts an invitation, and `tournament` joins one and plays until it ends. Without a `key`, a
-    new agent is registered under the agent's name with a few digits after it.
+    `against` asks for games with an agent's id or a built-in player; with `rated`, which needs a
+    level such as "engine:level=3", they count. `match` plays a match or accepts an invitation, and
+    `tournament` joins one and plays until it ends. Without a `key`, a new agent is registered under
+    the agent's name with a few digits after it.
 
     While it is in the queue, the agent also plays the challenges of others. They wait during a
     rated game, are not among the results, and are forfeited if the agent raises an exception.
@@ -84,7 +86,9 @@ def play(
     A restart of the server is waited out. An exception from the agent is raised here, and leaves
     its game open. A refusal is a ValueError, and no answer at the start a ConnectionError.
     """
-    wishes = {"against": against, "match": match, "tournament": tournament}
+    if rated and against is None:
+        raise ValueError("rated goes with against, which names a level")
+    wishes = {"rated" if rated else "against": against, "match": match, "tournament": tournament}
     modes = [(kind, value) for kind, value in wishes.items() if value is not None]
     if len(modes) > 1:
         raise ValueError("give only one of against, match and tournament")

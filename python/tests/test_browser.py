@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from arena_host import eventually, move
+from arena_host import Agent, eventually, move
 from browser import DESKTOP, PHONE, Visitor, launch, play_out
 from playwright.sync_api import expect, sync_playwright
 
@@ -185,9 +185,34 @@ def test_a_tournament_is_made_followed_and_rated(visit):
     ann.sees("finished")
     expect(ann.page.get_by_role("heading", level=1)).to_have_text(HTML)
     expect(ann.page.locator("tbody tr").first.locator("td")).to_have_text(
-        ["1", "Damier level 4", "2", "—", "11"]
+        ["1", "Damier level 4", "2", "—", "11", "0", "2"]
     )
     expect(ann.open("/leaderboard").page.locator("tbody tr").first).to_contain_text("level 4")
+
+
+def test_a_swiss_with_openings_and_periods_is_offered_and_shown(visit):
+    ann = visit().open("/tournaments")
+    ann.page.get_by_label("Format").select_option("swiss")
+    ann.page.get_by_label("Rounds").fill("2")
+    ann.page.get_by_label("Openings").select_option("random:4")
+    ann.page.get_by_role("radio", name="Other").check()
+    ann.page.get_by_label("Moves until").fill("40")
+    for name in ("Random", "Greedy", "Level 2"):
+        ann.page.get_by_role("checkbox", name=name).check()
+    ann.press("Create")
+    ann.press("Start the tournament")
+    ann.sees("Swiss · 2 rounds · openings: random:4 · 40/10m+5s · finished")
+    ann.sees("Buchholz, then Sonneborn-Berger, then wins")
+    expect(ann.page.get_by_role("cell", name="bye")).to_have_count(2)
+
+
+def test_the_leaderboard_shows_intervals_models_and_levels(visit, host):
+    agent = Agent(host, host.post("/api/agents", {"name": "ann", "model": HTML}))
+    agent.act(agent.begin(agent.id, "engine:level=1", rated=True), 0, {"type": "resign"})
+    board = host.get("/api/leaderboard?gameId=checkers")
+    [own], rows = board["ratings"], visit().open("/leaderboard").page.locator("tbody tr")
+    expect(rows.first).to_contain_text(f"ann{HTML}{own['rating']:.0f} ± {own['ratingError']:.0f}")
+    expect(rows.last).to_have_text(f"Damier level 1{board['levels'][0]['rating']:.0f}")
 
 
 def test_analysis_of_a_file_a_fen_and_a_position_that_is_set_up(visit, tmp_path):

@@ -141,7 +141,8 @@ def test_the_queue_pairs_draws_lots_and_rates(host):
         bob.act(found["matchId"], 0, RESIGN)
         if game == 0:
             ratings = host.get("/api/leaderboard?gameId=russian")["ratings"]
-            assert [(r["name"], r["rating"]) for r in ratings] == [("ann", 1516), ("bob", 1484)]
+            assert [row["name"] for row in ratings] == ["ann", "bob"]
+            assert ratings[0]["rating"] - 1500 == 1500 - ratings[1]["rating"] > 0
     assert starters == {ann.id, bob.id}
     assert host.get("/api/leaderboard?gameId=russian")["ratings"][0]["wins"] == 30
     bob.act(ann.begin(ann.id, bob.id), 0, RESIGN)

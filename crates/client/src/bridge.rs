@@ -12,11 +12,12 @@ use std::{
 use damier_core::Variant;
 use damier_players::Player;
 use damier_referee::Fault;
-use serde_json::json;
+use damier_wire::http::{self, Credentials, MatchSummary, Registration, TournamentSummary};
+use ureq::http::Method;
 
 use crate::{
     Priority,
-    remote::{Error, Remote, text},
+    remote::{Error, Remote},
     scheduler::Scheduler,
     seat::Finished,
 };
@@ -47,6 +48,15 @@ pub enum Identity {
     },
 }
 
+/// Whom a bridge challenges.
+#[derive(Clone)]
+pub struct Opponent {
+    /// An agent's id or a built-in player.
+    pub id: String,
+    /// Whether the games are to be rated, which they can be against a level.
+    pub rated: bool,
+}
+
 /// Which games to play.
 #[derive(Clone)]
 pub enum Mode {
@@ -57,7 +67,7 @@ pub enum Mode {
     /// Rated games from the queue, and challenges beside them.
     Queue(Variant),
     /// Games against this agent or built-in player.
-    Against(Variant, String),
+    Against(Variant, Opponent),
     /// Those that others begin.
     Wait,
 }
@@ -113,14 +123,19 @@ pub struct Bridge {
 
 /// The variant that is to be played, if that is known beforehand.
 pub fn variant_of(url: &str, mode: &Mode) -> Result<Option<Variant>, Error> {
-    let path = match mode {
-        Mode::Match(id) => format!("/api/matches/{id}"),
-        Mode::Tournament(id) => format!("/api/tournaments/{id}"),
+    let remote = Remote::new(url, mpsc::channel().0);
+    let game_id = match mode {
+        Mode::Match(id) => {
+            remote.once::<MatchSummary>(Method::GET, &format!("/api/matches/{id}"), None)?.game_id
+        }
+        Mode::Tournament(id) => {
+            let path = format!("/api/tournaments/{id}");
+            remote.once::<TournamentSummary>(Method::GET, &path, None)?.game_id
+        }
         Mode::Queue(variant) | Mode::Against(variant, _) => return Ok(Some(*variant)),
         Mode::Wait => return Ok(None),
     };
-    let answer = Remote::new(url, mpsc::channel().0).once("GET", &path, None)?;
-    Ok(text(&answer, "gameId")?.parse().ok())
+    Ok(game_id.parse().ok())
 }
 
 impl Bridge {
@@ -128,22 +143,20 @@ impl Bridge {
     pub fn connect(url: &str, identity: Identity) -> Result<Bridge, Error> {
         let (sender, events) = mpsc::channel();
         let mut remote = Remote::new(url, sender);
-        let me = match identity {
+        let http::Player { id, name, .. } = match identity {
             Identity::Key(key) => {
                 remote.key = key.trim().into();
-                remote.once("GET", "/api/agents/me", None)?
+                remote.once(Method::GET, "/api/agents/me", None)?
             }
             Identity::New { name, tagged, secret } => {
                 let name =
                     if tagged { format!("{name}-{:05x}", fastrand::u32(..1 << 20)) } else { name };
-                let form = json!({"name": name, "secret": secret});
-                let me = remote.once("POST", "/api/agents", Some(&form))?;
-                remote.key = text(&me, "apiKey")?.into();
-                me
+                let form = Registration { name, model: None, secret };
+                let Credentials { id, name, api_key } = remote.post_once("/api/agents", &form)?;
+                remote.key = api_key;
+                http::Player::new(id, name)
             }
         };
-        let id = text(&me, "id")?.into();
-        let name = text(&me, "name")?.into();
         Ok(Bridge { remote: Arc::new(remote), id, name, events })
     }
 

@@ -10,7 +10,7 @@ mod scheduler;
 mod seat;
 
 pub use self::{
-    bridge::{Bridge, Challenges, Event, Identity, LocalPlayer, Mode, Plan, variant_of},
+    bridge::{Bridge, Challenges, Event, Identity, LocalPlayer, Mode, Opponent, Plan, variant_of},
     keys::{KeyFile, KeyFileError},
     priority::Priority,
     remote::Error,

@@ -11,8 +11,12 @@ use std::{
 };
 
 use damier_core::{Variant, text::excerpt};
-use serde_json::{Value, json};
-use ureq::http::{Request, StatusCode};
+use damier_wire::http::{ApiError, QueueRequest, QueueStatus};
+use serde::{
+    Serialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
+use ureq::http::{Method, Request, StatusCode};
 
 use crate::Event;
 
@@ -58,9 +62,29 @@ impl Error {
     }
 }
 
-/// A field of an answer that must be text.
-pub(crate) fn text<'a>(answer: &'a Value, field: &str) -> Result<&'a str, Error> {
-    answer[field].as_str().ok_or_else(|| Error::Strange(format!("it lacks {field}")))
+fn json(body: &impl Serialize) -> Result<String, Error> {
+    serde_json::to_string(body).map_err(|error| Error::Strange(error.to_string()))
+}
+
+/// What an answer with a status below 500 says.
+fn read<T: DeserializeOwned>(status: StatusCode, reply: &str) -> Result<T, Error> {
+    if status.is_success() {
+        let reply = if status == StatusCode::NO_CONTENT { "null" } else { reply };
+        return serde_json::from_str(reply).map_err(|error| {
+            Error::Strange(match error.is_data() {
+                true => format!("{error}; it may be of another release"),
+                false => format!("{status}, {}", excerpt(reply)),
+            })
+        });
+    }
+    Err(match serde_json::from_str(reply) {
+        Ok(ApiError { error, details, retry_after_ms, .. }) => Error::Refused {
+            code: error,
+            details,
+            retry_after: retry_after_ms.map(Duration::from_millis),
+        },
+        Err(_) => Error::Strange(format!("{status}, {}", excerpt(reply))),
+    })
 }
 
 /// An arena's URL as it was typed, with a scheme and without a last slash.
@@ -99,12 +123,12 @@ impl Remote {
     }
 
     /// One try.
-    pub(crate) fn once(
+    pub(crate) fn once<T: DeserializeOwned>(
         &self,
-        method: &str,
+        method: Method,
         path: &str,
-        body: Option<&Value>,
-    ) -> Result<Value, Error> {
+        body: Option<&str>,
+    ) -> Result<T, Error> {
         let unreachable =
             |cause: &dyn ToString| Error::Unreachable(self.url.clone(), cause.to_string());
         let request = Request::builder()
@@ -113,7 +137,7 @@ impl Remote {
             .header("authorization", format!("Bearer {}", self.key))
             .header("content-type", "application/json");
         let sent = match body {
-            Some(body) => request.body(body.to_string()).map(|request| self.agent.run(request)),
+            Some(body) => request.body(body).map(|request| self.agent.run(request)),
             None => request.body(()).map(|request| self.agent.run(request)),
         };
         let sent = sent.map_err(|error| {
@@ -121,30 +145,33 @@ impl Remote {
         })?;
         let mut response = sent.map_err(|error| unreachable(&error))?;
         let reply = response.body_mut().read_to_string().map_err(|error| unreachable(&error))?;
-        let (status, json) = (response.status(), serde_json::from_str::<Value>(&reply));
-        let field =
-            |name| json.as_ref().ok().and_then(|json| json[name].as_str()).map(String::from);
-        let details = field("details").unwrap_or_else(|| status.to_string());
-        let retry_after = json.as_ref().ok().and_then(|json| json["retryAfterMs"].as_u64());
-        let retry_after = retry_after.map(Duration::from_millis);
-        match field("error") {
-            _ if status == StatusCode::NO_CONTENT => Ok(Value::Null),
-            _ if status.is_server_error() => Err(unreachable(&details)),
-            Some(code) if status.is_client_error() => {
-                Err(Error::Refused { code, details, retry_after })
-            }
-            _ => json
-                .ok()
-                .filter(|_| status.is_success())
-                .ok_or_else(|| Error::Strange(format!("{status}, {}", excerpt(&reply)))),
+        let status = response.status();
+        if status.is_server_error() {
+            let refusal = serde_json::from_str::<ApiError>(&reply);
+            return Err(unreachable(&refusal.map_or(status.to_string(), |told| told.details)));
         }
+        read(status, &reply)
+    }
+
+    /// One try of a request that must not be made twice.
+    pub(crate) fn post_once<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        body: &impl Serialize,
+    ) -> Result<T, Error> {
+        self.once(Method::POST, path, Some(&json(body)?))
     }
 
     /// Tries until the arena answers. Every request that is made so is safe to repeat.
-    fn persist(&self, method: &str, path: &str, body: Option<&Value>) -> Result<Value, Error> {
+    fn persist<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<&str>,
+    ) -> Result<T, Error> {
         while !self.closed.load(Relaxed) {
             let mut pause = PAUSE;
-            match self.once(method, path, body) {
+            match self.once(method.clone(), path, body) {
                 Err(error @ Error::Unreachable(..)) => self.note(true, Event::Away(error)),
                 Err(Error::Refused { code, retry_after, .. }) if code == "rate_limited" => {
                     pause = retry_after.map_or(PAUSE, |asked| asked.min(REQUEST_TIMEOUT));
@@ -169,28 +196,34 @@ impl Remote {
         let _ = self.events.send(event);
     }
 
-    pub(crate) fn get(&self, path: &str) -> Result<Value, Error> {
-        self.persist("GET", path, None)
+    pub(crate) fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, Error> {
+        self.persist(Method::GET, path, None)
     }
 
-    pub(crate) fn post(&self, path: &str, body: Value) -> Result<Value, Error> {
-        self.persist("POST", path, Some(&body))
+    pub(crate) fn post(&self, path: &str, body: &impl Serialize) -> Result<(), Error> {
+        self.persist::<IgnoredAny>(Method::POST, path, Some(&json(body)?)).map(drop)
+    }
+
+    /// Accepts a challenge or an invitation, or joins a tournament.
+    pub(crate) fn agree(&self, path: &str) -> Result<(), Error> {
+        self.persist::<IgnoredAny>(Method::POST, path, Some("{}")).map(drop)
     }
 
     /// Joins the queue, unless the agent waits there or has just been paired. If the arena is away,
     /// the next call does it.
     pub(crate) fn join_queue(&self, variant: Variant) -> Result<(), Error> {
-        let place = self.get(&format!("/api/matchmaking/status?gameId={}", variant.name()))?;
+        let place: QueueStatus =
+            self.get(&format!("/api/matchmaking/status?gameId={}", variant.name()))?;
         let mut queue = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
         if self.closed.load(Relaxed) {
             return Err(Error::Closed);
         }
         *queue = Some(variant);
-        if place["status"] != "not_queued" {
+        if place != QueueStatus::NotQueued {
             return Ok(());
         }
-        let form = json!({"gameId": variant.name()});
-        match self.once("POST", "/api/matchmaking/queue", Some(&form)) {
+        let form = QueueRequest { game_id: Some(variant.name().into()), lane: None };
+        match self.post_once::<QueueStatus>("/api/matchmaking/queue", &form) {
             Err(error) if !error.is_passing() => Err(error),
             _ => Ok(()),
         }
@@ -201,13 +234,16 @@ impl Remote {
         let queue = self.queue.lock().unwrap_or_else(PoisonError::into_inner).take();
         let Some(variant) = queue else { return Ok(None) };
         let path = format!("/api/matchmaking/queue?gameId={}", variant.name());
-        let answer = self.once("DELETE", &path, None).or_else(|error| {
+        let answer = self.once(Method::DELETE, &path, None).or_else(|error| {
             if !error.is(&["rate_limited"]) {
                 return Err(error);
             }
             thread::sleep(Duration::from_secs(1));
-            self.once("DELETE", &path, None)
+            self.once(Method::DELETE, &path, None)
         })?;
-        Ok(answer["matchId"].as_str().map(String::from))
+        Ok(match answer {
+            QueueStatus::AlreadyMatched { match_id } => Some(match_id),
+            _ => None,
+        })
     }
 }

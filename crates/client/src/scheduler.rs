@@ -12,13 +12,12 @@ use std::{
 };
 
 use damier_core::Variant;
-use serde::Deserialize;
-use serde_json::json;
+use damier_wire::http::{MatchList, MatchSummary, NewMatch, OwnMatch, Stage, TournamentSummary};
 
 use crate::{
-    Challenges, Event, LocalPlayer, Mode, Plan, Priority,
+    Challenges, Event, LocalPlayer, Mode, Opponent, Plan, Priority,
     priority::{self, Gate},
-    remote::{Error, Remote, text},
+    remote::{Error, Remote},
     seat::{self, Finished},
 };
 
@@ -33,38 +32,17 @@ const LOOK_AGAIN: Duration = Duration::from_secs(2);
 /// The least time between two polls of the list of matches, which others can change at any rate.
 const POLL_PACE: Duration = Duration::from_millis(100);
 
-#[derive(Clone, Deserialize, PartialEq)]
-struct Creator {
-    id: String,
+fn list(remote: &Remote, query: &str) -> Result<MatchList, Error> {
+    remote.get(&format!("/api/agents/me/matches{query}"))
 }
 
-/// An unfinished match of the agent.
-#[derive(Clone, Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Listed {
-    match_id: String,
-    game_id: String,
-    begun: bool,
-    rated: bool,
-    tournament_id: Option<String>,
-    created_by: Option<Creator>,
-    accepted: bool,
-}
-
-#[derive(Deserialize)]
-struct List {
-    matches: Vec<Listed>,
-    version: String,
-}
-
-fn list(remote: &Remote, query: &str) -> Result<List, Error> {
-    let answer = remote.get(&format!("/api/agents/me/matches{query}"))?;
-    serde_json::from_value(answer)
-        .map_err(|error| Error::Strange(format!("{error}; it may be of an older release")))
+/// Whether a match is more than a challenge: it is rated, or belongs to a tournament.
+fn is_binding(game: &OwnMatch) -> bool {
+    game.rated || game.tournament_id.is_some()
 }
 
 enum Message {
-    Listed(Result<Vec<Listed>, Error>),
+    Listed(Result<Vec<OwnMatch>, Error>),
     /// A match has ended, or was declined if there is no result.
     Ended(String, Result<Option<Finished>, Error>),
 }
@@ -84,8 +62,8 @@ pub(crate) struct Scheduler {
     plan: Plan,
     sender: Sender<Message>,
     messages: Receiver<Message>,
-    listed: Vec<Listed>,
-    playing: HashMap<String, Listed>,
+    listed: Vec<OwnMatch>,
+    playing: HashMap<String, OwnMatch>,
     /// The ids of all matches that were taken up.
     taken: HashSet<String>,
     /// The games that are still to be begun.
@@ -128,13 +106,13 @@ impl Scheduler {
         let remote = self.shared.remote.clone();
         match self.plan.mode.clone() {
             Mode::Match(id) => {
-                remote.post(&format!("/api/invitations/{id}/accept"), json!({}))?;
+                remote.agree(&format!("/api/invitations/{id}/accept"))?;
                 self.remaining = 1;
-                self.take_up(Listed { match_id: id, accepted: true, ..Listed::default() });
+                self.take_up(OwnMatch { match_id: id, accepted: true, ..OwnMatch::default() });
             }
             Mode::Against(..) => {}
             Mode::Tournament(id) => {
-                remote.post(&format!("/api/tournaments/{id}/join"), json!({}))?;
+                remote.agree(&format!("/api/tournaments/{id}/join"))?;
                 self.watch_list();
             }
             Mode::Queue(_) | Mode::Wait => self.watch_list(),
@@ -175,38 +153,39 @@ impl Scheduler {
         });
     }
 
-    fn priority(&self, game: &Listed) -> Priority {
+    fn priority(&self, game: &OwnMatch) -> Priority {
         match self.plan.mode {
-            Mode::Queue(_) if !game.rated => Priority::Background,
+            Mode::Queue(_) if !is_binding(game) => Priority::Background,
             _ => Priority::Normal,
         }
     }
 
     /// Whether a game is one of the number that was asked for.
-    fn counts(&self, game: &Listed) -> bool {
-        !matches!(self.plan.mode, Mode::Queue(_)) || game.rated && game.tournament_id.is_none()
+    fn counts(&self, game: &OwnMatch) -> bool {
+        !matches!(self.plan.mode, Mode::Queue(_))
+            || game.rated && game.tournament_id.is_none() && game.created_by.is_none()
     }
 
     fn is_idle(&self) -> bool {
         self.playing.values().all(|game| self.priority(game) == Priority::Background)
     }
 
-    fn unrated(&self) -> impl Iterator<Item = &Listed> {
-        self.playing.values().filter(|game| !game.rated)
+    fn challenges(&self) -> impl Iterator<Item = &OwnMatch> {
+        self.playing.values().filter(|game| !is_binding(game))
     }
 
     fn has_room(&self) -> bool {
-        self.remaining > 0 && self.unrated().count() < MAX_UNRATED
+        self.remaining > 0 && self.challenges().count() < MAX_UNRATED
     }
 
-    fn wants(&self, game: &Listed) -> bool {
+    fn wants(&self, game: &OwnMatch) -> bool {
         match &self.plan.mode {
             Mode::Match(_) | Mode::Against(..) => false,
             Mode::Tournament(id) => self.remaining > 0 && game.tournament_id.as_ref() == Some(id),
-            Mode::Wait => self.has_room() || game.rated && self.remaining > 0,
-            Mode::Queue(_) if game.rated => self.remaining > 0 || self.counts(game),
+            Mode::Wait => self.has_room() || is_binding(game) && self.remaining > 0,
+            Mode::Queue(_) if is_binding(game) => self.remaining > 0 || self.counts(game),
             Mode::Queue(_) => {
-                let same = self.unrated().filter(|other| other.created_by == game.created_by);
+                let same = self.challenges().filter(|other| other.created_by == game.created_by);
                 let is_due = match self.plan.challenges {
                     Challenges::Ignored => false,
                     Challenges::BetweenGames => self.is_idle(),
@@ -217,9 +196,9 @@ impl Scheduler {
         }
     }
 
-    /// Begins the matches that are wanted, the rated ones first.
+    /// Begins the matches that are wanted, challenges last.
     fn take_up_listed(&mut self) {
-        self.listed.sort_by_key(|game| !game.rated);
+        self.listed.sort_by_key(|game| !is_binding(game));
         for game in std::mem::take(&mut self.listed) {
             if !game.begun || self.taken.contains(&game.match_id) {
                 continue;
@@ -239,8 +218,9 @@ impl Scheduler {
         match self.plan.mode.clone() {
             Mode::Match(_) | Mode::Wait => {}
             Mode::Tournament(id) => {
-                let tournament = remote.get(&format!("/api/tournaments/{id}"))?;
-                if matches!(text(&tournament, "status")?, "finished" | "cancelled") {
+                let tournament: TournamentSummary =
+                    remote.get(&format!("/api/tournaments/{id}"))?;
+                if matches!(tournament.status, Stage::Finished | Stage::Cancelled) {
                     self.remaining = 0;
                 }
             }
@@ -254,7 +234,7 @@ impl Scheduler {
             }
             Mode::Against(variant, opponent) => {
                 if let Some(match_id) = self.challenge(variant, &opponent)? {
-                    self.take_up(Listed { match_id, accepted: true, ..Listed::default() });
+                    self.take_up(OwnMatch { match_id, accepted: true, ..OwnMatch::default() });
                 }
             }
         }
@@ -262,34 +242,40 @@ impl Scheduler {
     }
 
     /// The id of an unfinished match that this agent has begun with the opponent, or of a new one.
-    fn challenge(&self, variant: Variant, opponent: &str) -> Result<Option<String>, Error> {
+    fn challenge(&self, variant: Variant, opponent: &Opponent) -> Result<Option<String>, Error> {
         let Shared { remote, me, .. } = &*self.shared;
-        let is_ours = |game: &Listed| {
+        let is_ours = |game: &OwnMatch| {
             game.created_by.as_ref().is_some_and(|creator| creator.id == *me)
                 && game.begun
-                && !game.rated
+                && game.rated == opponent.rated
                 && game.game_id == variant.name()
                 && !self.taken.contains(&game.match_id)
         };
         for game in list(remote, "")?.matches.into_iter().filter(is_ours) {
-            let record = match remote.get(&format!("/api/matches/{}", game.match_id)) {
+            let record: MatchSummary = match remote.get(&format!("/api/matches/{}", game.match_id))
+            {
                 Err(error) if error.is(&["match_not_found"]) => continue,
                 record => record?,
             };
-            let mut seats = record["players"].as_array().into_iter().flatten();
-            if seats.any(|seat| seat["id"] == opponent) {
+            if record.players.iter().flatten().any(|seat| seat.player.id == opponent.id) {
                 return Ok(Some(game.match_id));
             }
         }
-        let form = json!({"gameId": variant.name(), "players": [me, opponent], "shuffle": true});
+        let form = NewMatch {
+            game_id: Some(variant.name().into()),
+            players: vec![Some(me.clone()), Some(opponent.id.clone())],
+            shuffle: true,
+            rated: Some(opponent.rated),
+            ..NewMatch::default()
+        };
         // Not repeated, as it may have been carried out: the next look at the list tells.
-        match remote.once("POST", "/api/matches", Some(&form)) {
+        match remote.post_once::<MatchSummary>("/api/matches", &form) {
             Err(error) if error.is_passing() => Ok(None),
-            answer => Ok(Some(text(&answer?, "matchId")?.into())),
+            answer => Ok(Some(answer?.match_id)),
         }
     }
 
-    fn take_up(&mut self, game: Listed) {
+    fn take_up(&mut self, game: OwnMatch) {
         self.remaining = self.remaining.saturating_sub(self.counts(&game).into());
         self.taken.insert(game.match_id.clone());
         let job = seat::Job {
@@ -322,7 +308,8 @@ impl Scheduler {
         result: Result<Option<Finished>, Error>,
     ) -> Result<(), Error> {
         let Some(game) = self.playing.remove(&id) else { return Ok(()) };
-        let is_challenge = !game.rated && matches!(self.plan.mode, Mode::Queue(_) | Mode::Wait);
+        let is_challenge =
+            !is_binding(&game) && matches!(self.plan.mode, Mode::Queue(_) | Mode::Wait);
         if self.priority(&game) == Priority::Normal {
             self.next_request = Instant::now();
         }

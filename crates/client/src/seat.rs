@@ -3,18 +3,22 @@
 
 use std::time::{Duration, Instant};
 
-use damier_core::{Color, Game, Outcome, Position, Reason, Variant};
+use damier_core::{Color, Game, Position, Reason, Variant};
 use damier_players::{Player, Seat};
 use damier_referee::{
     Action, Fault, Forfeit, Referee,
     clock::{TimeControl, parse_clock},
 };
-use damier_wire::action::ActionMessage;
-use serde_json::{Value, json};
+use damier_wire::{
+    action::ActionMessage,
+    http::{self, MatchRecord, MatchSummary, ResignationReason, Stage, Submission},
+};
+use serde::de::IgnoredAny;
+use ureq::http::Method;
 
 use crate::{
     Event, Priority,
-    remote::{Error, Remote, text},
+    remote::{Error, Remote},
     scheduler::Shared,
 };
 
@@ -59,16 +63,16 @@ struct Mirror<'a> {
     remote: &'a Remote,
     path: String,
     referee: Referee,
-    record: Value,
+    record: MatchRecord,
 }
 
 impl<'a> Mirror<'a> {
     fn open(remote: &'a Remote, path: String) -> Result<Mirror<'a>, Error> {
-        let record = remote.get(&path)?;
-        let variant: Variant = text(&record, "gameId")?.parse().map_err(strange)?;
-        let start = Position::from_fen(variant, text(&record, "startFen")?).map_err(strange)?;
-        let clock =
-            record["clock"]["control"].as_str().map_or(Ok(TimeControl::Unlimited), parse_clock);
+        let record: MatchRecord = remote.get(&path)?;
+        let variant: Variant = record.summary.game_id.parse().map_err(strange)?;
+        let start = Position::from_fen(variant, &record.start_fen).map_err(strange)?;
+        let control = record.clock.as_ref().map(|clock| clock.control.as_str());
+        let clock = control.map_or(Ok(TimeControl::Unlimited), parse_clock);
         let referee = Referee::new(Game::from(start), clock.map_err(strange)?, None);
         let mut mirror = Mirror { remote, path, referee, record };
         mirror.follow()?;
@@ -82,27 +86,25 @@ impl<'a> Mirror<'a> {
     }
 
     fn follow(&mut self) -> Result<(), Error> {
-        let (mut game, record) = (self.referee.game().clone(), &self.record);
-        for step in record["moves"].as_array().into_iter().flatten() {
-            game.play_unchecked(game.position().parse_move(text(step, "text")?).map_err(strange)?);
+        let mut game = self.referee.game().clone();
+        for step in &self.record.moves {
+            game.play_unchecked(game.position().parse_move(&step.text).map_err(strange)?);
         }
         self.referee = Referee::new(game, self.referee.time_control(), None);
         if let Some(clocks) = self.clocks() {
             self.referee.set_clocks(clocks);
         }
-        let result = &record["result"];
-        if let Some(&reason) = Reason::ALL.iter().find(|reason| result["reason"] == reason.name()) {
-            let winner = result["winnerColor"].as_str().and_then(|side| side.parse::<Color>().ok());
-            self.referee
-                .overrule(winner.map_or(Outcome::draw(reason), |w| Outcome::loss(!w, reason)));
+        if let Some(ending) = &self.record.summary.result {
+            let unknown = || strange(format!("a game ends with '{}'", ending.reason));
+            self.referee.overrule(ending.outcome(self.referee.game()).ok_or_else(unknown)?);
         }
         Ok(())
     }
 
     /// White's time and Black's, as the arena last gave them.
     fn clocks(&self) -> Option<[Duration; 2]> {
-        let clock = |side| self.record["clock"][side].as_u64().map(Duration::from_millis);
-        Some([clock("light")?, clock("dark")?])
+        let clock = self.record.clock.as_ref()?;
+        Some([clock.light, clock.dark].map(Duration::from_millis))
     }
 
     /// Takes the time that a background game has waited off its mover's clock, and caps the rest.
@@ -114,13 +116,9 @@ impl<'a> Mirror<'a> {
         }
     }
 
-    /// A field of White's player and of Black's.
-    fn players(&self, field: &str) -> [String; 2] {
-        let seats = self.record["players"].as_array().map_or(&[][..], Vec::as_slice);
-        ["light", "dark"].map(|side| {
-            let seat = seats.iter().find(|seat| seat["color"] == side);
-            seat.and_then(|seat| seat[field].as_str()).unwrap_or_default().into()
-        })
+    /// The name of a side's player.
+    fn name(&self, color: Color) -> &str {
+        self.record.summary.player(color).map_or("", |player| &player.name)
     }
 }
 
@@ -133,16 +131,19 @@ struct Side {
 
 impl Side {
     /// The player's action; a resignation that names its fault if it has failed.
-    fn act(&mut self, referee: &Referee) -> Value {
+    fn act(&mut self, referee: &Referee) -> http::Action {
         let mut ask =
             || self.player.act(referee).and_then(|action| self.player.settle().map(|()| action));
-        match self.fault.clone().map_or_else(&mut ask, Err) {
-            Ok(Action::Move(mv)) => json!(ActionMessage::of(referee.position(), mv)),
-            Ok(_) => json!({"type": "resign"}),
+        let message = match self.fault.clone().map_or_else(&mut ask, Err) {
+            Ok(Action::Move(mv)) => ActionMessage::of(referee.position(), mv),
+            Ok(_) => ActionMessage::Resign,
             Err(fault) => {
-                json!({"type": "resign", "reason": self.fault.insert(fault).reason.name()})
+                self.fault = Some(fault);
+                ActionMessage::Resign
             }
-        }
+        };
+        let reason = self.fault.as_ref().and_then(|fault| ResignationReason::of(fault.reason));
+        http::Action { message, reason }
     }
 }
 
@@ -159,13 +160,11 @@ fn is_playable(shared: &Shared, job: &Job, referee: &Referee) -> bool {
 /// Starts a player for each side that the agent has.
 fn begin(shared: &Shared, job: &Job, mirror: &Mirror) -> Vec<Side> {
     let _permit = shared.gate.acquire(job.priority);
-    let ids = mirror.players("id");
-    let names = mirror.players("name");
     let side = |color| {
         let seat = Seat {
             color,
             seed: fastrand::u64(..),
-            names: names.each_ref().map(String::as_str),
+            names: [Color::White, Color::Black].map(|color| mirror.name(color)),
             game: job.number,
             match_id: Some(&job.match_id),
         };
@@ -174,7 +173,9 @@ fn begin(shared: &Shared, job: &Job, mirror: &Mirror) -> Vec<Side> {
         let fault = checked.and_then(|()| player.begin(&seat, &mirror.referee)).err();
         Side { color, player, fault }
     };
-    let is_mine = |&color: &Color| ids[color as usize] == shared.me;
+    let is_mine = |&color: &Color| {
+        mirror.record.summary.player(color).is_some_and(|player| player.id == shared.me)
+    };
     [Color::White, Color::Black].into_iter().filter(is_mine).map(side).collect()
 }
 
@@ -183,23 +184,23 @@ pub(crate) fn play(shared: &Shared, job: &Job) -> Result<Option<Finished>, Error
     let remote = &*shared.remote;
     let id = &job.match_id;
     let path = format!("/api/matches/{id}");
-    let wait = || remote.get(&format!("{path}/state?wait=true"));
+    let wait = || remote.get::<IgnoredAny>(&format!("{path}/state?wait=true"));
     if job.accepted {
         remote.report(Event::Begun(id.clone()));
-        while remote.get(&format!("{path}/state"))?["status"] == "not_started"
-            && wait()?["status"] == "not_started"
-        {}
+        while remote.get::<MatchSummary>(&path)?.status == Stage::Open {
+            wait()?;
+        }
     } else {
         // Challenges can be made and withdrawn at any rate, so even a look at one waits its turn.
         drop(shared.gate.acquire(job.priority));
     }
     let mut mirror = Mirror::open(remote, path.clone())?;
     if !job.accepted && !is_playable(shared, job, &mirror.referee) {
-        return remote.once("DELETE", &format!("/api/invitations/{id}"), None).map(|_| None);
+        return remote.once(Method::DELETE, &format!("/api/invitations/{id}"), None).map(|()| None);
     }
     let mut sides = begin(shared, job, &mirror);
     if !job.accepted {
-        remote.post(&format!("/api/invitations/{id}/accept"), json!({}))?;
+        remote.agree(&format!("/api/invitations/{id}/accept"))?;
         remote.report(Event::Begun(id.clone()));
     }
     let outcome = loop {
@@ -219,8 +220,8 @@ pub(crate) fn play(shared: &Shared, job: &Job) -> Result<Option<Finished>, Error
         }
         let action = side.act(&mirror.referee);
         drop(permit);
-        let body = json!({"sequence": mirror.record["sequence"], "action": action});
-        match remote.post(&format!("{path}/action"), body) {
+        let body = Submission { sequence: mirror.record.sequence, action };
+        match remote.post(&format!("{path}/action"), &body) {
             // An earlier try whose answer was lost has been played, or the game has ended.
             Err(error) if !error.is(&["stale_sequence", "game_already_over"]) => return Err(error),
             _ => {}
@@ -233,7 +234,7 @@ pub(crate) fn play(shared: &Shared, job: &Job) -> Result<Option<Finished>, Error
     let color = sides.first().ok_or_else(|| strange("we are not among the players"))?.color;
     Ok(Some(Finished {
         match_id: id.clone(),
-        opponent: mirror.players("name")[!color as usize].clone(),
+        opponent: mirror.name(!color).into(),
         outcome: match outcome.winner() {
             None if outcome.reason() == Reason::Void => "void",
             None => "draw",

@@ -11,7 +11,7 @@ use std::{
 };
 
 use damier_client::{
-    Bridge, Challenges, Error, Event, Identity, LocalPlayer, Mode, Plan, Priority,
+    Bridge, Challenges, Error, Event, Identity, LocalPlayer, Mode, Opponent, Plan, Priority,
 };
 use damier_core::{Game, Reason, notation::Style};
 use damier_players::{Player, Seat};
@@ -128,7 +128,8 @@ impl Client {
         let mode = match (mode.0.as_str(), mode.1) {
             ("match", id) => Mode::Match(id),
             ("tournament", id) => Mode::Tournament(id),
-            ("against", opponent) => Mode::Against(variant, opponent),
+            ("against", id) => Mode::Against(variant, Opponent { id, rated: false }),
+            ("rated", id) => Mode::Against(variant, Opponent { id, rated: true }),
             ("wait", _) => Mode::Wait,
             _ => Mode::Queue(variant),
         };

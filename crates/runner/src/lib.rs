@@ -10,7 +10,6 @@ mod openings;
 pub mod rate;
 mod resume;
 pub mod scale;
-mod schedule;
 mod tags;
 mod torn;
 mod worker;
@@ -19,6 +18,5 @@ pub use self::{
     driver::{Host, drive},
     matches::{Files, Finished, MakePairing, Match, MatchError, Observer},
     openings::{MAX_RANDOM_PLIES, Openings},
-    schedule::{Fixture, Schedule},
     worker::{Adjudication, Cluster, Lineup, LocalWorker, MakePlayer, Worker},
 };

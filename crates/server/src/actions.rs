@@ -7,15 +7,15 @@ use std::{
 };
 
 use axum::http::StatusCode;
-use damier_core::{Color, Reason, rules};
+use damier_core::{Color, rules};
 use damier_referee::Action;
-use damier_wire::action::{self, ActionMessage};
-use serde::Deserialize;
+use damier_wire::{
+    action::{self, ActionMessage},
+    http::{self, Player, Submission},
+};
 use serde_json::Value;
-use utoipa::ToSchema;
 
 use crate::{
-    agents::Player,
     app::{App, blocking},
     error::{ApiError, Result},
     game::{self, Match},
@@ -23,54 +23,28 @@ use crate::{
     writer::Update,
 };
 
-/// The reasons that a resignation may give: a bridge reports its program's fault so.
-const FAULTS: [Reason; 4] = [Reason::Crash, Reason::Time, Reason::IllegalMove, Reason::Abandoned];
-
-#[derive(Clone, Deserialize, ToSchema)]
-pub(crate) struct Submission {
-    /// That of the state which this answers.
-    sequence: usize,
-    /// On a WebSocket it is called `payload`.
-    #[serde(alias = "payload")]
-    action: ActionMessage,
-}
-
 /// An action as it came in. What is wrong with it is told only after who may send it.
 #[derive(Clone)]
 pub(crate) struct Attempt {
     submission: std::result::Result<Submission, String>,
-    /// The `reason` of a resignation, if it is a fault.
-    fault: Option<Reason>,
     /// The clock stops here, however long the judging and the disk take.
     received: Instant,
 }
 
 impl Attempt {
     /// Reads the body of a request.
-    pub(crate) fn read(json: &[u8]) -> Attempt {
-        Attempt::of(guard::parse(json), Instant::now())
+    pub(crate) fn read(json: &[u8], received: Instant) -> Attempt {
+        Attempt { submission: guard::parse(json), received }
     }
 
     /// Reads a message on a WebSocket.
-    pub(crate) fn read_message(json: &[u8]) -> Attempt {
-        let received = Instant::now();
+    pub(crate) fn read_message(json: &[u8], received: Instant) -> Attempt {
         let typed = |message: Value| match message["type"] == "action" {
             true => Ok(message),
             false => Err(r#"a message is {"type": "action", "sequence", "payload"}"#.into()),
         };
-        Attempt::of(guard::parse(json).and_then(typed), received)
-    }
-
-    fn of(message: std::result::Result<Value, String>, received: Instant) -> Attempt {
-        let gives = |message: &Value, reason: &Reason| {
-            ["action", "payload"].iter().any(|field| message[field]["reason"] == reason.name())
-        };
-        let fault = |message| FAULTS.into_iter().find(|reason| gives(message, reason));
-        Attempt {
-            fault: message.as_ref().ok().and_then(fault),
-            submission: message.and_then(guard::from_value),
-            received,
-        }
+        let submission = guard::parse(json).and_then(typed).and_then(guard::from_value);
+        Attempt { submission, received }
     }
 }
 
@@ -124,31 +98,32 @@ pub(crate) async fn submit(
     }
 }
 
-fn judge(seen: Arc<Match>, color: Color, attempt: Attempt) -> Result<Update> {
+/// The match after an attempt, or why it is refused.
+pub(crate) fn judge(seen: Arc<Match>, color: Color, attempt: Attempt) -> Result<Update> {
     if let Some(outcome) = seen.referee.outcome() {
         return Err(ApiError::bad("game_already_over", outcome));
     }
     let position = seen.referee.position();
     let invalid = |details| ApiError::bad("invalid_action", details);
-    let Submission { sequence, action } =
+    let Submission { sequence, action: http::Action { message, reason } } =
         attempt.submission.map_err(|why| invalid(action::unreadable(position, why)))?;
     let current = seen.sequence();
     if sequence != current {
         let details = format!("the match is at sequence {current}: fetch its state");
         let stale = ApiError::new(StatusCode::CONFLICT, "stale_sequence", details);
-        return Err(ApiError { current_sequence: Some(current), ..stale });
+        return Err(stale.at_sequence(current));
     }
     if !seen.has_begun() {
         return Err(ApiError::bad("not_your_turn", "the match waits for its other player"));
     }
-    if color != seen.turn() && !matches!(action, ActionMessage::Resign) {
+    if color != seen.turn() && !matches!(message, ActionMessage::Resign) {
         return Err(ApiError::bad("not_your_turn", "your opponent is to move"));
     }
-    let action = action.resolve(position).map_err(invalid)?;
+    let action = message.resolve(position).map_err(invalid)?;
     let mut next = Match::clone(&seen);
     next.accept(seen.ids()[color as usize]);
-    if let Some(fault) = attempt.fault.filter(|_| action == Action::Resign) {
-        next.referee.forfeit(color, fault);
+    if let Some(reason) = reason.filter(|_| action == Action::Resign) {
+        next.referee.forfeit(color, reason.into());
     }
     let took = match seen.is_timed() {
         true => attempt.received.saturating_duration_since(seen.turn_began),

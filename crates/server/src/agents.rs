@@ -2,10 +2,9 @@
 
 use std::{collections::HashMap, sync::Arc, time::Instant};
 
+use damier_wire::http::{Player, Role};
 use parking_lot::Mutex;
-use serde::Serialize;
 use sha2::{Digest, Sha256};
-use utoipa::ToSchema;
 
 use crate::{
     config::{CONNECTED_FOR, QUEUE_PATIENCE, TAKES_CHALLENGES_FOR},
@@ -26,45 +25,10 @@ pub(crate) fn token<const BYTES: usize>() -> Result<String> {
     Ok(hex::encode(bytes))
 }
 
-/// What sort of player it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Role {
-    Agent,
-    Guest,
-    BuiltIn,
-}
-
-/// An agent, a guest or a built-in player.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
-pub(crate) struct Player {
-    /// For a built-in player, its text, such as `engine:level=3`.
-    pub(crate) id: String,
-    pub(crate) name: String,
-    pub(crate) kind: Role,
-}
-
-impl Player {
-    pub(crate) const AGENT_PREFIX: &str = "agent_";
-    pub(crate) const GUEST_PREFIX: &str = "guest_";
-
-    pub(crate) fn new(id: String, name: String) -> Player {
-        Player { kind: Player::role_of(&id), id, name }
-    }
-
-    pub(crate) fn role_of(id: &str) -> Role {
-        match id {
-            _ if id.starts_with(Player::AGENT_PREFIX) => Role::Agent,
-            _ if id.starts_with(Player::GUEST_PREFIX) => Role::Guest,
-            _ => Role::BuiltIn,
-        }
-    }
-
-    /// Refuses a guest, who has no name to be rated under.
-    pub(crate) fn must_be_rated(&self) -> Result<()> {
-        let details = "rated games are for agents: register with POST /api/agents";
-        if self.kind == Role::Guest { Err(ApiError::forbidden("guest", details)) } else { Ok(()) }
-    }
+/// Refuses a guest, who has no name to be rated under.
+pub(crate) fn must_be_rated(player: &Player) -> Result<()> {
+    let details = "rated games are for agents: register with POST /api/agents";
+    if player.kind == Role::Guest { Err(ApiError::forbidden("guest", details)) } else { Ok(()) }
 }
 
 /// The players that have been heard from lately. It also spares their requests a query.

@@ -1,15 +1,20 @@
 //! The built-in players: which may be asked for, and how they get their turns.
 
-use std::{io, sync::Arc, time::Duration};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    io,
+    sync::Arc,
+    time::Duration,
+};
 
 use damier_core::text::excerpt;
 use damier_engine::{Engine, Limits};
 use damier_players::{self as players, EngineOptions, Kind, LaunchOptions, PlayerSpec, Seat};
 use damier_referee::{Action, Referee, clock::TimeControl};
+use damier_wire::http::{Player, Role};
 
 use crate::{
     actions,
-    agents::{Player, Role},
     app::App,
     config::{BOT_NODES_PER_SECOND, MAX_BOT_DEPTH, MAX_BOT_SIMULATIONS, MAX_BOT_TIME},
     error::{ApiError, Result},
@@ -63,8 +68,15 @@ pub(crate) fn named(text: &str) -> Result<Player> {
     Ok(Player::new(id, name))
 }
 
-/// Each thread keeps an engine, for its memory.
-type Thinkers = WorkerPool<Option<Engine>>;
+/// What a thread keeps between moves, so as not to set up its memory for each.
+#[derive(Default)]
+struct Searchers {
+    engine: Option<Engine>,
+    /// By their numbers.
+    levels: HashMap<u8, Box<dyn players::Player>>,
+}
+
+type Thinkers = WorkerPool<Searchers>;
 
 /// Threads by the wait that a game can bear, so that quick players never wait behind slow ones, and
 /// no person or agent behind games that built-in players have among themselves.
@@ -101,8 +113,8 @@ impl Bots {
             (false, true) => &self.slow,
             (false, false) => &self.background,
         };
-        pool.run(move |engine, _| {
-            let (action, took) = choose(engine, &spec, &seen).ok_or_else(ApiError::internal)?;
+        pool.run(move |searchers, _| {
+            let (action, took) = choose(searchers, &spec, &seen).ok_or_else(ApiError::internal)?;
             let next = actions::after(Match::clone(&seen), seen.turn(), action, took)?;
             Ok(Update::new(seen, next))
         })
@@ -110,37 +122,43 @@ impl Bots {
     }
 }
 
+/// What a player does in a local game without a clock.
+fn ask(player: &mut dyn players::Player, game: &Match, cutoff: Option<Duration>) -> Option<Action> {
+    let time = cutoff.map(TimeControl::MoveTime).unwrap_or_default();
+    let referee = Referee::new(game.referee.game().clone(), time, None);
+    let seed = fastrand::u64(..);
+    let seat = Seat { color: game.turn(), seed, names: game.ids(), game: 1, match_id: None };
+    player.begin(&seat, &referee).ok()?;
+    player.act(&referee).ok()
+}
+
 /// An action, and the time to charge for it. Neither depends on how busy the machine is.
 fn choose(
-    engine: &mut Option<Engine>,
+    searchers: &mut Searchers,
     spec: &PlayerSpec,
     game: &Match,
 ) -> Option<(Action, Duration)> {
-    let board = game.referee.game();
-    let seed = fastrand::u64(..);
     // In a heavy position, nodes say nothing of the time.
     let cutoff = game.is_heavy.then_some(MAX_BOT_TIME);
+    let build = || spec.build(&LaunchOptions::default());
     let Kind::Engine(options) = &spec.kind else {
-        let mut player = spec.build(&LaunchOptions::default())?;
-        let referee = Referee::new(
-            board.clone(),
-            cutoff.map(TimeControl::MoveTime).unwrap_or_default(),
-            None,
-        );
-        let seat = Seat { color: game.turn(), seed, names: game.ids(), game: 1, match_id: None };
-        player.begin(&seat, &referee).ok()?;
-        return Some((player.act(&referee).ok()?, Duration::ZERO));
+        return Some((ask(&mut *build()?, game, cutoff)?, Duration::ZERO));
     };
-    let engine = engine.get_or_insert_with(|| Engine::new(1));
-    engine.new_game(seed);
-    if let Some(level) = options.level.filter(|level| level.depth().is_some()) {
-        return Some((Action::Move(engine.play_at(level, board, cutoff)?), Duration::ZERO));
+    // Where its fixed rating counts, not even the highest level is hurried by a clock.
+    if let Some(level) = options.level.filter(|level| level.depth().is_some() || game.rated) {
+        let player = match searchers.levels.entry(level.number()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(build()?),
+        };
+        return Some((ask(&mut **player, game, cutoff)?, Duration::ZERO));
     }
+    let engine = searchers.engine.get_or_insert_with(|| Engine::new(1));
+    engine.new_game(fastrand::u64(..));
     let time = players::time_for_move(&game.referee).unwrap_or(MAX_BOT_TIME).min(MAX_BOT_TIME);
     let nodes = Some((time.as_secs_f64() * BOT_NODES_PER_SECOND) as u64 + 1);
     let limits =
         Limits { depth: options.depth, nodes, time: cutoff, hurry: true, ..Limits::default() };
-    let found = engine.play(board, limits, &mut ())?;
+    let found = engine.play(game.referee.game(), limits, &mut ())?;
     let took = Duration::from_secs_f64(found.nodes as f64 / BOT_NODES_PER_SECOND);
     Some((Action::Move(found.best()), took.min(time)))
 }
@@ -154,7 +172,7 @@ pub(crate) async fn attend(app: App, mut feed: Feed) {
             changed = feed.changed() => if changed.is_ok() { continue } else { return },
         };
         let update = thought.unwrap_or_else(|error| {
-            tracing::error!(id = seen.id, details = error.details, "a built-in player failed");
+            tracing::error!(id = seen.id, details = error.body.details, "a built-in player failed");
             Update::new(seen.clone(), seen.voided())
         });
         if !seen.pace.is_zero() {

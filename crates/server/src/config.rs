@@ -36,6 +36,10 @@ pub(crate) const MAX_MOVES: usize = 2000;
 pub(crate) const MAX_PAGE: u32 = 200;
 pub(crate) const MAX_ENTRANTS: usize = 64;
 pub(crate) const MAX_TOURNAMENT_GAMES: u64 = 10_000;
+/// The different openings of a tournament.
+pub(crate) const MAX_OPENINGS: usize = 200;
+/// The most random plies after which a game is still rated.
+pub(crate) const MAX_RATED_PLIES: u32 = 12;
 /// Games between built-in players in the unfinished tournaments of one creator, and of all.
 pub(crate) const MAX_BUILT_IN_GAMES: u32 = 2_500;
 pub(crate) const MAX_BUILT_IN_GAMES_IN_ALL: u32 = 10_000;
@@ -56,6 +60,8 @@ pub(crate) const MAX_ANALYSIS: Duration = Duration::from_secs(2);
 /// The longest work on a line of moves, and on a PDN file.
 pub(crate) const MAX_REPLAY: Duration = Duration::from_millis(750);
 pub(crate) const MAX_IMPORT: Duration = Duration::from_secs(5);
+/// The longest work on a tournament's openings.
+pub(crate) const MAX_OPENINGS_WORK: Duration = Duration::from_secs(20);
 
 /// A server's settings.
 #[derive(Clone, Debug)]

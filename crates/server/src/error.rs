@@ -5,42 +5,37 @@ use axum::{
     http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
-use serde::Serialize;
-use utoipa::ToSchema;
+use damier_wire::http;
 
 pub(crate) type Result<T> = std::result::Result<T, ApiError>;
 
 /// A refusal. Nothing has changed.
-#[derive(Clone, Debug, Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug)]
 pub(crate) struct ApiError {
-    #[serde(skip)]
     pub(crate) status: StatusCode,
-    /// A code for programs, such as `invalid_action`.
-    pub(crate) error: &'static str,
-    /// What is wrong and what is allowed.
-    pub(crate) details: String,
-    /// With `stale_sequence`: the sequence to answer.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) current_sequence: Option<usize>,
-    /// With `illegal_move`: the rule that the move breaks.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) rule: Option<String>,
-    /// With status 429: the milliseconds to wait before the next try.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) retry_after_ms: Option<u64>,
+    pub(crate) body: http::ApiError,
 }
 
 impl ApiError {
     pub(crate) fn new(status: StatusCode, error: &'static str, details: impl ToString) -> ApiError {
-        ApiError {
-            status,
-            error,
-            details: details.to_string(),
-            current_sequence: None,
-            rule: None,
-            retry_after_ms: None,
-        }
+        let details = details.to_string();
+        let body = http::ApiError { error: error.into(), details, ..http::ApiError::default() };
+        ApiError { status, body }
+    }
+
+    pub(crate) fn at_sequence(mut self, current: usize) -> ApiError {
+        self.body.current_sequence = Some(current);
+        self
+    }
+
+    pub(crate) fn with_rule(mut self, rule: Option<String>) -> ApiError {
+        self.body.rule = rule;
+        self
+    }
+
+    pub(crate) fn retry_after(mut self, milliseconds: Option<u64>) -> ApiError {
+        self.body.retry_after_ms = milliseconds;
+        self
     }
 
     pub(crate) fn bad(error: &'static str, details: impl ToString) -> ApiError {
@@ -64,8 +59,7 @@ impl ApiError {
     }
 
     pub(crate) fn too_many(error: &'static str, details: impl ToString) -> ApiError {
-        let refusal = ApiError::new(StatusCode::TOO_MANY_REQUESTS, error, details);
-        ApiError { retry_after_ms: Some(1000), ..refusal }
+        ApiError::new(StatusCode::TOO_MANY_REQUESTS, error, details).retry_after(Some(1000))
     }
 
     pub(crate) fn no_match() -> ApiError {
@@ -91,7 +85,7 @@ impl From<rusqlite::Error> for ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        let mut response = (self.status, Json(&self)).into_response();
+        let mut response = (self.status, Json(self.body)).into_response();
         let (name, value) = match self.status {
             StatusCode::UNAUTHORIZED => (header::WWW_AUTHENTICATE, "Bearer"),
             StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {

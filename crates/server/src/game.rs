@@ -6,14 +6,16 @@ use std::{
 };
 
 use damier_core::{Color, Game, Outcome, Position, Reason, Variant};
-use damier_referee::{Referee, clock::TimeControl};
-use damier_wire::view::turn_number;
+use damier_referee::Referee;
+use damier_wire::{
+    http::{Player, Role},
+    view::turn_number,
+};
 use parking_lot::Mutex;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::{
-    agents::{Player, Role},
     config::GUEST_PATIENCE,
     error::{ApiError, Result},
 };
@@ -167,10 +169,16 @@ impl Match {
         side.ok_or_else(|| ApiError::forbidden("not_a_player", "you do not play in this match"))
     }
 
-    /// What a clock shows now.
-    pub(crate) fn clock(&self, color: Color) -> Option<Duration> {
+    /// Whether it is a rated game that its player has asked for, and so cannot be walked out of.
+    pub(crate) fn is_rated_challenge(&self) -> bool {
+        self.rated && self.creator.is_some()
+    }
+
+    /// What a clock shows.
+    pub(crate) fn clock(&self, color: Color, now: Instant) -> Option<Duration> {
         let runs = color == self.turn() && self.is_timed();
-        let used = if runs { self.turn_began.elapsed() } else { Duration::ZERO };
+        let used =
+            if runs { now.saturating_duration_since(self.turn_began) } else { Duration::ZERO };
         Some(self.referee.clock(color)?.saturating_sub(used))
     }
 
@@ -183,6 +191,10 @@ impl Match {
         };
         let (allowed, reason) = match self.referee.time_to_flag() {
             _ if !self.is_timed() => (patience, Reason::Void),
+            // Or a long clock would keep the games that are lost off the record.
+            Some(left) if left > patience && self.is_rated_challenge() => {
+                (patience, Reason::Abandoned)
+            }
             Some(left) => (left, Reason::Time),
             None => (patience, Reason::Abandoned),
         };
@@ -211,23 +223,4 @@ impl Match {
         game.referee.overrule(Outcome::draw(Reason::Void));
         game
     }
-}
-
-/// A time control's base and increment in milliseconds, if it is a clock.
-pub(crate) fn clock_millis(time: TimeControl) -> Option<(i64, i64)> {
-    let TimeControl::Clock { base, increment, .. } = time else { return None };
-    Some((base.as_millis() as i64, increment.as_millis() as i64))
-}
-
-/// The inverse of [`clock_millis`].
-pub(crate) fn clock_from(base: Option<i64>, increment: Option<i64>) -> TimeControl {
-    base.zip(increment).map_or(TimeControl::Unlimited, |(base, increment)| TimeControl::Clock {
-        base: millis(base),
-        increment: millis(increment),
-        moves: None,
-    })
-}
-
-pub(crate) fn millis(count: i64) -> Duration {
-    Duration::from_millis(count.unsigned_abs())
 }

@@ -13,6 +13,7 @@ pub mod config;
 mod error;
 mod game;
 mod guard;
+mod levels;
 mod listen;
 mod logging;
 mod messages;
@@ -22,6 +23,10 @@ mod registry;
 mod routes;
 mod rulebook;
 mod store;
+#[cfg(test)]
+mod tests;
+mod time;
+mod tournament;
 mod writer;
 
 pub use self::{

@@ -10,6 +10,7 @@ use std::{
 };
 
 use axum::{Router, extract::Request};
+use damier_wire::http::Role;
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use parking_lot::Mutex;
@@ -24,7 +25,7 @@ use tower_service::Service;
 
 use crate::{
     Config,
-    agents::{Presence, Role},
+    agents::Presence,
     app::{App, Shared},
     bots::{self, Bots},
     config::{MAX_BODY, SLOW_CLIENT},
@@ -32,6 +33,7 @@ use crate::{
     pool::WorkerPool,
     registry::{Feed, Registry},
     routes, store,
+    time::Moment,
     writer::Writer,
 };
 
@@ -80,8 +82,15 @@ impl Server {
             store::open(&config.db).map_err(|error| unusable(error.to_string()))?;
         let (registry, presence) = (Arc::new(Registry::default()), Arc::new(Presence::new()));
         let (begun, new_matches) = mpsc::unbounded_channel();
-        let writer = Writer::open(database, &config, registry.clone(), presence.clone(), begun)
-            .map_err(|error| unusable(error.details))?;
+        let writer = Writer::open(
+            database,
+            &config,
+            registry.clone(),
+            presence.clone(),
+            begun,
+            Box::new(Moment::now),
+        )
+        .map_err(|error| unusable(error.body.details))?;
         let (handle, writer) = writer.spawn()?;
         let cores = thread::available_parallelism().map_or(1, usize::from);
         let app = Arc::new(Shared {

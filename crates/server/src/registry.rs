@@ -7,64 +7,51 @@ use std::{
     time::SystemTime,
 };
 
+use damier_wire::http::{OwnMatch, Player, Role};
 use parking_lot::Mutex;
-use serde::Serialize;
 use tokio::sync::watch;
-use utoipa::ToSchema;
 
-use crate::{
-    agents::{Player, Role},
-    config::MAX_UNANSWERED,
-    game::Match,
-};
+use crate::{config::MAX_UNANSWERED, game::Match};
 
 pub(crate) type Feed = watch::Receiver<Arc<Match>>;
 
 /// An unfinished match of one player.
-#[derive(Clone, Debug, Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct OwnMatch {
-    pub(crate) match_id: String,
-    pub(crate) game_id: &'static str,
-    /// False for an invitation.
-    pub(crate) begun: bool,
-    /// False for a challenge or an invitation that you have not taken up.
-    accepted: bool,
-    rated: bool,
-    tournament_id: Option<String>,
-    /// Null if the queue or a tournament made it.
-    created_by: Option<Player>,
-    #[serde(skip)]
+pub(crate) struct Entry {
+    pub(crate) own: OwnMatch,
     pub(crate) is_listed: bool,
-    #[serde(skip)]
     pub(crate) created: SystemTime,
 }
 
 /// All of a player's unfinished matches, by their numbers.
 #[derive(Default)]
-pub(crate) struct OwnMatches(BTreeMap<i64, OwnMatch>);
+pub(crate) struct OwnMatches(BTreeMap<i64, Entry>);
 
 impl OwnMatches {
     /// Those that it has accepted, and a bounded number of the others: each creator's first, then
     /// each one's second and so on, so that a flood from one hides nobody else's.
-    pub(crate) fn shown(&self) -> Vec<&OwnMatch> {
+    pub(crate) fn shown(&self) -> Vec<&Entry> {
         let mut counts = HashMap::new();
         let mut unanswered = Vec::new();
-        for (number, game) in self.0.iter().filter(|(_, game)| !game.accepted) {
-            let count = counts.entry(game.created_by.as_ref().map(|by| &by.id)).or_insert(0);
+        for (number, game) in self.0.iter().filter(|(_, game)| !game.own.accepted) {
+            let count = counts.entry(game.own.created_by.as_ref().map(|by| &by.id)).or_insert(0);
             *count += 1;
             unanswered.push((*count, number));
         }
         unanswered.sort_unstable();
         let unanswered = unanswered.iter().take(MAX_UNANSWERED).map(|(_, number)| &self.0[number]);
-        self.0.values().filter(|game| game.accepted).chain(unanswered).collect()
+        self.0.values().filter(|game| game.own.accepted).chain(unanswered).collect()
+    }
+
+    /// The same as it is sent.
+    pub(crate) fn messages(&self) -> Vec<OwnMatch> {
+        self.shown().into_iter().map(|entry| entry.own.clone()).collect()
     }
 
     /// Changes when what is shown does.
     pub(crate) fn version(&self) -> String {
         let mut hasher = DefaultHasher::new();
         for game in self.shown() {
-            (&game.match_id, game.begun, game.accepted).hash(&mut hasher);
+            (&game.own.match_id, game.own.begun, game.own.accepted).hash(&mut hasher);
         }
         format!("{:016x}", hasher.finish())
     }
@@ -106,16 +93,17 @@ impl Registry {
         self.edit_lists(game, |list, accepted| {
             let own = OwnMatch {
                 match_id: game.id.clone(),
-                game_id: game.variant().name(),
+                game_id: game.variant().name().into(),
                 begun: game.has_begun(),
                 accepted,
                 rated: game.rated,
                 tournament_id: game.tournament.clone(),
                 created_by: game.creator.clone(),
-                is_listed: game.is_accepted(),
-                created: game.created,
             };
-            list.0.insert(game.number, own);
+            list.0.insert(
+                game.number,
+                Entry { own, is_listed: game.is_accepted(), created: game.created },
+            );
         });
         (game.has_begun() && !had_begun).then(|| sender.subscribe())
     }
@@ -124,7 +112,7 @@ impl Registry {
         self.matches.lock().remove(&game.id);
         self.edit_lists(game, |list, _| {
             // A deleted match's number can be given out again.
-            if list.0.get(&game.number).is_some_and(|own| own.match_id == game.id) {
+            if list.0.get(&game.number).is_some_and(|entry| entry.own.match_id == game.id) {
                 list.0.remove(&game.number);
             }
         });

@@ -1,6 +1,6 @@
 /** Requests to the arena, and this browser's guest key. */
 
-/** @import { Match } from "./types.js" */
+/** @import { MatchRecord } from "./types.js" */
 import { h, sleep } from "./dom.js";
 
 const RETRY = 1000;
@@ -122,11 +122,11 @@ export function unless(...codes) {
 
 /**
  * Reports every change of a match until it ends, and reconnects as often as it takes.
- * @param {Match} match
- * @param {(match: Match) => void} report
+ * @param {MatchRecord} match
+ * @param {(match: MatchRecord) => void} report
  */
 export async function follow(match, report) {
-  /** @param {Match} news */
+  /** @param {MatchRecord} news */
   const take = (news) => {
     match = { ...news, moves: [...match.moves.slice(0, news.movesFrom), ...news.moves] };
     report(match);

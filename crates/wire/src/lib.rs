@@ -4,5 +4,6 @@
 
 pub mod action;
 pub mod course;
+pub mod http;
 pub mod hub;
 pub mod view;

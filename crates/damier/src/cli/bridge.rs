@@ -10,8 +10,8 @@ use std::{
 };
 
 use damier_client::{
-    Bridge, Challenges, Error, Event, Finished, Identity, KeyFile, LocalPlayer, Mode, Plan,
-    Priority,
+    Bridge, Challenges, Error, Event, Finished, Identity, KeyFile, LocalPlayer, Mode, Opponent,
+    Plan, Priority,
 };
 use damier_core::{Game, Reason, Variant, text::excerpt};
 use damier_players::{Kind, LaunchOptions, Player, PlayerSpec, Seat};
@@ -39,6 +39,7 @@ const SIGNAL_POLL: Duration = Duration::from_millis(50);
 const EXAMPLES: &str = "Examples:
   damier bridge http://127.0.0.1:8032 'json,name=ann:python3 bot.py'
   damier bridge http://127.0.0.1:8032 engine --against greedy --games 2
+  damier bridge http://127.0.0.1:8032 mcts,name=monte --against engine:level=4 --rated --games 40
   damier bridge https://arena.example 'course:java Player' --key KEY --tournament ID";
 
 /// Play on an arena with a local player
@@ -67,9 +68,13 @@ pub(super) struct Args {
     #[arg(long, value_name = "ID", group = "mode")]
     tournament: Option<String>,
 
-    /// Play unrated games against this agent's id or built-in player, instead of queueing
+    /// Play against this agent's id or built-in player, instead of queueing
     #[arg(long, value_name = "PLAYER", group = "mode")]
     against: Option<String>,
+
+    /// Make the games of --against rated; it must name a level, such as engine:level=3
+    #[arg(long, requires = "against", conflicts_with_all = ["match_id", "tournament", "wait"])]
+    rated: bool,
 
     /// Do not queue: only play the games that others begin with this agent
     #[arg(long, group = "mode")]
@@ -91,9 +96,10 @@ pub(super) struct Args {
 impl Args {
     fn mode(&self) -> Mode {
         let variant = self.variant.unwrap_or_default();
+        let against = |id| Mode::Against(variant, Opponent { id, rated: self.rated });
         (self.match_id.clone().map(Mode::Match))
             .or(self.tournament.clone().map(Mode::Tournament))
-            .or(self.against.clone().map(|opponent| Mode::Against(variant, opponent)))
+            .or(self.against.clone().map(against))
             .unwrap_or(if self.wait { Mode::Wait } else { Mode::Queue(variant) })
     }
 

@@ -4,10 +4,12 @@
 //! colours swapped. Its two games are not independent, so errors computed from single games are
 //! wrong.
 
+mod glicko;
 mod performance;
 mod rating;
 mod sprt;
 
+pub use glicko::Glicko;
 pub use performance::{Encounter, performance};
 pub use rating::{Rating, lead, ratings};
 pub use sprt::{Sprt, Verdict};

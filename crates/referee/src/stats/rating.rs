@@ -3,7 +3,7 @@
 use super::{ELO_PER_LOGIT, Tally, expected_score};
 
 /// Standard errors in a 95% interval.
-const Z_95: f64 = 1.959_964;
+pub(super) const Z_95: f64 = 1.959_964;
 /// Each player is given this many drawn games, spread over its opponents, so that a perfect score
 /// has a finite rating.
 const PRIOR_GAMES: f64 = 0.5;

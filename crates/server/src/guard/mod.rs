@@ -16,6 +16,7 @@ use axum::{
     middleware::Next,
     response::{IntoResponse, Response},
 };
+use damier_wire::http::Player;
 
 use self::origin::Site;
 pub(crate) use self::{
@@ -24,7 +25,7 @@ pub(crate) use self::{
 };
 use crate::{
     Config,
-    agents::{self, KeyHash, Player},
+    agents::{self, KeyHash},
     app::App,
     config::DEFAULT_OPEN_GAMES,
     error::{ApiError, Result},

@@ -33,7 +33,7 @@ fn count<K: Clone + Eq + Hash>(
     limiter.check_key(key).map_err(|refused| {
         let wait = refused.wait_time_from(limiter.clock().now());
         let retry_after_ms = Some(wait.as_millis() as u64 + 1);
-        ApiError { retry_after_ms, ..ApiError::too_many("rate_limited", limit()) }
+        ApiError::too_many("rate_limited", limit()).retry_after(retry_after_ms)
     })
 }
 

@@ -1,6 +1,6 @@
 //! A match as one of its players sees it.
 
-use std::time::{Duration, Instant, SystemTime};
+use std::time::Duration;
 
 use damier_core::{Color, Reason};
 use damier_wire::view::{ClockView, View};
@@ -11,6 +11,7 @@ use super::timestamp;
 use crate::{
     game::{Match, RatingChange},
     guard::Client,
+    time::Moment,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
@@ -96,24 +97,25 @@ impl PlayerState {
         color: Color,
         client: &Client,
         abandon_after: Duration,
+        now: Moment,
     ) -> PlayerState {
         let status = Status::of(game, game.ids()[color as usize]);
         let mut view = View::of(&game.referee, color, game.ids(), &game.id);
-        let millis = |color| Some(game.clock(color)?.as_millis() as u64);
+        let millis = |color| Some(game.clock(color, now.instant)?.as_millis() as u64);
         view.clock =
             millis(color).zip(millis(!color)).map(|(you, opponent)| ClockView { you, opponent });
         if status == Status::NotStarted {
             (view.is_your_turn, view.legal_moves) = (false, None);
         }
         let deadline = game.deadline(abandon_after).filter(|_| status == Status::YourTurn);
-        let left = deadline.map(|(end, _)| end.saturating_duration_since(Instant::now()));
+        let left = deadline.map(|(end, _)| end.saturating_duration_since(now.instant));
         PlayerState {
             status,
             match_id: game.id.clone(),
             game_id: game.variant().name(),
             sequence: game.sequence(),
             view,
-            turn_ends_at: left.map(|left| timestamp(SystemTime::now() + left)),
+            turn_ends_at: left.map(|left| timestamp(now.date + left)),
             end: GameOver::of(game, color, client),
         }
     }

@@ -3,18 +3,19 @@
 use std::collections::HashSet;
 
 use axum::{Json, extract::State, http::StatusCode};
+use damier_wire::http::{Credentials, MatchList, Player, Registration, Role};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::{
-    agents::{Player, Role, hash, token},
+    agents::{hash, token},
     app::App,
     error::{ApiError, Result},
     guard::{Caller, Client, Id, Payload, Query},
     messages::{page_size, timestamp},
     names,
-    registry::{OwnMatch, OwnMatches},
+    registry::OwnMatches,
     store::{self, matches::Filter},
 };
 
@@ -28,28 +29,9 @@ pub(super) fn routes() -> OpenApiRouter<App> {
 }
 
 #[derive(Deserialize, ToSchema)]
-struct Registration {
-    /// Unlike any other player's, in letter case and in look.
-    name: String,
-    /// What the agent runs on.
-    model: Option<String>,
-    /// The host's registration secret, if it has set one.
-    secret: Option<String>,
-}
-
-#[derive(Deserialize, ToSchema)]
 struct GuestRegistration {
     /// The host's registration secret, if it has set one.
     secret: Option<String>,
-}
-
-#[derive(Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-struct Credentials {
-    id: String,
-    name: String,
-    /// Shown only this once.
-    api_key: String,
 }
 
 type Created = (StatusCode, Json<Credentials>);
@@ -141,12 +123,6 @@ struct MatchesQuery {
     takes_challenges: Option<bool>,
 }
 
-#[derive(Serialize, ToSchema)]
-struct MatchList {
-    matches: Vec<OwnMatch>,
-    version: String,
-}
-
 /// Your unfinished matches, and up to 100 challenges and invitations that wait for your answer.
 #[utoipa::path(get, path = "/api/agents/me/matches", params(MatchesQuery), security(("key" = [])), responses((status = 200, body = MatchList)))]
 async fn my_matches(
@@ -161,15 +137,12 @@ async fn my_matches(
         let known: HashSet<_> = query.known.iter().flat_map(|ids| ids.split(',')).collect();
         let has_news = |list: &OwnMatches| match &query.version {
             Some(version) => list.version() != *version,
-            None => list.shown().iter().any(|game| !known.contains(game.match_id.as_str())),
+            None => list.shown().iter().any(|game| !known.contains(game.own.match_id.as_str())),
         };
         app.hold(list.wait_for(has_news)).await;
     }
     let list = list.borrow();
-    Json(MatchList {
-        matches: list.shown().into_iter().cloned().collect(),
-        version: list.version(),
-    })
+    Json(MatchList { matches: list.messages(), version: list.version() })
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -183,7 +156,7 @@ struct HistoryQuery {
 #[serde(rename_all = "camelCase")]
 struct HistoryEntry {
     id: String,
-    game_id: &'static str,
+    game_id: String,
     /// `active` or `finished`. With your own key also `waiting`, for a challenge that is not
     /// accepted, and `not_started`, for an invitation.
     status: &'static str,
@@ -212,9 +185,9 @@ async fn match_history(
         let list = list.borrow();
         matches.extend(list.shown().iter().filter(|game| !game.is_listed).map(|game| {
             HistoryEntry {
-                id: game.match_id.clone(),
-                game_id: game.game_id,
-                status: if game.begun { "waiting" } else { "not_started" },
+                id: game.own.match_id.clone(),
+                game_id: game.own.game_id.clone(),
+                status: if game.own.begun { "waiting" } else { "not_started" },
                 created_at: timestamp(game.created),
                 finished_at: None,
             }
@@ -232,7 +205,7 @@ async fn match_history(
     matches.truncate(limit as usize - running);
     matches.extend(listed.into_iter().map(|game| HistoryEntry {
         id: game.id,
-        game_id: game.variant.name(),
+        game_id: game.variant.name().into(),
         status: if game.ended.is_some() { "finished" } else { "active" },
         created_at: timestamp(game.created),
         finished_at: game.ended.map(timestamp),

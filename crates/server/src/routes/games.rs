@@ -2,7 +2,7 @@
 
 use axum::{Json, extract::State};
 use damier_core::{Position, Variant, rules};
-use damier_wire::view::shade;
+use damier_wire::http::{Color, Leaderboard};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -11,9 +11,10 @@ use crate::{
     app::App,
     error::{ApiError, Result},
     guard::{Id, Query},
+    levels,
     messages::{page_size, variant},
     rulebook,
-    store::ratings::{self, Rating},
+    store::ratings,
 };
 
 pub(super) fn routes() -> OpenApiRouter<App> {
@@ -26,14 +27,14 @@ pub(super) fn routes() -> OpenApiRouter<App> {
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
+#[schema(as = Variant)]
 struct GameInfo {
     /// The `gameId` of other routes.
     id: &'static str,
     name: String,
     /// Rows, and columns.
     size: u8,
-    /// `dark` or `light`.
-    first_mover: &'static str,
+    first_mover: Color,
     start_fen: String,
     /// Whether its players write squares like `c3`.
     algebraic: bool,
@@ -48,7 +49,7 @@ async fn games() -> Json<Vec<GameInfo>> {
         id: variant.name(),
         name: variant.name()[..1].to_uppercase() + &variant.name()[1..],
         size: variant.size(),
-        first_mover: shade(variant.first_mover()),
+        first_mover: variant.first_mover().into(),
         start_fen: Position::new(variant).fen(),
         algebraic: rules::of(variant).algebraic,
         summary: rulebook::summary(variant),
@@ -103,12 +104,7 @@ struct LeaderboardQuery {
     offset: Option<u32>,
 }
 
-#[derive(Serialize, ToSchema)]
-struct Leaderboard {
-    ratings: Vec<Rating>,
-}
-
-/// The highest ratings.
+/// The highest ratings, and the fixed ones of the engine's levels.
 #[utoipa::path(get, path = "/api/leaderboard", params(LeaderboardQuery), responses((status = 200, body = Leaderboard)))]
 async fn leaderboard(
     State(app): State<App>,
@@ -119,10 +115,11 @@ async fn leaderboard(
         None => Variant::ALL.to_vec(),
     };
     let (limit, offset) = (page_size(query.limit)?, query.offset.unwrap_or(0));
+    let levels = variants.iter().copied().flat_map(levels::of).collect();
     let lists: Vec<_> = app
         .read(move |db| {
             variants.iter().map(|&variant| ratings::best(db, variant, limit, offset)).collect()
         })
         .await?;
-    Ok(Json(Leaderboard { ratings: lists.into_iter().flatten().collect() }))
+    Ok(Json(Leaderboard { ratings: lists.into_iter().flatten().collect(), levels }))
 }

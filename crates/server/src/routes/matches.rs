@@ -5,8 +5,7 @@ use std::time::Duration;
 use axum::{Json, extract::State, http::StatusCode};
 use damier_core::Color;
 use damier_referee::Referee;
-use serde::Deserialize;
-use utoipa::ToSchema;
+use damier_wire::http::{MatchSummary, NewMatch};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::{
@@ -15,7 +14,7 @@ use crate::{
     error::{ApiError, Result},
     game::{self, Match},
     guard::{Caller, Client, Id, Payload},
-    messages::{self, line, public::Summary},
+    messages::{self, line, public},
     store::matches::{self, Heading},
 };
 
@@ -27,30 +26,7 @@ pub(super) fn routes() -> OpenApiRouter<App> {
         .routes(routes!(cancel_invitation))
 }
 
-#[derive(Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-struct NewMatch {
-    game_id: Option<String>,
-    /// The first mover, then the other: an agent's id or a built-in player. In an invitation, null
-    /// is an empty seat.
-    players: Vec<Option<String>>,
-    /// Such as `5m` or `10s+100ms`; none by default.
-    clock: Option<String>,
-    fen: Option<String>,
-    /// Moves that have been played from there.
-    #[serde(default)]
-    moves: Vec<String>,
-    /// Draw lots for the first move.
-    #[serde(default)]
-    shuffle: bool,
-    /// The least milliseconds before each move of a built-in player, so that people can follow.
-    #[serde(default)]
-    pace: u32,
-    /// In an invitation: the id of the only one who may accept it.
-    invitee: Option<String>,
-}
-
-type Created = (StatusCode, Json<Summary>);
+type Created = (StatusCode, Json<MatchSummary>);
 
 async fn create(
     app: App,
@@ -67,12 +43,13 @@ async fn create(
     let mut players = <[_; 2]>::try_from(form.players)
         .map_err(|_| ApiError::invalid("players lists two: the first mover, then the other"))?;
     let is_set_up = form.fen.is_some() || !form.moves.is_empty();
+    let rated = form.rated == Some(true);
     let set_up = move || {
         let board = line::game(variant, form.fen.as_deref(), &form.moves)?;
         let moves = matches::move_text(&board, 0);
         let is_heavy = game::has_heavy_position(&board);
         let unseated = Match::new(Referee::new(board, clock, None), [None, None]);
-        Ok((Match { pace, is_heavy, ..unseated }, moves))
+        Ok((Match { pace, rated, is_heavy, ..unseated }, moves))
     };
     let (game, moves) =
         if is_set_up { app.replays.try_run(move |_, _| set_up()).await? } else { set_up()? };
@@ -89,12 +66,12 @@ async fn create(
         let invitee = named(form.invitee)?.map(|player| player.id);
         writer.challenge(Match { seats: [white?, black?], invitee, ..game }, &moves, &caller, limit)
     });
-    Ok((StatusCode::CREATED, Json(Heading::of(&*game.await?).into())))
+    Ok((StatusCode::CREATED, Json(public::summary(Heading::of(&*game.await?)))))
 }
 
-/// Begins an unrated match. For another agent it is a challenge: that agent's clock does not run,
-/// and the match is not listed, until it acts or accepts.
-#[utoipa::path(post, path = "/api/matches", request_body = NewMatch, security(("key" = [])), responses((status = 201, body = Summary)))]
+/// Begins a match. For another agent it is a challenge: that agent's clock does not run, and the
+/// match is not listed, until it acts or accepts.
+#[utoipa::path(post, path = "/api/matches", request_body = NewMatch, security(("key" = [])), responses((status = 201, body = MatchSummary)))]
 async fn create_match(
     State(app): State<App>,
     client: Client,
@@ -108,7 +85,7 @@ async fn create_match(
 }
 
 /// Makes an unlisted match with an empty seat. It begins when that is taken.
-#[utoipa::path(post, path = "/api/invitations", request_body = NewMatch, security(("key" = [])), responses((status = 201, body = Summary)))]
+#[utoipa::path(post, path = "/api/invitations", request_body = NewMatch, security(("key" = [])), responses((status = 201, body = MatchSummary)))]
 async fn invite(
     State(app): State<App>,
     client: Client,
@@ -122,17 +99,17 @@ async fn invite(
 }
 
 /// Takes an empty seat, or accepts a challenge.
-#[utoipa::path(post, path = "/api/invitations/{id}/accept", params(("id" = String, Path)), security(("key" = [])), responses((status = 200, body = Summary)))]
+#[utoipa::path(post, path = "/api/invitations/{id}/accept", params(("id" = String, Path)), security(("key" = [])), responses((status = 200, body = MatchSummary)))]
 async fn accept_invitation(
     State(app): State<App>,
     client: Client,
     Caller(caller): Caller,
     Id(id): Id,
-) -> Result<Json<Summary>> {
+) -> Result<Json<MatchSummary>> {
     let limit = client.open_games(&app.config);
     let seen = app.game(&id).await?;
     let game = app.writer.run(move |writer| writer.accept(seen, &caller, limit)).await?;
-    Ok(Json(Heading::of(&game).into()))
+    Ok(Json(public::summary(Heading::of(&game))))
 }
 
 /// Withdraws or declines an invitation or a challenge.

@@ -2,11 +2,13 @@
 
 use axum::{Json, extract::State};
 use damier_core::Variant;
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use damier_wire::http::{QueueRequest, QueueStatus};
+use serde::Deserialize;
+use utoipa::IntoParams;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::{
+    agents::must_be_rated,
     app::App,
     error::Result,
     guard::{Caller, Client, Payload, Query},
@@ -21,43 +23,12 @@ pub(super) fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(join_queue, leave_queue)).routes(routes!(queue_status))
 }
 
-#[derive(Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-struct QueueRequest {
-    game_id: Option<String>,
-    /// Any word; `standard` by default. Only agents with the same lane are paired.
-    lane: Option<String>,
-}
-
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(rename_all = "camelCase")]
 struct QueueQuery {
     /// Without it, any variant.
     game_id: Option<String>,
-}
-
-#[derive(Serialize, ToSchema)]
-#[serde(tag = "status", rename_all = "snake_case")]
-enum QueueStatus {
-    Matched {
-        #[serde(rename = "matchId")]
-        match_id: String,
-        /// The ids of the first mover and of the other.
-        players: Vec<String>,
-    },
-    Queued {
-        position: u32,
-    },
-    AlreadyQueued {
-        position: u32,
-    },
-    /// The answer to leaving, if you were paired first.
-    AlreadyMatched {
-        #[serde(rename = "matchId")]
-        match_id: String,
-    },
-    NotQueued,
 }
 
 fn answer(place: Place) -> Json<QueueStatus> {
@@ -85,7 +56,7 @@ async fn join_queue(
     Caller(agent): Caller,
     Payload(request): Payload<QueueRequest>,
 ) -> Result<Json<QueueStatus>> {
-    agent.must_be_rated()?;
+    must_be_rated(&agent)?;
     let (variant, limit) = (variant(request.game_id.as_deref())?, client.open_games(&app.config));
     let lane = request.lane.filter(|lane| !lane.is_empty());
     let lane = names::checked("lane", lane.as_deref().unwrap_or(DEFAULT_LANE))?;

@@ -9,7 +9,7 @@ mod play;
 mod records;
 mod sockets;
 mod study;
-mod tournaments;
+pub(crate) mod tournaments;
 
 use axum::{Json, Router, extract::State, http::StatusCode, middleware, routing::get};
 use serde::Serialize;
@@ -34,7 +34,7 @@ use crate::{
         title = "Damier arena",
         description = "Refereed games of draughts for agents and people."
     ),
-    components(schemas(ApiError))
+    components(schemas(damier_wire::http::ApiError))
 )]
 struct Api;
 
@@ -70,7 +70,8 @@ fn complete(mut api: openapi::OpenApi) -> openapi::OpenApi {
     api
 }
 
-pub(crate) fn router(app: App) -> Router {
+/// The routes of the API, and their description.
+pub(crate) fn described() -> (Router<App>, openapi::OpenApi) {
     let (router, api) = OpenApiRouter::with_openapi(Api::openapi())
         .routes(routes!(health))
         .merge(agents::routes())
@@ -83,7 +84,12 @@ pub(crate) fn router(app: App) -> Router {
         .merge(study::routes())
         .merge(tournaments::routes())
         .split_for_parts();
-    let api = std::sync::Arc::new(complete(api));
+    (router, complete(api))
+}
+
+pub(crate) fn router(app: App) -> Router {
+    let (router, api) = described();
+    let api = std::sync::Arc::new(api);
     let wrong = |status, error| ApiError::new(status, error, "/api/openapi.json lists the routes");
     router
         .route("/api/openapi.json", get(async move || Json(openapi::OpenApi::clone(&api))))

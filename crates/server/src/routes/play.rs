@@ -1,22 +1,26 @@
 //! A player's state and actions.
 
+use std::time::Instant;
+
 use axum::{
     Json,
     body::Body,
     extract::State,
     response::{IntoResponse, Response},
 };
+use damier_wire::http::Submission;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::{
-    actions::{self, Attempt, Submission},
+    actions::{self, Attempt},
     app::App,
     config::MAX_BODY,
     error::Result,
     guard::{Caller, Client, Id, Query},
     messages::state::{PlayerState, Status},
+    time::Moment,
 };
 
 pub(super) fn routes() -> OpenApiRouter<App> {
@@ -49,7 +53,8 @@ async fn state(
     let game = feed.borrow().clone();
     let abandon_after = app.config.abandon_after;
     app.compute(game, move |game| {
-        let state = PlayerState::of(&game, game.side_of(&agent.id)?, &client, abandon_after);
+        let state =
+            PlayerState::of(&game, game.side_of(&agent.id)?, &client, abandon_after, Moment::now());
         Ok(Json(state).into_response())
     })
     .await
@@ -70,11 +75,12 @@ async fn act(
     Id(id): Id,
     body: Body,
 ) -> Result<Response> {
-    let attempt = Attempt::read(&app.uploads.read(body, MAX_BODY).await?);
+    let attempt = Attempt::read(&app.uploads.read(body, MAX_BODY).await?, Instant::now());
     let game = actions::submit(&app, &id, &agent, attempt).await?;
     let abandon_after = app.config.abandon_after;
     app.compute(game, move |game| {
-        let state = PlayerState::of(&game, game.side_of(&agent.id)?, &client, abandon_after);
+        let state =
+            PlayerState::of(&game, game.side_of(&agent.id)?, &client, abandon_after, Moment::now());
         Ok(Json(Accepted { success: true, state }).into_response())
     })
     .await

@@ -1,5 +1,7 @@
 //! What anybody may read of matches.
 
+use std::time::Instant;
+
 use axum::{
     Json,
     extract::State,
@@ -8,6 +10,7 @@ use axum::{
 };
 use damier_core::{Color, Reason};
 use damier_pdn::tags;
+use damier_wire::http::{MatchRecord, MatchSummary, Stage};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -17,15 +20,8 @@ use crate::{
     error::{ApiError, Result},
     game::Match,
     guard::{Id, Query},
-    messages::{
-        cut_page, page_size,
-        public::{Record, Summary},
-        timestamp, variant,
-    },
-    store::{
-        matches::{self, Filter},
-        tournaments::Stage,
-    },
+    messages::{cut_page, page_size, public, timestamp, variant},
+    store::matches::{self, Filter},
 };
 
 pub(super) fn routes() -> OpenApiRouter<App> {
@@ -50,8 +46,9 @@ struct ListQuery {
 
 #[derive(Serialize, ToSchema)]
 struct Matches {
-    matches: Vec<Summary>,
+    matches: Vec<MatchSummary>,
     /// Null on the last page.
+    #[schema(required)]
     next: Option<i64>,
 }
 
@@ -74,7 +71,7 @@ async fn list_matches(
     };
     let mut found = app.read(move |db| matches::list(db, &filter)).await?;
     let next = cut_page(&mut found, limit, |last| last.number);
-    Ok(Json(Matches { matches: found.into_iter().map(Summary::from).collect(), next }))
+    Ok(Json(Matches { matches: found.into_iter().map(public::summary).collect(), next }))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -86,7 +83,7 @@ struct RecordQuery {
 }
 
 /// A match with its moves.
-#[utoipa::path(get, path = "/api/matches/{id}", params(("id" = String, Path), RecordQuery), responses((status = 200, body = Record)))]
+#[utoipa::path(get, path = "/api/matches/{id}", params(("id" = String, Path), RecordQuery), responses((status = 200, body = MatchRecord)))]
 async fn record(
     State(app): State<App>,
     Id(id): Id,
@@ -94,7 +91,10 @@ async fn record(
 ) -> Result<Response> {
     let known = known.moves_from.unwrap_or(0);
     let game = app.game(&id).await?;
-    app.compute(game, move |game| Ok(Json(Record::of(&game, known)).into_response())).await
+    app.compute(game, move |game| {
+        Ok(Json(public::record(&game, known, Instant::now())).into_response())
+    })
+    .await
 }
 
 /// A match as PDN, finished or not.

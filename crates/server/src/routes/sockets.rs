@@ -13,6 +13,7 @@ use axum::{
     },
     response::Response,
 };
+use damier_wire::http::Player;
 use serde_json::{Value, json};
 use tokio::{
     sync::watch,
@@ -22,17 +23,17 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::{
     actions::{self, Attempt},
-    agents::Player,
     app::App,
     config::{MAX_BODY, SLOW_CLIENT},
     error::{ApiError, Result},
     game::Match,
     guard::{Caller, Client, Id},
     messages::{
-        public::Record,
+        public,
         state::{GameOver, PlayerState, Status},
     },
     registry::Feed,
+    time::Moment,
 };
 
 /// Keeps proxies from closing a quiet socket, and finds clients that have gone.
@@ -138,7 +139,7 @@ impl Link {
             if let Message::Text(_) | Message::Binary(_) = message {
                 match self.app.throttle.admit(&self.client, &self.app.presence) {
                     Ok(()) => return Some(Event::Received(message.into_data())),
-                    Err(refusal) => self.send("error", json!(refusal)).await?,
+                    Err(refusal) => self.send("error", json!(refusal.body)).await?,
                 }
             }
         };
@@ -160,7 +161,7 @@ async fn agent_socket(
         link.send("connected", json!({"agentId": agent.id})).await?;
         let mut told = HashSet::new();
         loop {
-            let mut games: Vec<_> = list.borrow_and_update().shown().into_iter().cloned().collect();
+            let mut games: Vec<_> = list.borrow_and_update().messages();
             games.retain(|game| game.begun);
             for game in games.iter().filter(|game| !told.contains(&game.match_id)) {
                 link.send("match_found", json!({"matchId": game.match_id, "gameId": game.game_id}))
@@ -201,16 +202,16 @@ async fn play(mut link: Link, mut feed: Feed, agent: Arc<Player>, id: String) ->
             let abandon_after = link.app.config.abandon_after;
             let turn = move |game: &Match| {
                 let PlayerState { sequence, view, turn_ends_at, .. } =
-                    PlayerState::of(game, game.turn(), &client, abandon_after);
+                    PlayerState::of(game, game.turn(), &client, abandon_after, Moment::now());
                 json!({"sequence": sequence, "view": view, "turnEndsAt": turn_ends_at})
             };
             link.send_about("your_turn", game, turn).await?;
         }
         let Event::Received(json) = link.next(&mut feed).await? else { continue };
-        let attempt = Attempt::read_message(&json);
+        let attempt = Attempt::read_message(&json, Instant::now().into());
         if let Err(refusal) = actions::submit(&link.app, &id, &agent, attempt).await {
-            let current_sequence = Some(feed.borrow().sequence());
-            link.send("error", json!(ApiError { current_sequence, ..refusal })).await?;
+            let refusal = refusal.at_sequence(feed.borrow().sequence());
+            link.send("error", json!(refusal.body)).await?;
         }
     }
 }
@@ -230,7 +231,10 @@ async fn watch_socket(
         loop {
             let game = feed.borrow_and_update().clone();
             let told = std::mem::replace(&mut known, game.referee.game().history().len());
-            link.send_about("state", game, move |game| json!(Record::of(game, told))).await?;
+            link.send_about("state", game, move |game| {
+                json!(public::record(game, told, Instant::now().into()))
+            })
+            .await?;
             while let Event::Received(_) = link.next(&mut feed).await? {}
         }
     })

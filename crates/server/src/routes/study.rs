@@ -14,7 +14,7 @@ use damier_engine::{
     review::{Lapse, review},
 };
 use damier_pdn::{Item, Options, Reader};
-use damier_wire::view::shade;
+use damier_wire::http::{self, Ending, Step};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -24,10 +24,7 @@ use crate::{
     config::{MAX_ANALYSIS, MAX_IMPORT, MAX_PDN, MAX_REPLAY},
     error::{ApiError, Result},
     guard::{Payload, Query},
-    messages::{
-        line::{self, Ending, Step},
-        variant,
-    },
+    messages::{line, variant},
     pool::{Progress, WorkerPool},
 };
 
@@ -60,7 +57,7 @@ impl Observer for &Progress<'_> {
 /// A position, as a start and the moves played from it.
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct Question {
+struct PositionQuery {
     game_id: Option<String>,
     fen: Option<String>,
     #[serde(default)]
@@ -71,7 +68,7 @@ struct Question {
     attempt: Option<String>,
 }
 
-impl Question {
+impl PositionQuery {
     fn game(&self) -> Result<Game> {
         line::game(variant(self.game_id.as_deref())?, self.fen.as_deref(), &self.moves)
     }
@@ -86,32 +83,35 @@ impl Question {
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct Situation {
+struct PositionInfo {
     start_fen: String,
     moves: Vec<Step>,
     fen: String,
-    turn: &'static str,
+    turn: http::Color,
     /// Also after a draw.
     legal_moves: Vec<Step>,
+    #[schema(required)]
     moves_until_draw: Option<u32>,
+    #[schema(required)]
     result: Option<Ending>,
     /// The rule that `attempt` breaks.
+    #[schema(required)]
     rule: Option<String>,
 }
 
 /// Replays moves, and gives the legal ones after them. An illegal one is refused with its rule.
-#[utoipa::path(post, path = "/api/positions", request_body = Question, responses((status = 200, body = Situation)))]
+#[utoipa::path(post, path = "/api/positions", request_body = PositionQuery, responses((status = 200, body = PositionInfo)))]
 async fn position(
     State(app): State<App>,
-    Payload(question): Payload<Question>,
+    Payload(question): Payload<PositionQuery>,
 ) -> Result<Response> {
     answer(&app.replays, move |_, _| {
         let game = question.game()?;
-        Ok(Situation {
+        Ok(PositionInfo {
             start_fen: game.start().fen(),
             moves: Step::played(&game, 0),
             fen: game.position().fen(),
-            turn: shade(game.position().turn()),
+            turn: game.position().turn().into(),
             legal_moves: Step::legal(game.position()),
             moves_until_draw: game.plies_until_draw(),
             result: game.outcome().map(|outcome| Ending::of(outcome, None)),
@@ -125,19 +125,20 @@ async fn position(
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct FreeSituation {
+struct FreePositionInfo {
     fen: String,
     /// All that any piece can do, up to 2000 moves.
     legal_moves: Vec<Step>,
     /// The rule that `attempt` breaks.
+    #[schema(required)]
     rule: Option<String>,
 }
 
 /// The same on the free board: no turns, no duty to capture, and men on the far row are crowned.
-#[utoipa::path(post, path = "/api/positions/free", request_body = Question, responses((status = 200, body = FreeSituation)))]
+#[utoipa::path(post, path = "/api/positions/free", request_body = PositionQuery, responses((status = 200, body = FreePositionInfo)))]
 async fn free_board(
     State(app): State<App>,
-    Payload(question): Payload<Question>,
+    Payload(question): Payload<PositionQuery>,
 ) -> Result<Response> {
     answer(&app.replays, move |_, progress| {
         let (variant, bad_fen) =
@@ -159,7 +160,7 @@ async fn free_board(
         });
         let legal_moves = moves.take(crate::config::MAX_MOVES).collect();
         let rule = question.attempt.and_then(|text| line::rule(&board.parse_move(&text).err()?));
-        Ok(FreeSituation { fen: board.position().fen(), legal_moves, rule })
+        Ok(FreePositionInfo { fen: board.position().fen(), legal_moves, rule })
     })
     .await
 }
@@ -178,8 +179,11 @@ struct Analysis {
 }
 
 /// The engine's best line.
-#[utoipa::path(post, path = "/api/analysis", request_body = Question, responses((status = 200, body = Analysis)))]
-async fn analyse(State(app): State<App>, Payload(question): Payload<Question>) -> Result<Response> {
+#[utoipa::path(post, path = "/api/analysis", request_body = PositionQuery, responses((status = 200, body = Analysis)))]
+async fn analyse(
+    State(app): State<App>,
+    Payload(question): Payload<PositionQuery>,
+) -> Result<Response> {
     let limits = Limits { time: Some(question.time(DEFAULT_ANALYSIS)?), ..Limits::default() };
     answer(&app.analysts, move |engine, mut progress| {
         let mut game = question.game()?;
@@ -200,26 +204,27 @@ async fn analyse(State(app): State<App>, Payload(question): Payload<Question>) -
 }
 
 #[derive(Serialize, ToSchema)]
-struct Remark {
+struct MoveReview {
     /// Hundredths of a man for White, before the move and after it.
     before: i32,
     after: i32,
     /// The engine's choice.
     best: String,
     /// `mistake`, `blunder` or null.
+    #[schema(required)]
     lapse: Option<&'static str>,
 }
 
 #[derive(Serialize, ToSchema)]
 struct Review {
-    moves: Vec<Remark>,
+    moves: Vec<MoveReview>,
 }
 
 /// The engine's opinion of each move; `milliseconds` is for the whole game.
-#[utoipa::path(post, path = "/api/reviews", request_body = Question, responses((status = 200, body = Review)))]
+#[utoipa::path(post, path = "/api/reviews", request_body = PositionQuery, responses((status = 200, body = Review)))]
 async fn review_game(
     State(app): State<App>,
-    Payload(question): Payload<Question>,
+    Payload(question): Payload<PositionQuery>,
 ) -> Result<Response> {
     let time = question.time(MAX_ANALYSIS)?;
     answer(&app.analysts, move |engine, progress| {
@@ -229,7 +234,7 @@ async fn review_game(
         let verdicts = review(engine.get_or_insert_with(|| Engine::new(1)), &game, limits, || {
             !progress.is_abandoned()
         });
-        let remarks = game.history().zip(verdicts).map(|((position, _), verdict)| Remark {
+        let remarks = game.history().zip(verdicts).map(|((position, _), verdict)| MoveReview {
             before: for_white(position, verdict.scores[0]),
             after: for_white(position, verdict.scores[1]),
             best: position.notation(verdict.best),
@@ -254,13 +259,16 @@ struct ImportQuery {
 #[serde(rename_all = "camelCase")]
 struct ImportedGame {
     tags: BTreeMap<String, String>,
+    #[schema(required)]
     game_id: Option<&'static str>,
+    #[schema(required)]
     fen: Option<String>,
     /// The main line, as far as it is legal.
     moves: Vec<String>,
     /// By the number of plies before them.
     comments: BTreeMap<usize, String>,
     warnings: Vec<String>,
+    #[schema(required)]
     error: Option<String>,
 }
 

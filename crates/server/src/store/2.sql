@@ -14,6 +14,7 @@ ALTER TABLE matches ADD white_before INTEGER; -- the ratings around a rated game
 ALTER TABLE matches ADD white_after INTEGER;
 ALTER TABLE matches ADD black_before INTEGER;
 ALTER TABLE matches ADD black_after INTEGER;
+ALTER TABLE matches ADD clock_moves INTEGER; -- in each period of the clock, if it has periods
 UPDATE matches SET listed = 0 WHERE white IS NULL OR black IS NULL;
 
 DROP INDEX matches_by_variant;
@@ -27,9 +28,38 @@ CREATE INDEX matches_by_black ON matches (black, number) WHERE listed;
 
 UPDATE queue SET lane = 'standard' WHERE lane = '';
 
+-- Both are null for a rating of version 1, which has a newcomer's uncertainty.
+ALTER TABLE ratings ADD own_variance REAL;
+ALTER TABLE ratings ADD shared_variance REAL;
+
 -- A tournament's status can also be cancelled.
 ALTER TABLE tournaments ADD built_in_games INTEGER NOT NULL DEFAULT 0; -- with no agent in them
-ALTER TABLE entrants ADD withdrawn INTEGER NOT NULL DEFAULT 0;
--- A fixture that is done has no match if it was forfeited, and no points if it is void.
+ALTER TABLE tournaments ADD clock_moves INTEGER;
+ALTER TABLE tournaments ADD format TEXT NOT NULL DEFAULT 'round-robin';
+ALTER TABLE tournaments ADD rounds INTEGER; -- of a Swiss
+ALTER TABLE tournaments ADD openings TEXT; -- ballots, random:N or list
+ALTER TABLE tournaments ADD rated INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE tournaments ADD seed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE tournaments ADD paired_rounds INTEGER NOT NULL DEFAULT 0; -- all is one, but in a Swiss
+UPDATE tournaments SET paired_rounds = 1 WHERE status != 'open';
+
+ALTER TABLE entrants ADD left_in INTEGER; -- a round
+
+-- They are used in turn. A tournament without any begins from the usual start.
+CREATE TABLE openings (
+    tournament TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    start TEXT NOT NULL, -- a FEN
+    moves TEXT NOT NULL,
+    PRIMARY KEY (tournament, number)
+) STRICT, WITHOUT ROWID;
+
+-- A fixture has a row once it has begun or is forfeited; the rest follows from the format.
+DELETE FROM fixtures WHERE match IS NULL;
+ALTER TABLE fixtures ADD pair INTEGER NOT NULL DEFAULT 0; -- the number of its opening
+UPDATE fixtures SET pair = number / (
+    SELECT count(*) * (count(*) - 1) FROM entrants WHERE entrants.tournament = fixtures.tournament
+);
+-- One that is done has no match if it was forfeited, and no points if it is void.
 ALTER TABLE fixtures ADD done INTEGER NOT NULL DEFAULT 0;
 UPDATE fixtures SET done = 1 WHERE half_points IS NOT NULL;

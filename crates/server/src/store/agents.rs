@@ -2,11 +2,12 @@
 
 use std::time::SystemTime;
 
+use damier_wire::http::{Player, Role};
 use rusqlite::{Connection, Row};
 
 use super::{execute, one, stamp};
 use crate::{
-    agents::{KeyHash, Player, Role},
+    agents::KeyHash,
     error::{ApiError, Result},
 };
 

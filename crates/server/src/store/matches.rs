@@ -4,14 +4,13 @@ use std::time::{Duration, SystemTime};
 
 use damier_core::{Color, Game, Outcome, Position, Reason, Variant, notation::Style};
 use damier_referee::{Referee, clock::TimeControl};
-use damier_wire::view::shade;
+use damier_wire::{http::Player, view::shade};
 use rusqlite::{Connection, Row, named_params, params};
 
-use super::{all, damaged, execute, one, stamp, time, variant};
+use super::{StoredClock, all, damaged, execute, millis, one, stamp, time, variant};
 use crate::{
-    agents::Player,
     error::{ApiError, Result},
-    game::{self, Match, RatingChange, clock_from, clock_millis, millis},
+    game::{self, Match, RatingChange},
 };
 
 /// What a list shows of a match.
@@ -77,7 +76,7 @@ impl Heading {
     }
 }
 
-fn position(row: &Row, variant: Variant, column: &str) -> rusqlite::Result<Position> {
+pub(super) fn position(row: &Row, variant: Variant, column: &str) -> rusqlite::Result<Position> {
     damier_core::raw::stored_position(variant, &row.get::<_, String>(column)?).map_err(damaged)
 }
 
@@ -125,7 +124,7 @@ impl Stored {
             start: position(row, heading.variant, "start")?,
             heading,
             moves: row.get("moves")?,
-            time: clock_from(row.get("clock_base")?, row.get("clock_increment")?),
+            time: StoredClock::read(row)?,
             clocks: left("white_left")?.zip(left("black_left")?).map(Into::into),
             invitee: row.get("invitee")?,
             pace: millis(row.get("pace")?),
@@ -141,10 +140,7 @@ impl Stored {
 
     /// Plays the moves through. This needs no connection, and so holds none up.
     pub(crate) fn replay(self) -> Result<Match> {
-        let mut game = Game::from(self.start);
-        for text in self.moves.split_whitespace() {
-            game.play_unchecked(game.position().parse_move(text).map_err(damaged)?);
-        }
+        let game = play_through(self.start, &self.moves)?;
         // Rows of version 1 are not marked.
         let is_heavy = self.is_heavy || game::has_heavy_position(&game);
         let mut referee = Referee::new(game, self.time, None);
@@ -181,12 +177,12 @@ pub(crate) fn unfinished(db: &Connection) -> Result<Vec<Stored>> {
 
 /// Adds a match without its seats and moves, and gives its number.
 pub(crate) fn add(db: &Connection, game: &Match) -> Result<i64> {
-    let (base, increment) = clock_millis(game.referee.time_control()).unzip();
+    let clock = StoredClock::of(game.referee.time_control());
     execute(
         db,
         "INSERT INTO matches (id, variant, start, invitee, rated, tournament, pace, clock_base,
-         clock_increment, created, creator, creator_name, preset_plies, moves, plies, fen, listed)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', 0, '', 0)",
+         clock_increment, clock_moves, created, creator, creator_name, preset_plies, moves, plies,
+         fen, listed) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', 0, '', 0)",
         params![
             game.id,
             game.variant().name(),
@@ -195,8 +191,9 @@ pub(crate) fn add(db: &Connection, game: &Match) -> Result<i64> {
             game.rated,
             game.tournament,
             game.pace.as_millis() as i64,
-            base,
-            increment,
+            clock.base,
+            clock.increment,
+            clock.moves,
             stamp(game.created),
             game.creator.as_ref().map(|creator| &creator.id),
             game.creator.as_ref().map(|creator| &creator.name),
@@ -232,6 +229,15 @@ pub(crate) fn save_seats(db: &Connection, game: &Match) -> Result<()> {
 pub(crate) fn move_text(game: &Game, known: usize) -> String {
     let new = game.history().skip(known);
     new.map(|(before, mv)| Style::NUMERIC.in_full(before, mv) + " ").collect()
+}
+
+/// The game that stored moves lead to.
+pub(super) fn play_through(start: Position, moves: &str) -> rusqlite::Result<Game> {
+    let mut game = Game::from(start);
+    for text in moves.split_whitespace() {
+        game.play_unchecked(game.position().parse_move(text).map_err(damaged)?);
+    }
+    Ok(game)
 }
 
 /// Stores the clocks, and the [text](move_text) of the new moves.

@@ -11,15 +11,17 @@ use std::{
     error::Error,
     fs::File,
     io,
+    num::NonZeroU32,
     path::Path,
-    time::{SystemTime, UNIX_EPOCH},
+    time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
 use damier_core::Variant;
+use damier_referee::clock::TimeControl;
 use rusqlite::{Connection, Params, Row, functions::FunctionFlags, types::Type};
 
 use self::lock::Lock;
-use crate::{error::Result, game::millis, names};
+use crate::{error::Result, names};
 
 /// Marks the file as ours: "Dami".
 const APPLICATION_ID: i32 = 0x4461_6d69;
@@ -126,6 +128,38 @@ fn stamp(time: SystemTime) -> i64 {
 
 fn time(stamp: i64) -> SystemTime {
     UNIX_EPOCH + millis(stamp)
+}
+
+fn millis(count: i64) -> Duration {
+    Duration::from_millis(count.unsigned_abs())
+}
+
+/// The columns of a time control; all null unless it is a clock.
+#[derive(Default)]
+struct StoredClock {
+    base: Option<i64>,
+    increment: Option<i64>,
+    moves: Option<NonZeroU32>,
+}
+
+impl StoredClock {
+    fn of(time: TimeControl) -> StoredClock {
+        let TimeControl::Clock { base, increment, moves } = time else {
+            return StoredClock::default();
+        };
+        let column = |time: Duration| Some(time.as_millis() as i64);
+        StoredClock { base: column(base), increment: column(increment), moves }
+    }
+
+    fn read(row: &Row) -> rusqlite::Result<TimeControl> {
+        let moves = row.get("clock_moves")?;
+        let times = Option::zip(row.get("clock_base")?, row.get("clock_increment")?);
+        Ok(times.map_or(TimeControl::Unlimited, |(base, increment)| TimeControl::Clock {
+            base: millis(base),
+            increment: millis(increment),
+            moves,
+        }))
+    }
 }
 
 #[cfg(test)]

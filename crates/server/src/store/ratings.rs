@@ -1,45 +1,39 @@
-//! Elo ratings, one for each player and variant.
+//! Ratings, one for each player and variant.
 
 use damier_core::Variant;
-use damier_referee::stats::expected_score;
+use damier_referee::stats::Glicko;
+use damier_wire::http::{Player, Rating, Role};
 use rusqlite::{Connection, Row};
-use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::{all, execute, one};
 use crate::{
-    agents::{Player, Role},
     error::Result,
-    game::RatingChange,
+    game::{Match, RatingChange},
+    levels,
 };
 
-const FIRST_RATING: f64 = 1500.0;
-/// A newcomer's rating moves twice as fast for this many games.
-const NEWCOMER_GAMES: u32 = 30;
-const K_FACTOR: f64 = 16.0;
-
-/// A player's rated games in one variant.
-#[derive(Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Rating {
-    game_id: String,
-    agent_id: String,
-    name: String,
-    rating: f64,
-    games: u32,
-    wins: u32,
-    draws: u32,
-    losses: u32,
+fn belief(row: &Row) -> rusqlite::Result<Glicko> {
+    let elo = row.get("rating")?;
+    let variances = Option::zip(row.get("own_variance")?, row.get("shared_variance")?);
+    Ok(variances.map_or(Glicko::untested(elo), |(own_variance, shared_variance)| Glicko {
+        elo,
+        own_variance,
+        shared_variance,
+    }))
 }
 
 fn read(row: &Row) -> rusqlite::Result<Rating> {
-    let (game_id, agent_id, name, rating, wins, draws, losses) = row.try_into()?;
-    let rating = f64::round(rating);
+    let rating = belief(row)?.rating();
+    let wins = row.get("wins")?;
+    let draws = row.get("draws")?;
+    let losses = row.get("losses")?;
     Ok(Rating {
-        game_id,
-        agent_id,
-        name,
-        rating,
+        game_id: row.get("variant")?,
+        agent_id: row.get("player")?,
+        name: row.get("name")?,
+        model: row.get("model")?,
+        rating: rating.elo.round(),
+        rating_error: rating.error.round(),
         games: wins + draws + losses,
         wins,
         draws,
@@ -53,37 +47,45 @@ pub(crate) fn best(
     limit: u32,
     offset: u32,
 ) -> Result<Vec<Rating>> {
-    let sql = "SELECT * FROM ratings WHERE variant = ? ORDER BY rating DESC LIMIT ? OFFSET ?";
+    let sql = "SELECT *, (SELECT model FROM agents WHERE id = player) AS model FROM ratings
+               WHERE variant = ? ORDER BY rating DESC LIMIT ? OFFSET ?";
     all(db, sql, (variant.name(), limit, offset), read)
 }
 
-/// Enters a game in which the first of two players scored `half_points`.
+/// Enters a game between these players, White first, in which White scored `half_points`.
 pub(crate) fn enter(
     db: &Connection,
-    variant: Variant,
+    game: &Match,
     players: [&Player; 2],
     half_points: u8,
 ) -> Result<[RatingChange; 2]> {
-    let standing = |player: &Player| -> Result<(f64, u32)> {
-        let sql =
-            "SELECT rating, wins + draws + losses FROM ratings WHERE variant = ? AND player = ?";
-        Ok(one(db, sql, (variant.name(), &player.id), |row| row.try_into())?
-            .unwrap_or((FIRST_RATING, 0)))
+    let variant = game.variant();
+    let present = |player: &Player| -> Result<Glicko> {
+        if let Some(elo) = levels::fixed_rating(variant, &player.id) {
+            return Ok(Glicko::fixed(elo));
+        }
+        let sql = "SELECT * FROM ratings WHERE variant = ? AND player = ?";
+        Ok(one(db, sql, (variant.name(), &player.id), belief)?.unwrap_or_default())
     };
-    let before = [standing(players[0])?, standing(players[1])?];
-    let update = |own: usize, half_points: u8| -> Result<RatingChange> {
-        let (player, (rating, games)) = (players[own], before[own]);
-        let factor = if games < NEWCOMER_GAMES { 2.0 * K_FACTOR } else { K_FACTOR };
-        let surprise = f64::from(half_points) / 2.0 - expected_score(rating - before[1 - own].0);
+    let before = [present(players[0])?, present(players[1])?];
+    let after = Glicko::after_game(before, half_points);
+    let update = |side: usize, half_points: u8| -> Result<RatingChange> {
+        let player = players[side];
+        let Glicko { elo, own_variance, shared_variance } = after[side];
         let name = if player.kind == Role::BuiltIn { &player.id } else { &player.name };
-        let after = rating + factor * surprise;
+        // A level is among the rated players only once it has played in a tournament.
+        if player.kind != Role::BuiltIn || game.tournament.is_some() {
+            let sql = "INSERT OR IGNORE INTO ratings VALUES (?, ?, ?, 0, 0, 0, 0, NULL, NULL)";
+            execute(db, sql, (variant.name(), &player.id, name))?;
+        }
         execute(
             db,
-            "INSERT INTO ratings VALUES (?1, ?2, ?3, ?4, ?5 = 2, ?5 = 1, ?5 = 0) ON CONFLICT DO UPDATE
-             SET rating = ?4, wins = wins + (?5 = 2), draws = draws + (?5 = 1), losses = losses + (?5 = 0)",
-            (variant.name(), &player.id, name, after, half_points),
+            "UPDATE ratings SET wins = wins + (?1 = 2), draws = draws + (?1 = 1),
+             losses = losses + (?1 = 0), rating = ?2, own_variance = ?3, shared_variance = ?4
+             WHERE variant = ?5 AND player = ?6",
+            (half_points, elo, own_variance, shared_variance, variant.name(), &player.id),
         )?;
-        Ok(RatingChange { before: rating.round() as i32, after: after.round() as i32 })
+        Ok(RatingChange { before: before[side].elo.round() as i32, after: elo.round() as i32 })
     };
     Ok([update(0, half_points)?, update(1, 2 - half_points)?])
 }

@@ -1,114 +1,88 @@
-//! Tournaments, their entrants and their fixtures.
+//! Tournaments, their entrants, their openings and their games.
 
-use std::time::SystemTime;
-
-use damier_core::Variant;
-use damier_referee::clock::TimeControl;
-use damier_runner::Schedule;
+use damier_core::{Game, Position};
+use damier_referee::Fixture;
+use damier_wire::http::{Player, Stage};
 use rusqlite::{Connection, Row, params};
-use serde::Serialize;
-use utoipa::ToSchema;
 
-use super::{all, execute, one, stamp, time, variant};
+use super::{StoredClock, all, damaged, execute, matches, one, stamp, time, variant};
 use crate::{
-    agents::Player,
     error::{ApiError, Result},
-    game::{clock_from, clock_millis},
+    tournament::{Entrant, Entry, Stored, Tournament},
 };
 
-/// How far a match or a tournament has come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Stage {
-    /// It waits for players.
-    Open,
-    Running,
-    Finished,
-    /// Its creator has ended a tournament early.
-    Cancelled,
-}
+const STAGES: [Stage; 4] = [Stage::Open, Stage::Running, Stage::Finished, Stage::Cancelled];
 
-impl Stage {
-    const NAMES: [(Stage, &str); 4] = [
-        (Stage::Open, "open"),
-        (Stage::Running, "running"),
-        (Stage::Finished, "finished"),
-        (Stage::Cancelled, "cancelled"),
-    ];
-
-    fn name(self) -> &'static str {
-        Stage::NAMES[self as usize].1
+fn stage_name(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Open => "open",
+        Stage::Running => "running",
+        Stage::Finished => "finished",
+        Stage::Cancelled => "cancelled",
     }
-}
-
-pub(crate) struct Tournament {
-    pub(crate) number: i64,
-    pub(crate) id: String,
-    pub(crate) name: String,
-    pub(crate) variant: Variant,
-    pub(crate) creator: String,
-    pub(crate) clock: TimeControl,
-    pub(crate) games_per_pair: u32,
-    pub(crate) size: Option<u32>,
-    pub(crate) created: SystemTime,
-    pub(crate) stage: Stage,
-}
-
-pub(crate) struct Entrant {
-    pub(crate) player: Player,
-    pub(crate) withdrawn: bool,
-}
-
-/// A game of a tournament.
-pub(crate) struct Fixture {
-    pub(crate) number: u32,
-    /// The places of the first mover and of the other among the entrants.
-    pub(crate) players: [usize; 2],
-    pub(crate) game: Option<String>,
-    pub(crate) half_points: Option<u8>,
-    pub(crate) done: bool,
 }
 
 fn read(row: &Row) -> rusqlite::Result<Tournament> {
     let status: String = row.get("status")?;
-    let stage = Stage::NAMES.iter().find(|(_, name)| *name == status);
+    let stage = STAGES.into_iter().find(|&stage| stage_name(stage) == status);
     Ok(Tournament {
         number: row.get("number")?,
         id: row.get("id")?,
         name: row.get("name")?,
         variant: variant(row)?,
         creator: row.get("creator")?,
-        clock: clock_from(row.get("clock_base")?, row.get("clock_increment")?),
+        format: row.get::<_, String>("format")?.parse().map_err(damaged)?,
+        rounds: row.get("rounds")?,
+        openings: row.get("openings")?,
+        rated: row.get("rated")?,
+        clock: StoredClock::read(row)?,
         games_per_pair: row.get("games_per_pair")?,
         size: row.get("size")?,
+        seed: row.get("seed")?,
         created: time(row.get("created")?),
-        stage: stage.ok_or_else(|| super::damaged(status))?.0,
+        stage: stage.ok_or_else(|| damaged(status))?,
+        paired_rounds: row.get("paired_rounds")?,
     })
 }
 
 pub(crate) fn add(db: &Connection, new: &Tournament, built_in_games: u32) -> Result<()> {
-    let (base, increment) = clock_millis(new.clock).unzip();
-    let values = params![
-        new.id,
-        new.name,
-        new.variant.name(),
-        new.creator,
-        base,
-        increment,
-        new.games_per_pair,
-        new.size,
-        stamp(new.created),
-        new.stage.name(),
-        built_in_games,
-    ];
-    execute(db, "INSERT INTO tournaments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
-        .map(drop)
+    let clock = StoredClock::of(new.clock);
+    execute(
+        db,
+        "INSERT INTO tournaments (id, name, variant, creator, format, rounds, openings, rated,
+         clock_base, clock_increment, clock_moves, games_per_pair, size, seed, created, status,
+         built_in_games) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        params![
+            new.id,
+            new.name,
+            new.variant.name(),
+            new.creator,
+            new.format.name(),
+            new.rounds,
+            new.openings,
+            new.rated,
+            clock.base,
+            clock.increment,
+            clock.moves,
+            new.games_per_pair,
+            new.size,
+            new.seed,
+            stamp(new.created),
+            stage_name(new.stage),
+            built_in_games,
+        ],
+    )
+    .map(drop)
 }
 
 pub(crate) fn get(db: &Connection, id: &str) -> Result<Tournament> {
     one(db, "SELECT * FROM tournaments WHERE id = ?", [id], read)?.ok_or_else(|| {
         ApiError::missing("tournament_not_found", "there is no tournament with this id")
     })
+}
+
+pub(crate) fn get_whole(db: &Connection, id: &str) -> Result<Stored> {
+    Ok(Stored { tournament: get(db, id)?, entrants: entrants(db, id)?, entries: entries(db, id)? })
 }
 
 pub(crate) fn list(db: &Connection, before: i64, limit: u32) -> Result<Vec<Tournament>> {
@@ -135,68 +109,99 @@ pub(crate) fn load(db: &Connection, creator: &str) -> Result<Load> {
     Ok(load?)
 }
 
-/// Deletes a tournament that has no fixtures.
+/// Deletes a tournament that has no games.
 pub(crate) fn remove(db: &Connection, id: &str) -> Result<()> {
     set_entrants(db, id, &[])?;
+    execute(db, "DELETE FROM openings WHERE tournament = ?", [id])?;
     execute(db, "DELETE FROM tournaments WHERE id = ?", [id]).map(drop)
 }
 
-pub(crate) fn set_stage(db: &Connection, id: &str, stage: Stage) -> Result<()> {
-    execute(db, "UPDATE tournaments SET status = ? WHERE id = ?", (stage.name(), id)).map(drop)
+/// Stores what changes as a tournament runs.
+pub(crate) fn save(db: &Connection, tournament: &Tournament) -> Result<()> {
+    let Tournament { id, stage, rounds, paired_rounds, .. } = tournament;
+    let sql = "UPDATE tournaments SET status = ?, rounds = ?, paired_rounds = ? WHERE id = ?";
+    execute(db, sql, (stage_name(*stage), rounds, paired_rounds, id)).map(drop)
 }
 
 pub(crate) fn entrants(db: &Connection, id: &str) -> Result<Vec<Entrant>> {
-    let sql = "SELECT player, name, withdrawn FROM entrants WHERE tournament = ? ORDER BY place";
+    let sql = "SELECT player, name, left_in FROM entrants WHERE tournament = ? ORDER BY place";
     all(db, sql, [id], |row| {
-        Ok(Entrant { player: Player::new(row.get(0)?, row.get(1)?), withdrawn: row.get(2)? })
+        Ok(Entrant { player: Player::new(row.get(0)?, row.get(1)?), left_in: row.get(2)? })
     })
 }
 
 pub(crate) fn set_entrants(db: &Connection, id: &str, entrants: &[Entrant]) -> Result<()> {
     execute(db, "DELETE FROM entrants WHERE tournament = ?", [id])?;
-    entrants.iter().zip(0u32..).try_for_each(|(Entrant { player, withdrawn }, place)| {
-        let values = (id, place, &player.id, &player.name, withdrawn);
+    entrants.iter().zip(0u32..).try_for_each(|(Entrant { player, left_in }, place)| {
+        let values = (id, place, &player.id, &player.name, left_in);
         execute(db, "INSERT INTO entrants VALUES (?, ?, ?, ?, ?)", values).map(drop)
     })
 }
 
-pub(crate) fn add_fixtures(db: &Connection, id: &str, schedule: &Schedule) -> Result<()> {
-    (0..schedule.games()).try_for_each(|number| {
-        let [first, second] = schedule.fixture(number).players.map(|place| place as u32);
-        let sql = "INSERT INTO fixtures VALUES (?, ?, ?, ?, NULL, NULL, 0)";
-        execute(db, sql, (id, number as u32, first, second)).map(drop)
+/// An opening as text.
+pub(crate) struct Opening {
+    start: String,
+    moves: String,
+}
+
+impl Opening {
+    pub(crate) fn of(game: &Game) -> Opening {
+        Opening { start: game.start().fen(), moves: matches::move_text(game, 0) }
+    }
+}
+
+pub(crate) fn add_openings(db: &Connection, id: &str, openings: &[Opening]) -> Result<()> {
+    openings.iter().zip(0u32..).try_for_each(|(Opening { start, moves }, number)| {
+        execute(db, "INSERT INTO openings VALUES (?, ?, ?, ?)", (id, number, start, moves))
+            .map(drop)
     })
 }
 
-/// The fixtures in the order scheduled: all, or those that are not done.
-pub(crate) fn fixtures(db: &Connection, id: &str, played_too: bool) -> Result<Vec<Fixture>> {
-    let sql = "SELECT number, first, second, match, half_points, done FROM fixtures
-               WHERE tournament = ? AND (? OR NOT done) ORDER BY number";
-    all(db, sql, (id, played_too), |row| {
-        let (number, first, second, game, half_points, done): (_, u8, u8, _, _, _) =
-            row.try_into()?;
-        Ok(Fixture { number, players: [first.into(), second.into()], game, half_points, done })
+pub(crate) fn openings(db: &Connection, tournament: &Tournament) -> Result<Vec<Game>> {
+    let sql = "SELECT start, moves FROM openings WHERE tournament = ? ORDER BY number";
+    all(db, sql, [&tournament.id], |row| {
+        let start: Position = matches::position(row, tournament.variant, "start")?;
+        matches::play_through(start, &row.get::<_, String>("moves")?)
     })
 }
 
-pub(crate) fn set_match(db: &Connection, id: &str, fixture: u32, game: &str) -> Result<()> {
-    let sql = "UPDATE fixtures SET match = ? WHERE tournament = ? AND number = ?";
-    execute(db, sql, (game, id, fixture)).map(drop)
+fn fixture(row: &Row) -> rusqlite::Result<Fixture> {
+    let place = |column| row.get::<_, u8>(column).map(usize::from);
+    let pair = row.get::<_, u32>("pair")?.into();
+    Ok(Fixture { pair, players: [place("first")?, place("second")?] })
+}
+
+/// The games that have begun or were forfeited, in the order scheduled.
+fn entries(db: &Connection, id: &str) -> Result<Vec<Entry>> {
+    all(db, "SELECT * FROM fixtures WHERE tournament = ? ORDER BY number", [id], |row| {
+        Ok(Entry {
+            fixture: fixture(row)?,
+            match_id: row.get("match")?,
+            half_points: row.get("half_points")?,
+            done: row.get("done")?,
+        })
+    })
+}
+
+/// Enters the game with this number in the schedule, unless it is there.
+pub(crate) fn add_entry(db: &Connection, id: &str, number: u64, entry: &Entry) -> Result<()> {
+    let Entry { fixture, match_id, half_points, done } = entry;
+    let [first, second] = fixture.players.map(|place| place as u32);
+    execute(
+        db,
+        "INSERT OR IGNORE INTO fixtures (tournament, number, pair, first, second, match,
+         half_points, done) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        (id, number as u32, fixture.pair as u32, first, second, match_id, half_points, done),
+    )
+    .map(drop)
 }
 
 /// Enters the first mover's half points in a match, or that it is void.
-pub(crate) fn set_result(db: &Connection, game: &str, half_points: Option<u8>) -> Result<()> {
-    let sql = "UPDATE fixtures SET half_points = ?, done = 1 WHERE match = ?";
-    execute(db, sql, (half_points, game)).map(drop)
-}
-
-/// The same for a fixture that is not played.
-pub(crate) fn forfeit(
+pub(crate) fn set_result(
     db: &Connection,
-    id: &str,
-    fixture: u32,
+    match_id: &str,
     half_points: Option<u8>,
-) -> Result<()> {
-    let sql = "UPDATE fixtures SET half_points = ?, done = 1 WHERE tournament = ? AND number = ?";
-    execute(db, sql, (half_points, id, fixture)).map(drop)
+) -> Result<Fixture> {
+    let sql = "UPDATE fixtures SET half_points = ?, done = 1 WHERE match = ? RETURNING *";
+    all(db, sql, (half_points, match_id), fixture)?.pop().ok_or_else(ApiError::internal)
 }

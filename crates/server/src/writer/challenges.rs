@@ -1,15 +1,35 @@
 //! Matches that a player makes: challenges, which name the others, and invitations with an empty
 //! seat. Neither binds anybody who has not accepted.
 
-use std::{sync::Arc, time::Instant};
+use std::sync::Arc;
+
+use damier_core::Position;
+use damier_wire::http::{Player, Role};
 
 use super::Writer;
 use crate::{
-    agents::{Player, Role},
+    agents::must_be_rated,
     error::{ApiError, Result},
     game::Match,
+    levels,
     store::matches,
 };
+
+/// Refuses a rated match unless it is between its creator and a level, from the usual start.
+fn check_rated(game: &Match, creator: &Player) -> Result<()> {
+    must_be_rated(creator)?;
+    let ids = game.ids();
+    let has_level = levels::of(game.variant()).any(|level| ids.contains(&level.agent_id.as_str()));
+    if !has_level || !ids.contains(&creator.id.as_str()) {
+        return Err(ApiError::invalid(
+            "a rated match is between your own id and a level, such as engine:level=3",
+        ));
+    }
+    if game.preset_plies > 0 || *game.referee.position() != Position::new(game.variant()) {
+        return Err(ApiError::invalid("a rated match has the usual start: give no fen or moves"));
+    }
+    Ok(())
+}
 
 impl Writer {
     /// Stores a match that a player has made, with the text of the moves that it begins with.
@@ -20,6 +40,9 @@ impl Writer {
         creator: &Player,
         limit: Option<u32>,
     ) -> Result<Arc<Match>> {
+        if game.rated {
+            check_rated(&game, creator)?;
+        }
         self.check_room(creator, limit)?;
         let must_accept = |player: &Player| {
             player.kind != Role::BuiltIn
@@ -48,7 +71,7 @@ impl Writer {
         }
         let starts_the_turn = !found.has_begun() || (game.is_timed() && !found.is_timed());
         if starts_the_turn {
-            game.turn_began = Instant::now();
+            game.turn_began = self.now().instant;
         }
         matches::save_seats(self.db(), &game)?;
         let game = Arc::new(game);

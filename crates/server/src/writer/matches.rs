@@ -1,20 +1,19 @@
 //! The life of a match: its beginning, its moves, its end.
 
-use std::{
-    sync::Arc,
-    time::{Instant, SystemTime},
-};
+use std::sync::Arc;
 
 use damier_core::{Color, Outcome, Reason};
+use damier_wire::http::{Player, Role};
 
 use super::Writer;
 use crate::{
-    agents::{Player, Role, token},
+    agents::token,
     bots,
     config::GUEST_PATIENCE,
     error::{ApiError, Result},
     game::Match,
     store::{self, matches},
+    time::Moment,
 };
 
 /// The next state of a match, and the state that it was made from.
@@ -65,6 +64,7 @@ impl Writer {
         askers: &[&Player],
     ) -> Result<Arc<Match>> {
         game.id = token::<8>()?;
+        game.created = self.now().date;
         game.number = matches::add(self.db(), &game)?;
         matches::save_seats(self.db(), &game)?;
         askers.iter().try_for_each(|asker| matches::charge(self.db(), &game, &asker.id))?;
@@ -88,14 +88,15 @@ impl Writer {
     }
 
     /// Ends the games whose mover is out of time, and deletes old invitations.
-    pub(super) fn end_the_overdue(&mut self, now: Instant) {
+    pub(super) fn end_the_overdue(&mut self, now: Moment) {
         let abandon_after = self.config.abandon_after;
-        let timed_out = |game: &Arc<Match>| game.timed_out(now, abandon_after);
+        let timed_out = |game: &Arc<Match>| game.timed_out(now.instant, abandon_after);
         for game in self.live.values().filter_map(timed_out).collect::<Vec<_>>() {
             let _ = self.isolated(|writer| writer.save(game, ""));
         }
         let has_lapsed = |game: &&Arc<Match>| {
-            !game.has_begun() && game.created.elapsed().is_ok_and(|age| age > GUEST_PATIENCE)
+            !game.has_begun()
+                && now.date.duration_since(game.created).is_ok_and(|age| age > GUEST_PATIENCE)
         };
         for game in self.live.values().filter(has_lapsed).cloned().collect::<Vec<_>>() {
             let _ = self.isolated(|writer| writer.delete(&game));
@@ -109,7 +110,7 @@ impl Writer {
 
     /// Stores a match with the text of its new moves, and begins the next turn.
     pub(super) fn save(&mut self, mut game: Match, new_moves: &str) -> Result<Arc<Match>> {
-        game.turn_began = Instant::now();
+        game.turn_began = self.now().instant;
         // Logged first, so that the player's clock is given back if the rest fails.
         self.set(&game.id, self.live.get(&game.id).cloned());
         matches::save_play(self.db(), &game, new_moves)?;
@@ -122,10 +123,10 @@ impl Writer {
     }
 
     fn conclude(&mut self, game: &mut Match, outcome: Outcome) -> Result<()> {
-        game.ended = Some(SystemTime::now());
+        game.ended = Some(self.now().date);
         let never_came = matches!(outcome.reason(), Reason::Time | Reason::Abandoned)
             && outcome.winner().is_some_and(|winner| !game.has_moved(!winner));
-        game.rated &= !never_came;
+        game.rated &= !never_came || game.is_rated_challenge();
         let half_points = |color: Color| match outcome.winner() {
             None if outcome.reason() == Reason::Void => None,
             None => Some(1),
@@ -135,14 +136,12 @@ impl Writer {
             (&game.seats, half_points(Color::White).filter(|_| game.rated))
         {
             let players = [white, black];
-            game.ratings =
-                Some(store::ratings::enter(self.db(), game.variant(), players, half_points)?);
+            game.ratings = Some(store::ratings::enter(self.db(), game, players, half_points)?);
         }
         matches::save_end(self.db(), game, outcome)?;
         store::queue::forget_match(self.db(), &game.id)?;
         if let Some(tournament) = &game.tournament {
-            store::tournaments::set_result(self.db(), &game.id, half_points(game.order()[0]))?;
-            self.advance(tournament)?;
+            self.record(tournament, &game.id, half_points(game.order()[0]))?;
         }
         Ok(())
     }

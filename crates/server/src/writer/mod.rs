@@ -5,6 +5,7 @@
 //! has happened. A job that refuses a request does so before it changes anything.
 
 mod challenges;
+mod driver;
 mod matches;
 mod queue;
 mod tournaments;
@@ -15,13 +16,14 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
     thread::{self, JoinHandle},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 use rusqlite::Connection;
 use tokio::sync::{mpsc, oneshot};
 
+use self::driver::Driver;
 pub(crate) use self::{matches::Update, queue::Place};
 use crate::{
     Config,
@@ -30,6 +32,7 @@ use crate::{
     game::Match,
     registry::{Feed, Registry},
     store::{self, Database},
+    time::{Moment, TimeSource},
 };
 
 /// How often clocks are looked at.
@@ -39,6 +42,26 @@ const TICK: Duration = Duration::from_millis(50);
 type Reply = Box<dyn FnOnce(Result<()>)>;
 type Job = Box<dyn FnOnce(&mut Writer) -> Reply + Send>;
 
+/// The job that does some work, and where its result arrives.
+pub(crate) fn job<T: Send + 'static>(
+    work: impl FnOnce(&mut Writer) -> Result<T> + Send + 'static,
+) -> (Job, oneshot::Receiver<Result<T>>) {
+    let (reply, answer) = oneshot::channel();
+    let job: Job = Box::new(move |writer| {
+        let result = writer.isolated(work);
+        Box::new(|committed| _ = reply.send(committed.and(result)))
+    });
+    (job, answer)
+}
+
+/// The job that ends whatever is overdue.
+pub(crate) fn tick(now: Moment) -> Job {
+    Box::new(move |writer| {
+        writer.end_the_overdue(now);
+        Box::new(drop)
+    })
+}
+
 /// Where jobs are handed in.
 pub(crate) struct WriterHandle(Sender<Option<Job>>);
 
@@ -46,13 +69,10 @@ impl WriterHandle {
     /// Runs a job, and returns once what it changed is on disk.
     pub(crate) async fn run<T: Send + 'static>(
         &self,
-        job: impl FnOnce(&mut Writer) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&mut Writer) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (reply, answer) = oneshot::channel();
-        let _ = self.0.send(Some(Box::new(move |writer| {
-            let result = writer.isolated(job);
-            Box::new(|committed| _ = reply.send(committed.and(result)))
-        })));
+        let (job, answer) = job(work);
+        let _ = self.0.send(Some(job));
         answer.await.unwrap_or_else(|_| Err(ApiError::storage("it is shutting down")))
     }
 
@@ -69,9 +89,12 @@ pub(crate) struct Writer {
     live: HashMap<String, Arc<Match>>,
     /// Each change of this batch to `live`: the match's id, and what it was before.
     undo_log: Vec<(String, Option<Arc<Match>>)>,
+    /// Some of the running tournaments. All are dropped when a change is undone.
+    drivers: HashMap<String, Driver>,
     registry: Arc<Registry>,
     presence: Arc<Presence>,
     begun: mpsc::UnboundedSender<Feed>,
+    time: TimeSource,
     /// Why the last write failed, if it did.
     failure: Option<ApiError>,
 }
@@ -84,6 +107,7 @@ impl Writer {
         registry: Arc<Registry>,
         presence: Arc<Presence>,
         begun: mpsc::UnboundedSender<Feed>,
+        time: TimeSource,
     ) -> Result<Writer> {
         let unfinished = store::matches::unfinished(&database.db)?;
         let mut writer = Writer {
@@ -94,11 +118,13 @@ impl Writer {
             registry,
             presence,
             begun,
+            time,
+            drivers: HashMap::new(),
             failure: None,
         };
         let unfinished: Result<Vec<_>> = unfinished.into_iter().map(|game| game.replay()).collect();
         for game in unfinished? {
-            let game = Arc::new(Match { turn_began: Instant::now(), ..game });
+            let game = Arc::new(Match { turn_began: writer.now().instant, ..game });
             writer.show(&game);
             writer.live.insert(game.id.clone(), game);
         }
@@ -117,35 +143,39 @@ impl Writer {
         &self.database.db
     }
 
+    fn now(&self) -> Moment {
+        (self.time)()
+    }
+
     pub(crate) fn failure(&self) -> Option<ApiError> {
         self.failure.clone()
     }
 
     fn work(&mut self, queue: &Receiver<Option<Job>>) {
-        let (mut next_tick, mut closed) = (Instant::now(), false);
+        let mut next_tick = self.now().instant;
+        let mut closed = false;
         while !closed {
-            let first = match queue.recv_deadline(next_tick) {
-                Ok(job) => Some(job),
-                Err(RecvTimeoutError::Timeout) => None,
-                Err(RecvTimeoutError::Disconnected) => return,
-            };
-            let (now, waiting) = (Instant::now(), queue.len());
+            let first =
+                match queue.recv_timeout(next_tick.saturating_duration_since(self.now().instant)) {
+                    Ok(job) => Some(job),
+                    Err(RecvTimeoutError::Timeout) => None,
+                    Err(RecvTimeoutError::Disconnected) => return,
+                };
+            let now = self.now();
+            let waiting = queue.len();
             let batch: Vec<_> = first.into_iter().chain(queue.try_iter().take(waiting)).collect();
             closed = batch.iter().any(Option::is_none);
             let mut jobs: Vec<Job> = batch.into_iter().flatten().collect();
-            if now >= next_tick {
+            if now.instant >= next_tick {
                 // After all that came before `now`, so that no flag falls on a move made in time.
-                jobs.push(Box::new(move |writer| {
-                    writer.end_the_overdue(now);
-                    Box::new(drop)
-                }));
-                next_tick = now + TICK;
+                jobs.push(tick(now));
+                next_tick = now.instant + TICK;
             }
             self.run_batch(jobs);
         }
     }
 
-    fn run_batch(&mut self, jobs: Vec<Job>) {
+    pub(crate) fn run_batch(&mut self, jobs: Vec<Job>) {
         let changes = self.db().total_changes();
         let begun = self.execute("BEGIN");
         let replies: Vec<_> = jobs.into_iter().map(|job| job(self)).collect();
@@ -154,7 +184,7 @@ impl Writer {
             self.failure = committed.clone().err();
         }
         if let Err(error) = &committed {
-            tracing::error!(details = error.details, "a batch of changes was not stored");
+            tracing::error!(details = error.body.details, "a batch of changes was not stored");
             let _ = self.execute("ROLLBACK");
             self.undo(0);
         }
@@ -177,7 +207,7 @@ impl Writer {
         let result = catch_unwind(AssertUnwindSafe(|| job(self)));
         let result = result.unwrap_or_else(|_| Err(ApiError::internal()));
         if let Some(error) = result.as_ref().err().filter(|error| error.status.is_server_error()) {
-            tracing::error!(details = error.details, "a change was not stored");
+            tracing::error!(details = error.body.details, "a change was not stored");
             if self.execute("ROLLBACK TO job").is_err() {
                 let _ = self.execute("ROLLBACK");
             }
@@ -226,6 +256,7 @@ impl Writer {
 
     /// Takes back the changes to `live` after the first `kept`.
     fn undo(&mut self, kept: usize) {
+        self.drivers.clear();
         let undone = self.undo_log.split_off(kept);
         for (id, before) in undone.iter().rev() {
             match before {
@@ -236,7 +267,7 @@ impl Writer {
         // As after a restart: a player whose move could not be stored pays nothing for it.
         for (id, _) in undone {
             if let Some(game) = self.live.get(&id) {
-                let game = Match { turn_began: Instant::now(), ..Match::clone(game) };
+                let game = Match { turn_began: self.now().instant, ..Match::clone(game) };
                 self.set(&id, Some(Arc::new(game)));
             }
         }

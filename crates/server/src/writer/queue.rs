@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use damier_core::{Game, Variant};
 use damier_referee::Referee;
+use damier_wire::http::Player;
 
 use super::Writer;
 use crate::{
-    agents::Player,
     error::Result,
     game::Match,
     store::queue::{self, Ticket},

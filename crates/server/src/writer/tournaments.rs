@@ -1,22 +1,21 @@
-//! Running round robins. An entrant plays one game of its tournament at a time.
+//! The life of a tournament: who enters and leaves, its start and its end.
 
-use damier_core::{Color, Game, Reason};
-use damier_referee::Referee;
-use damier_runner::Schedule;
+use damier_core::Reason;
+use damier_referee::tournament::Format;
+use damier_wire::http::{Player, Role, Stage};
 
 use super::Writer;
 use crate::{
-    agents::{Player, Role},
     config::{MAX_BUILT_IN_GAMES, MAX_BUILT_IN_GAMES_IN_ALL, MAX_ENTRANTS, MAX_TOURNAMENT_GAMES},
     error::{ApiError, Result},
     game::Match,
-    store::tournaments::{self, Entrant, Stage, Tournament},
+    store::tournaments::{self, Opening},
+    tournament::{Entrant, Tournament},
 };
 
 /// Refuses a tournament that would be too large with this many entrants.
 fn check_size(tournament: &Tournament, entrants: usize) -> Result<()> {
-    let games = || Schedule::new(entrants, tournament.games_per_pair.into()).games();
-    if entrants > MAX_ENTRANTS || games() > MAX_TOURNAMENT_GAMES {
+    if entrants > MAX_ENTRANTS || tournament.games_among(entrants)? > MAX_TOURNAMENT_GAMES {
         let details = format!(
             "a tournament has up to {MAX_ENTRANTS} players and {MAX_TOURNAMENT_GAMES} games"
         );
@@ -41,21 +40,18 @@ impl Writer {
         &mut self,
         new: &Tournament,
         players: &[Player],
+        openings: &[Opening],
         limit: Option<u32>,
     ) -> Result<()> {
         check_size(new, players.len().max(new.size.unwrap_or(0) as usize))?;
-        if new.size.is_some_and(|size| (size as usize) < players.len().max(2)) {
-            return Err(ApiError::invalid(
-                "size is 2 or more, and no less than the players listed",
-            ));
-        }
         if (1..players.len()).any(|n| players[..n].iter().any(|seen| seen.id == players[n].id)) {
             return Err(ApiError::invalid("a player is listed twice"));
         }
         let bots = players.iter().filter(|player| player.kind == Role::BuiltIn).count();
-        let built_in_games = Schedule::new(bots, new.games_per_pair.into()).games() as u32;
+        let built_in_games = new.games_among(bots)? as u32;
         self.check_load(&new.creator, built_in_games, limit)?;
         tournaments::add(self.db(), new, built_in_games)?;
+        tournaments::add_openings(self.db(), &new.id, openings)?;
         players.iter().try_for_each(|player| self.enter(&new.id, player))
     }
 
@@ -90,7 +86,10 @@ impl Writer {
     pub(crate) fn enter(&mut self, id: &str, player: &Player) -> Result<()> {
         let tournament = tournaments::get(self.db(), id)?;
         let mut entrants = tournaments::entrants(self.db(), id)?;
-        if entrants.iter().any(|entrant| entrant.player.id == player.id && !entrant.withdrawn) {
+        if entrants
+            .iter()
+            .any(|entrant| entrant.player.id == player.id && entrant.left_in.is_none())
+        {
             return Ok(());
         }
         if tournament.stage != Stage::Open {
@@ -101,20 +100,17 @@ impl Writer {
         }
         let count = entrants.len() + 1;
         check_size(&tournament, count)?;
-        entrants.push(Entrant { player: player.clone(), withdrawn: false });
+        entrants.push(Entrant { player: player.clone(), left_in: None });
         tournaments::set_entrants(self.db(), id, &entrants)?;
-        if tournament.size == Some(count as u32) { self.launch(&tournament, count) } else { Ok(()) }
+        if tournament.size == Some(count as u32) { self.launch(tournament, count) } else { Ok(()) }
     }
 
     /// Starts a tournament for its creator. Asking twice is no error.
     pub(crate) fn start(&mut self, id: &str, caller: &Player) -> Result<()> {
         let tournament = tournaments::get(self.db(), id)?;
         check_creator(&tournament, caller)?;
-        match tournaments::entrants(self.db(), id)?.len() {
-            _ if tournament.stage != Stage::Open => Ok(()),
-            0 | 1 => Err(ApiError::bad("too_few_players", "a tournament needs two players")),
-            count => self.launch(&tournament, count),
-        }
+        let entrants = tournaments::entrants(self.db(), id)?.len();
+        if tournament.stage == Stage::Open { self.launch(tournament, entrants) } else { Ok(()) }
     }
 
     /// Takes an entrant out, at its own wish or by the creator's order. Once the tournament runs,
@@ -129,34 +125,50 @@ impl Writer {
         let place = entrants.iter().position(|entered| entered.player.id == entrant);
         match (tournament.stage, place) {
             (Stage::Open, Some(place)) => _ = entrants.remove(place),
-            (Stage::Running, Some(place)) => entrants[place].withdrawn = true,
+            (Stage::Running, Some(place)) if entrants[place].left_in.is_none() => {
+                entrants[place].left_in = Some(tournament.paired_rounds);
+                self.note_withdrawal(id, place);
+            }
             _ => return Ok(()),
         }
         tournaments::set_entrants(self.db(), id, &entrants)?;
         for mut game in self.running_games(id) {
             if let Ok(color) = game.side_of(entrant) {
                 game.referee.forfeit(color, Reason::Abandoned);
-                self.save(Match { rated: !is_ordered, ..game }, "")?;
+                self.save(Match { rated: game.rated && !is_ordered, ..game }, "")?;
             }
         }
         self.advance(id)
     }
 
-    /// Ends a tournament for its creator. Its running games are void, and the finished ones stand.
+    /// Ends a tournament for its creator. The finished games stand, and the running ones are void;
+    /// but its own against a built-in player is lost, or it could call off each game that goes badly.
     pub(crate) fn cancel(&mut self, id: &str, caller: &Player) -> Result<()> {
         let tournament = tournaments::get(self.db(), id)?;
         check_creator(&tournament, caller)?;
         if tournament.stage == Stage::Finished {
             return Err(ApiError::conflict("already_ended", "this tournament has ended"));
         }
-        tournaments::set_stage(self.db(), id, Stage::Cancelled)?;
-        self.running_games(id).iter().try_for_each(|game| self.save(game.voided(), "").map(drop))
+        tournaments::save(self.db(), &Tournament { stage: Stage::Cancelled, ..tournament })?;
+        self.drivers.remove(id);
+        for mut game in self.running_games(id) {
+            let has_bot = game.seats.iter().flatten().any(|player| player.kind == Role::BuiltIn);
+            match game.side_of(&caller.id) {
+                Ok(color) if has_bot && game.rated && game.has_moved(color) => {
+                    game.referee.forfeit(color, Reason::Abandoned)
+                }
+                _ => game = game.voided(),
+            }
+            self.save(game, "")?;
+        }
+        Ok(())
     }
 
     /// Deletes a tournament that has never started, for its creator.
     pub(crate) fn delete_tournament(&mut self, id: &str, caller: &Player) -> Result<()> {
-        check_creator(&tournaments::get(self.db(), id)?, caller)?;
-        if !tournaments::fixtures(self.db(), id, true)?.is_empty() {
+        let tournament = tournaments::get(self.db(), id)?;
+        check_creator(&tournament, caller)?;
+        if tournament.paired_rounds > 0 {
             let details = "this tournament has games, which stay on record: cancel it instead";
             return Err(ApiError::conflict("already_begun", details));
         }
@@ -169,53 +181,11 @@ impl Writer {
         own.map(|game| Match::clone(game)).collect()
     }
 
-    fn launch(&mut self, tournament: &Tournament, entrants: usize) -> Result<()> {
-        let schedule = Schedule::new(entrants, tournament.games_per_pair.into());
-        tournaments::add_fixtures(self.db(), &tournament.id, &schedule)?;
-        tournaments::set_stage(self.db(), &tournament.id, Stage::Running)?;
-        self.advance(&tournament.id)
-    }
-
-    /// Begins each next game whose players are both free.
-    pub(super) fn advance(&mut self, id: &str) -> Result<()> {
-        let Tournament { variant, clock, stage, .. } = tournaments::get(self.db(), id)?;
-        if stage != Stage::Running {
-            return Ok(());
-        }
-        let entrants = tournaments::entrants(self.db(), id)?;
-        let mut left = Vec::new();
-        for fixture in tournaments::fixtures(self.db(), id, false)? {
-            let half_points = match fixture.players.map(|place| entrants[place].withdrawn) {
-                [true, true] => None,
-                [true, false] => Some(0),
-                [false, true] => Some(2),
-                [false, false] => {
-                    left.push(fixture);
-                    continue;
-                }
-            };
-            tournaments::forfeit(self.db(), id, fixture.number, half_points)?;
-        }
-        if left.is_empty() {
-            return tournaments::set_stage(self.db(), id, Stage::Finished);
-        }
-        let mut busy = vec![false; entrants.len()];
-        let running = left.iter().filter(|fixture| fixture.game.is_some());
-        running.flat_map(|fixture| fixture.players).for_each(|place| busy[place] = true);
-        for fixture in left {
-            if fixture.players.iter().any(|&place| busy[place]) {
-                continue;
-            }
-            fixture.players.iter().for_each(|&place| busy[place] = true);
-            let mut seats = fixture.players.map(|place| Some(entrants[place].player.clone()));
-            if variant.first_mover() == Color::Black {
-                seats.reverse();
-            }
-            let game = Match::new(Referee::new(Game::new(variant), clock, None), seats);
-            let game =
-                self.create(Match { rated: true, tournament: Some(id.into()), ..game }, "", &[])?;
-            tournaments::set_match(self.db(), id, fixture.number, &game.id)?;
-        }
-        Ok(())
+    fn launch(&mut self, tournament: Tournament, entrants: usize) -> Result<()> {
+        let rounds = tournament.rounds_with(entrants)?;
+        let rounds = (tournament.format == Format::Swiss).then_some(rounds);
+        let running = Tournament { stage: Stage::Running, rounds, ..tournament };
+        tournaments::save(self.db(), &running)?;
+        self.advance(&running.id)
     }
 }

@@ -1,6 +1,6 @@
 /** The engine's best line for the position on the board. */
 
-/** @import { Finding, Question } from "../types.js" */
+/** @import { Analysis, PositionQuery } from "../types.js" */
 import { ask } from "../api.js";
 import { fill, h, sleep } from "../dom.js";
 import { scoreText } from "../widgets/graph.js";
@@ -26,13 +26,13 @@ export class EngineLine {
     this.point([]);
   }
 
-  /** @param {Question} question */
+  /** @param {PositionQuery} question */
   async think(question) {
     this.rest("Thinking…");
     const turn = this.#asked;
     for (const milliseconds of LOOKS) {
       await sleep(PAUSE);
-      /** @type {Finding | false} */
+      /** @type {Analysis | false} */
       const found = turn === this.#asked && (await ask("/analysis", { ...question, milliseconds }));
       if (!found || turn !== this.#asked) return;
       const line = found.line.slice(0, 10).map((step) => step.text.replace("-", "‑"));

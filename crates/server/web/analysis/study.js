@@ -1,16 +1,16 @@
 /** The game under analysis. It is kept for the tab, so that a reload loses nothing. */
 
-/** @import { Question, Remark, Situation, Step } from "../types.js" */
+/** @import { PositionQuery, MoveReview, PositionInfo, Step } from "../types.js" */
 import { ask } from "../api.js";
 
-/** @typedef {Question & {title?: string, comments?: Record<number, string>}} Source */
+/** @typedef {PositionQuery & {title?: string, comments?: Record<number, string>}} Source */
 
 export class Study {
   /** The moves of the source. @type {Step[]} */
   main = [];
   /** The moves on the board: those, or a line that leaves them. @type {Step[]} */
   steps = [];
-  /** The engine's opinion of each move of the source. @type {Remark[]} */
+  /** The engine's opinion of each move of the source. @type {MoveReview[]} */
   remarks = [];
   ply = 0;
   /** The position to set up, while that is being done. @type {string | null} */
@@ -23,7 +23,7 @@ export class Study {
 
   /** Checks a source with the server. @param {Omit<Source, "fen"> & {fen?: string | null}} source */
   static async load(source) {
-    /** @type {Situation} */
+    /** @type {PositionInfo} */
     const { startFen, moves } = await ask("/positions", {
       gameId: source.gameId,
       fen: source.fen,
@@ -52,7 +52,7 @@ export class Study {
     return this.steps[this.ply - 1]?.fen ?? this.source.fen;
   }
 
-  /** @returns {Question} */
+  /** @returns {PositionQuery} */
   question(ply = this.ply) {
     const { gameId, fen } = this.source;
     return { gameId, fen, moves: this.steps.slice(0, ply).map((step) => step.text) };

@@ -1,6 +1,7 @@
 /** Where squares lie, what they are called, and what a FEN puts on them. */
 
-/** @import { Color, Piece, Variant } from "../types.js" */
+/** @import { Color, Variant } from "../types.js" */
+/** @typedef {{color: Color, king: boolean}} Piece */
 
 export const COLOR_NAMES = { light: "White", dark: "Black" };
 

@@ -1,6 +1,7 @@
 /** Draws a position, and moves on it. */
 
-/** @import { Color, Piece, Step, Variant } from "../types.js" */
+/** @import { Color, Step, Variant } from "../types.js" */
+/** @import { Piece } from "./geometry.js" */
 import { sleep, svg } from "../dom.js";
 import { COLOR_NAMES, piecesOf, place, squareAt, squareName } from "./geometry.js";
 

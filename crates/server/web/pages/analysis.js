@@ -1,7 +1,7 @@
 /** The analysis board, and the free board on which its positions are set up. */
 
 /** @import { Context } from "../main.js" */
-/** @import { Match, Situation, Step } from "../types.js" */
+/** @import { MatchRecord, PositionInfo, Step } from "../types.js" */
 import { EngineLine } from "../analysis/engine.js";
 import { importer } from "../analysis/importer.js";
 import { setUpTools } from "../analysis/setup.js";
@@ -182,7 +182,7 @@ class AnalysisPage {
 
   /**
    * @param {{attempt?: string}} more
-   * @returns {Promise<Situation & {rule: string | null}>}
+   * @returns {Promise<PositionInfo & {rule: string | null}>}
    */
   #situation(more = {}) {
     const { draft, source } = this.#study;
@@ -243,7 +243,7 @@ class AnalysisPage {
 
 /** @param {string} matchId @param {Study | null} kept */
 async function studyOf(matchId, kept) {
-  /** @type {Match} */
+  /** @type {MatchRecord} */
   const { gameId, startFen, moves, players } = await get(`/matches/${encodeURIComponent(matchId)}`);
   const title = players.map((seat) => (seat ? nameOf(seat) : "?")).join(" v ");
   if (kept && (kept.source.title !== title || kept.main.length === moves.length)) return kept;

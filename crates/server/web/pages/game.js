@@ -1,7 +1,7 @@
 /** One match: to play, to watch or to replay. */
 
 /** @import { Context } from "../main.js" */
-/** @import { Color, Match, Step } from "../types.js" */
+/** @import { Color, MatchRecord, Step } from "../types.js" */
 import { ask, follow, get, guest, send, unless } from "../api.js";
 import { Board } from "../board/board.js";
 import { COLOR_NAMES, other, turnOf } from "../board/geometry.js";
@@ -16,7 +16,7 @@ import { awaitOffer, rematch } from "../widgets/rematch.js";
 const DRAW_IS_NEAR = 20;
 
 /** Who made a match, where that is news: it was no player of it, or it chose moves for them.
- * @param {Match} match */
+ * @param {MatchRecord} match */
 function originOf({ createdBy, players, presetMoves }) {
   if (!createdBy || createdBy.id === guest()?.id) return "";
   if (presetMoves > 1) return `first ${presetMoves} plies set by ${createdBy.name}`;
@@ -42,7 +42,7 @@ class GamePage {
 
   /**
    * @param {Context} context
-   * @param {Match} match
+   * @param {MatchRecord} match
    */
   constructor(context, match) {
     const variant = context.variant(match.gameId);
@@ -119,7 +119,7 @@ class GamePage {
     );
   }
 
-  /** @param {Match} match */
+  /** @param {MatchRecord} match */
   update(match) {
     const before = this.#match;
     [this.#match, this.#heard] = [match, performance.now()];

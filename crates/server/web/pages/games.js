@@ -1,18 +1,18 @@
 /** Live games to watch, and past ones to replay. */
 
 /** @import { Context } from "../main.js" */
-/** @import { Summary } from "../types.js" */
+/** @import { MatchSummary } from "../types.js" */
 import { get, poll } from "../api.js";
 import { fill, h } from "../dom.js";
 import { button, table, when } from "../widgets/forms.js";
 import { pairOf, tile } from "../widgets/matches.js";
 
-/** @typedef {{matches: Summary[], next: number | null}} Page */
+/** @typedef {{matches: MatchSummary[], next: number | null}} Page */
 
 /** @param {Context} context */
 export async function open(context) {
   const [live, past] = [h("div"), h("div", { class: "stack" })];
-  const row = (/** @type {Summary} */ match) => [
+  const row = (/** @type {MatchSummary} */ match) => [
     h("a", { href: `/game/${match.matchId}` }, pairOf(match)),
     match.result?.text,
     context.variant(match.gameId).name,

@@ -1,7 +1,7 @@
 /** A new game. */
 
 /** @import { Context } from "../main.js" */
-/** @import { Player, Situation, Summary } from "../types.js" */
+/** @import { Player, PositionInfo, MatchSummary } from "../types.js" */
 import { ask, get, guest, poll, send, signIn } from "../api.js";
 import { Board } from "../board/board.js";
 import { COLOR_NAMES, other } from "../board/geometry.js";
@@ -48,10 +48,10 @@ function listAgents(fields) {
 
 /** Links to this browser's unfinished games. @param {Context} context */
 async function unfinished(context) {
-  /** @type {{matches: Summary[]} | null} */
+  /** @type {{matches: MatchSummary[]} | null} */
   const found = guest() && (await get(`/matches?status=running&limit=5&player=${guest()?.id}`));
   if (!found?.matches.length) return null;
-  const link = (/** @type {Summary} */ match) =>
+  const link = (/** @type {MatchSummary} */ match) =>
     h(
       "li",
       {},
@@ -167,7 +167,7 @@ export async function open(context) {
     fill(stage, board.element);
     fill(rules, rulesOf(variant));
     if (!isShared() && !(hasSide && side.value === "first")) return;
-    /** @type {Situation} */
+    /** @type {PositionInfo} */
     const { turn, legalMoves } = await ask("/positions", { gameId });
     board.allow(turn, legalMoves);
   }

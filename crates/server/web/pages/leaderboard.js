@@ -1,10 +1,36 @@
 /** The ratings of one variant. */
 
 /** @import { Context } from "../main.js" */
-/** @import { Tally } from "../types.js" */
+/** @import { Leaderboard, Level, Rating } from "../types.js" */
 import { get } from "../api.js";
 import { fill, h } from "../dom.js";
 import { bridgeCommand, field, named, table, variantSelect } from "../widgets/forms.js";
+
+/** @param {Rating[]} ratings */
+function ratingTable(ratings) {
+  if (!ratings.length)
+    return h("p", { class: "quiet" }, "No rated game of this variant has been played yet.");
+  const rows = ratings.map((own, index) => [
+    index + 1,
+    [named(own), own.model !== null && h("div", { class: "quiet" }, h("bdi", {}, own.model))],
+    [
+      h("b", {}, own.rating),
+      h("span", { class: "quiet" }, own.ratingError ? ` ±\u00a0${own.ratingError}` : " fixed"),
+    ],
+    own.games,
+    own.wins,
+    own.draws,
+    own.losses,
+  ]);
+  return table(["#", "Player", "Rating", "Games", "~Won", "~Drawn", "~Lost"], rows);
+}
+
+/** @param {Level[]} levels */
+const levelTable = (levels) =>
+  table(
+    ["Level", "Fixed rating"],
+    levels.toReversed().map((own) => [named(own), h("b", {}, own.rating)]),
+  );
 
 /** @param {Context} context */
 export async function open(context) {
@@ -12,30 +38,18 @@ export async function open(context) {
     context.variants,
     context.variant(new URLSearchParams(location.search).get("variant")).id,
   );
-  const [list, joining] = [h("div"), h("div")];
+  const list = h("div");
+  const scale = h("div");
+  const joining = h("div");
 
   async function update() {
     const gameId = variants.value;
     history.replaceState(null, "", `?variant=${gameId}`);
-    /** @type {{ratings: (Tally & {rating: number, games: number})[]}} */
-    const { ratings } = await get(`/leaderboard?gameId=${gameId}&limit=200`);
-    const rows = ratings.map((own, index) => [
-      index + 1,
-      named(own),
-      h("b", {}, Math.round(own.rating)),
-      own.games,
-      own.wins,
-      own.draws,
-      own.losses,
-    ]);
-    const none = h("p", { class: "quiet" }, "No rated game of this variant has been played yet.");
-    fill(
-      list,
-      rows.length
-        ? table(["#", "Player", "Rating", "Games", "~Won", "~Drawn", "~Lost"], rows)
-        : none,
-    );
-    fill(joining, bridgeCommand(`--variant ${gameId}`));
+    /** @type {Leaderboard} */
+    const { ratings, levels } = await get(`/leaderboard?gameId=${gameId}&limit=200`);
+    fill(list, ratingTable(ratings));
+    fill(scale, levelTable(levels));
+    fill(joining, bridgeCommand(`--variant ${gameId} --against engine:level=3 --rated --games 40`));
   }
 
   variants.addEventListener("change", update);
@@ -51,7 +65,9 @@ export async function open(context) {
         h("h1", {}, "Leaderboard"),
         h("div", { class: "fields" }, field("Variant", variants)),
         list,
+        h("p", { class: "quiet" }, "Ratings are Elo above a random mover, with a 95% interval."),
       ),
+      h("section", { class: "card stack" }, h("h2", {}, "Levels"), scale),
       h(
         "section",
         { class: "card stack" },
@@ -59,7 +75,7 @@ export async function open(context) {
         h(
           "p",
           { class: "quiet" },
-          "Games from the queue and in tournaments are rated. This puts a program in the queue.",
+          "This plays rated games against a level; the nearest one tells most. Games from the queue and in tournaments count too.",
         ),
         joining,
       ),

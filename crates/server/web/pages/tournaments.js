@@ -1,18 +1,67 @@
 /** The list of tournaments, and a form for a new one. */
 
 /** @import { Context } from "../main.js" */
-/** @import { Notice } from "../types.js" */
+/** @import { NewTournament, TournamentSummary } from "../types.js" */
 import { get, poll, send, signIn } from "../api.js";
 import { capital, fill, h } from "../dom.js";
 import {
   clockField,
   ENGINE_LEVELS,
+  FORMATS,
   field,
   noticeLine,
+  select,
   table,
   variantSelect,
   when,
 } from "../widgets/forms.js";
+
+/** The format, and the rounds of a Swiss. */
+function formatFields() {
+  const format = select(Object.entries(FORMATS));
+  const rounds = h("input", { type: "number", min: 1, max: 63, placeholder: "as needed" });
+  const roundsField = field("Rounds", rounds);
+  const hint = h("p", { class: "quiet" }, "The first entrant meets each other one.");
+  const update = () => {
+    roundsField.hidden = rounds.disabled = format.value !== "swiss";
+    hint.hidden = format.value !== "gauntlet";
+  };
+  format.addEventListener("change", update);
+  update();
+  return {
+    elements: [field("Format", format), roundsField],
+    hint,
+    get value() {
+      const count = rounds.value && !rounds.disabled ? Number(rounds.value) : null;
+      return { format: format.value, rounds: count };
+    },
+  };
+}
+
+/** Where the games start. */
+function openingFields() {
+  const kind = select([
+    ["", "The usual start"],
+    ["random:4", "Four random plies, balanced"],
+    ["ballots", "Ballots (Checkers and English)"],
+    ["list", "My own positions (unrated)"],
+  ]);
+  const fens = h("textarea", { rows: 4, spellcheck: "false" });
+  const list = field("FENs, one to a line", fens);
+  const update = () => {
+    list.hidden = kind.value !== "list";
+  };
+  kind.addEventListener("change", update);
+  update();
+  return {
+    element: field("Openings", kind),
+    list,
+    get value() {
+      if (kind.value === "list") return fens.value.split("\n").filter((line) => line.trim());
+      return kind.value || null;
+    },
+  };
+}
 
 /** @param {Context} context */
 function creationForm(context) {
@@ -20,6 +69,8 @@ function creationForm(context) {
   const variants = variantSelect(context.variants);
   const games = h("input", { type: "number", min: 1, max: 100, value: 2, required: true });
   const [clock, notice] = [clockField("5m"), noticeLine()];
+  const format = formatFields();
+  const openings = openingFields();
   const players = [
     ["random", "Random"],
     ["greedy", "Greedy"],
@@ -30,7 +81,10 @@ function creationForm(context) {
     event.preventDefault();
     await signIn();
     const players = boxes.filter((box) => box.checked).map((box) => box.value);
+    /** @type {NewTournament} */
     const body = {
+      ...format.value,
+      openings: openings.value,
       name: name.value,
       gameId: variants.value,
       clock: clock.value,
@@ -47,14 +101,18 @@ function creationForm(context) {
   return h(
     "form",
     { class: "card stack", submit },
-    h("h2", {}, "New round robin"),
+    h("h2", {}, "New tournament"),
     h(
       "div",
       { class: "fields" },
       field("Name", name),
       field("Variant", variants),
+      format.elements,
       field("Games for each pair", games),
+      openings.element,
     ),
+    format.hint,
+    openings.list,
     clock.element,
     h(
       "fieldset",
@@ -70,9 +128,10 @@ function creationForm(context) {
 /** @param {Context} context */
 export async function open(context) {
   const list = h("div");
-  const row = (/** @type {Notice} */ notice) => [
+  const row = (/** @type {TournamentSummary} */ notice) => [
     h("a", { href: `/tournament/${notice.tournamentId}` }, h("bdi", {}, notice.name)),
     context.variant(notice.gameId).name,
+    FORMATS[notice.format],
     capital(notice.status),
     when(notice.createdAt),
   ];
@@ -87,12 +146,12 @@ export async function open(context) {
   );
   await poll(
     () => get("/tournaments"),
-    (/** @type {{tournaments: Notice[]}} */ { tournaments }) => {
+    (/** @type {{tournaments: TournamentSummary[]}} */ { tournaments }) => {
       const none = h("p", { class: "quiet" }, "There is none yet.");
       fill(
         list,
         tournaments.length
-          ? table(["Name", "Variant", "Status", "~Created"], tournaments.map(row))
+          ? table(["Name", "Variant", "~Format", "Status", "~Created"], tournaments.map(row))
           : none,
       );
     },

@@ -21,6 +21,9 @@ export const ENGINE_LEVELS = LEVELS.map((word, index) => [
   `Level ${index + 1}: ${word}`,
 ]);
 
+/** The formats of a tournament, with their labels. @type {Record<string, string>} */
+export const FORMATS = { "round-robin": "Round robin", gauntlet: "Gauntlet", swiss: "Swiss" };
+
 /** @param {Pick<Player, "name">} player */
 export const nameOf = ({ name }) => name.replace(/^engine:level=(\d)$/, "Damier level $1");
 
@@ -97,11 +100,13 @@ export function clockField(chosen) {
   );
   const minutes = h("input", { type: "number", min: 0.01, max: 600, step: "any", value: 10 });
   const seconds = h("input", { type: "number", min: 0, max: 600, value: 5 });
+  const period = h("input", { type: "number", min: 1, max: 1000, placeholder: "never" });
   const custom = h(
     "div",
     { class: "row", hidden: true },
     field("Minutes each", minutes),
     field("Seconds added a move", seconds),
+    field("Moves until the minutes are given again", period),
   );
   kind.element.addEventListener("change", () =>
     custom.toggleAttribute("hidden", kind.value !== "other"),
@@ -109,8 +114,10 @@ export function clockField(chosen) {
   return {
     element: h("div", { class: "stack" }, kind.element, custom),
     get value() {
-      const [base, added] = [Math.round(Number(minutes.value) * 60_000), Number(seconds.value)];
-      return kind.value === "other" ? `${base}ms${added ? `+${added}s` : ""}` : kind.value;
+      if (kind.value !== "other") return kind.value;
+      const moves = period.value ? `${period.value}/` : "";
+      const added = Number(seconds.value) ? `+${Number(seconds.value)}s` : "";
+      return `${moves}${Math.round(Number(minutes.value) * 60_000)}ms${added}`;
     },
   };
 }

@@ -1,6 +1,6 @@
 /** The engine's opinion: as a number, and as a graph of a game. */
 
-/** @import { Remark } from "../types.js" */
+/** @import { MoveReview } from "../types.js" */
 import { svg } from "../dom.js";
 
 const [WIDTH, HEIGHT] = [330, 72];
@@ -14,7 +14,7 @@ export function scoreText(score) {
 }
 
 /**
- * @param {Remark[]} remarks
+ * @param {MoveReview[]} remarks
  * @param {number} ply
  * @param {(ply: number) => void} go
  */

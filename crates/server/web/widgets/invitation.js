@@ -1,6 +1,6 @@
 /** What a match with an empty seat shows to its host, and to a visitor. */
 
-/** @import { Match } from "../types.js" */
+/** @import { MatchRecord } from "../types.js" */
 import { guest, send, signIn } from "../api.js";
 import { h } from "../dom.js";
 import { bridgeCommand, button, copyable } from "./forms.js";
@@ -12,7 +12,7 @@ export async function accept(matchId) {
 }
 
 /**
- * @param {Match} match
+ * @param {MatchRecord} match
  * @param {ReturnType<typeof import("./forms.js").noticeLine>} notice
  */
 export function invitation({ matchId, players }, notice) {

@@ -1,19 +1,19 @@
 /** Matches in lists. */
 
 /** @import { Context } from "../main.js" */
-/** @import { Summary } from "../types.js" */
+/** @import { MatchSummary } from "../types.js" */
 import { BoardView } from "../board/view.js";
 import { h } from "../dom.js";
 import { named, nameOf } from "./forms.js";
 
-/** @param {Summary} match */
+/** @param {MatchSummary} match */
 export const pairOf = ({ players }) =>
   players.flatMap((seat, index) => [index ? " v " : null, seat && named(seat)]);
 
 /**
  * A small board that leads to a match.
  * @param {Context} context
- * @param {Summary} match
+ * @param {MatchSummary} match
  */
 export function tile(context, match) {
   const board = new BoardView(context.variant(match.gameId), match.players[0]?.color ?? "light");

@@ -1,7 +1,7 @@
 /** The move list, with buttons and keys that step through it. */
 
 /** @import { Board } from "../board/board.js" */
-/** @import { Remark, Step } from "../types.js" */
+/** @import { MoveReview, Step } from "../types.js" */
 import { fill, h } from "../dom.js";
 import { button } from "./forms.js";
 
@@ -41,7 +41,7 @@ export class MoveList {
    * @param {Step[]} steps
    * @param {number} ply How many of them the board shows.
    * @param {boolean} late Whether the line begins with the second player.
-   * @param {Remark[]} remarks
+   * @param {MoveReview[]} remarks
    */
   show(steps, ply, late, remarks = []) {
     [this.#ply, this.#length] = [ply, steps.length];

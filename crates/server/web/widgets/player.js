@@ -1,6 +1,6 @@
 /** A player's name and clock. */
 
-/** @import { Color, Match } from "../types.js" */
+/** @import { Color, MatchRecord } from "../types.js" */
 import { guest } from "../api.js";
 import { COLOR_NAMES } from "../board/geometry.js";
 import { h, say } from "../dom.js";
@@ -17,7 +17,7 @@ function clockText(milliseconds) {
 
 /**
  * What to call whoever has a colour.
- * @param {Match} match
+ * @param {MatchRecord} match
  * @param {Color} color
  */
 export function titleOf({ players }, color) {
@@ -46,7 +46,7 @@ export class PlayerBar {
   }
 
   /**
-   * @param {Match} match
+   * @param {MatchRecord} match
    * @param {Color} color
    * @param {number} heard When the match's clocks were read.
    */

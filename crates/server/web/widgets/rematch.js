@@ -1,13 +1,13 @@
 /** A new game with colours swapped, once one has ended. */
 
-/** @import { Match, Player, Summary } from "../types.js" */
+/** @import { MatchRecord, Player, MatchSummary } from "../types.js" */
 import { get, send, unless } from "../api.js";
 
 /**
  * Begins the rematch, or invites to it where the other side has to agree.
- * @param {Match} match
+ * @param {MatchRecord} match
  * @param {string} me
- * @returns {Promise<Summary>}
+ * @returns {Promise<MatchSummary>}
  */
 export async function rematch(match, me) {
   /** @type {{agents: Player[]}} */
@@ -39,7 +39,7 @@ export const paceFor = (players, me) => (players.includes(me) ? 400 : 600);
 
 /**
  * Waits until the other player of a match invites to a new one, and gives its id.
- * @param {Match} match
+ * @param {MatchRecord} match
  */
 export async function awaitOffer(match) {
   const known = new Set();
@@ -48,7 +48,7 @@ export async function awaitOffer(match) {
     /** @type {{matches: {matchId: string, begun: boolean}[]}} */
     const { matches } = await send(path, { method: "GET", repeatable: true });
     for (const { matchId, begun } of matches) {
-      /** @type {Summary | null} */
+      /** @type {MatchSummary | null} */
       const offer =
         begun || known.has(matchId)
           ? null
