@@ -4,12 +4,18 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import functools
+import inspect
 import json
+import math
 from collections.abc import Callable, Iterable
+from numbers import Integral, Real
 from typing import Any
 
+from draughts import _native
 from draughts.boards import BaseBoard, _by_variant
-from draughts.engines import Engine
+from draughts.engines import AgentEngine, AlphaBetaEngine, Engine
+from draughts.engines.alpha_beta import _WIN
 from draughts.move import Move
 
 
@@ -42,8 +48,39 @@ class Follower:
 
 def action_for(engine: Engine, board: BaseBoard) -> dict[str, Any]:
     """Ask an engine or an agent for its move. Whether that is legal is for the referee to say."""
+    return _action(engine, board.copy(), engine.get_best_move(board))
+
+
+def reported_action_for(engine: Engine, board: BaseBoard) -> dict[str, Any]:
+    """The same with the score, depth and nodes of an engine that gives them."""
+    if not _evaluates(type(engine).get_best_move):
+        return action_for(engine, board)
     before = board.copy()
-    answer = engine.get_best_move(board)
+    answer = engine.get_best_move(board, with_evaluation=True)
+    action = _action(engine, before, answer)
+    men = answer[-1] if isinstance(answer, tuple) else None
+    if isinstance(men, Real) and not math.isnan(men):
+        action["score"] = _hundredths(engine, float(men))
+    for field, attribute in [("depth", "completed_depth"), ("nodes", "nodes")]:
+        if isinstance(count := getattr(engine, attribute, None), Integral):
+            action[field] = int(count)
+    return action
+
+
+@functools.cache
+def _evaluates(get_best_move: Callable[..., object]) -> bool:
+    is_agent = get_best_move is AgentEngine.get_best_move
+    return not is_agent and "with_evaluation" in inspect.signature(get_best_move).parameters
+
+
+def _hundredths(engine: Engine, men: float) -> float:
+    most = _native.MAX_EVALUATION
+    if isinstance(engine, AlphaBetaEngine) and most / 100 < abs(men) <= _WIN:
+        return math.copysign(_native.WIN - (_WIN - abs(men)), men)
+    return max(-most, min(100 * men, most))
+
+
+def _action(engine: Engine, before: BaseBoard, answer: object) -> dict[str, Any]:
     move = answer[0] if isinstance(answer, tuple) else answer
     if not isinstance(move, Move | str):
         raise TypeError(f"{engine.name} returned {move!r}, not a Move")

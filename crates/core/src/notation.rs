@@ -106,8 +106,8 @@ impl Style {
 
 /// Appends a legal move: its two ends, or its route where another legal move has the same ends.
 pub fn write(out: &mut String, position: &Position, mv: Move, style: Style) {
-    let twin = |other: &Move| (other.from(), other.to()) == (mv.from(), mv.to()) && *other != mv;
-    if mv.captured.count_ones() > 1 && position.legal_moves().iter().any(twin) {
+    let has_twin = || with_ends(&position.legal_moves(), mv.from(), mv.to()).any(|twin| twin != mv);
+    if mv.captured.count_ones() > 1 && has_twin() {
         style.write_path(out, position.variant(), &route::of(position, mv).squares, true);
     } else {
         style.write_path(out, position.variant(), &[mv.from(), mv.to()], mv.is_capture());
@@ -187,7 +187,7 @@ pub(crate) fn choose(
         return Ok(Some(exact));
     }
     let &[from, to] = squares else { return Ok(None) };
-    let mut fitting = moves.iter().copied().filter(|mv| (mv.from(), mv.to()) == (from, to));
+    let mut fitting = with_ends(moves, from, to);
     match (fitting.clone().count(), fitting.clone().next()) {
         (0 | 1, only) => Ok(only),
         _ => {
@@ -227,10 +227,26 @@ pub(crate) fn refusal(text: &str, why: Illegality, legal: Vec<String>) -> MoveEr
     MoveError::Illegal { text: excerpt(text.trim()), why, legal }
 }
 
-/// Of legal moves with the same ends, the one that is meant when only the ends are given: it takes
-/// most pieces, then most kings, then has the sorted captures that come first.
-pub fn preferred(position: &Position, moves: impl Iterator<Item = Move>) -> Option<Move> {
-    moves.max_by_key(|mv| {
+fn with_ends(moves: &[Move], from: Square, to: Square) -> impl Iterator<Item = Move> + Clone {
+    moves.iter().copied().filter(move |mv| mv.from() == from && mv.to() == to)
+}
+
+/// The one of a position's `moves` with these ends and, if they are given, with exactly these
+/// captures in any order. Of several, it is the one that takes most pieces, then most kings, then
+/// has the sorted captures that come first.
+#[inline]
+pub fn by_ends(
+    position: &Position,
+    moves: &[Move],
+    from: Square,
+    to: Square,
+    captures: Option<&[Square]>,
+) -> Option<Move> {
+    let takes = |mv: &Move, squares: &[Square]| {
+        mv.captures().len() == squares.len() && mv.captures().all(|taken| squares.contains(&taken))
+    };
+    let fitting = with_ends(moves, from, to);
+    fitting.filter(|mv| captures.is_none_or(|squares| takes(mv, squares))).max_by_key(|mv| {
         let kings = (mv.captured & position.kings).count_ones();
         (mv.captured.count_ones(), kings, mv.captured.reverse_bits(), mv.crowns())
     })

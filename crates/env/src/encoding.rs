@@ -214,14 +214,9 @@ impl Encoding {
 
     #[inline(never)]
     fn label_captures(&self, position: &Position, moves: &[Move], actions: &mut Actions) {
-        let ends = |mv: &Move| (mv.origin_index(), mv.destination_index());
         if !self.compact {
             for (action, mv) in actions.iter_mut().zip(moves) {
-                if notation::preferred(
-                    position,
-                    moves.iter().copied().filter(|other| ends(other) == ends(mv)),
-                ) != Some(*mv)
-                {
+                if notation::by_ends(position, moves, mv.from(), mv.to(), None) != Some(*mv) {
                     *action = NONE;
                 }
             }

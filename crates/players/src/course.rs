@@ -11,13 +11,13 @@ use std::{
 };
 
 use damier_core::{Reason, text::excerpt};
-use damier_process::{Log, Process, Program};
-use damier_referee::{Action, Fault, Forfeit, Referee};
+use damier_process::{Mode, Process, Program};
+use damier_referee::{Action, Fault, Forfeit, MoveReport, Referee};
 use damier_wire::course::{Dialect, after_keyword};
 
 use super::{
     Player, Seat,
-    outside::{self, LaunchOptions},
+    outside::{LaunchOptions, Session, fault, not_running},
 };
 
 /// A port number that no other player of this process has.
@@ -31,9 +31,9 @@ pub(super) struct CoursePlayer {
     dialect: Dialect,
     launch: LaunchOptions,
     port: u32,
-    log: Log,
-    /// The run that has just answered.
-    running: Option<Process>,
+    /// Its process is the run that has just answered.
+    session: Option<Session>,
+    report: MoveReport,
 }
 
 impl CoursePlayer {
@@ -43,8 +43,8 @@ impl CoursePlayer {
             dialect,
             launch,
             port: new_port(),
-            log: Log::default(),
-            running: None,
+            session: None,
+            report: MoveReport::default(),
         }
     }
 
@@ -61,30 +61,25 @@ impl CoursePlayer {
         }
     }
 
-    /// Starts the program on the game's state.
-    pub(super) fn run(&mut self, referee: &Referee) -> Result<&mut Process, Fault> {
-        let state = self.dialect.state(referee);
-        self.log.add('>', state.as_bytes());
+    /// Starts the program on a state.
+    pub(super) fn run(&mut self, state: &str) -> Result<Process, Fault> {
         let unwritable = |error| {
             Fault::new(
                 Reason::Crash,
                 format!("cannot write the state file (dir=FOLDER moves it): {error}"),
             )
         };
-        let path = self.write_state(&state).map_err(unwritable)?;
+        let path = self.write_state(state).map_err(unwritable)?;
         let mut program = self.program.clone();
         program.words.push(self.port.to_string());
-        let mut process =
-            outside::start(&program, Some(&path)).inspect_err(|_| _ = fs::remove_file(&path))?;
+        let started = self.launch.start(&program, Mode::ScratchFile(&path));
+        let mut process = started.inspect_err(|_| _ = fs::remove_file(&path))?;
         process.close_input();
-        process.log = std::mem::take(&mut self.log);
-        Ok(self.running.insert(process))
+        Ok(process)
     }
 
-    fn stop(&mut self) {
-        if let Some(mut process) = self.running.take() {
-            self.log = std::mem::take(&mut process.log);
-        }
+    fn session(&mut self) -> Result<&mut Session, Fault> {
+        self.session.as_mut().ok_or_else(not_running)
     }
 }
 
@@ -93,48 +88,58 @@ impl Player for CoursePlayer {
         true
     }
 
-    fn begin(&mut self, seat: &Seat, _: &Referee) -> Result<(), Fault> {
-        self.log = self.launch.log(seat, &self.program);
+    fn begin(&mut self, seat: &Seat, referee: &Referee) -> Result<(), Fault> {
+        self.session = Some(Session::new(&self.launch, &self.program, seat, referee));
         Ok(())
     }
 
     fn act(&mut self, referee: &Referee) -> Result<Action, Fault> {
+        self.report = MoveReport::default();
         let deadline = self.launch.deadline(referee);
-        let process = self.run(referee)?;
+        let state = self.dialect.state(referee);
+        self.session()?.log().add('>', state.as_bytes());
+        let process = self.run(&state)?;
+        let process = self.session()?.attach(process);
         let mut last = None;
         let line = loop {
-            match process.line_or_end(deadline)? {
+            match process.line_or_end(deadline).map_err(fault)? {
                 Some(line) if after_keyword(&line).is_some() => break line,
                 Some(line) => last = Some(line),
                 None => {
-                    let fault = process.silence();
+                    let mut error = process.silence();
                     let printed = last.map(|line| format!("; its last line: '{}'", excerpt(&line)));
-                    return Err(Fault {
-                        detail: fault.detail + &printed.unwrap_or_default(),
-                        ..fault
-                    });
+                    error.detail.extend(printed);
+                    return Err(fault(error));
                 }
             }
         };
         let mv = self.dialect.read_move(referee, &line);
+        self.report.refused = mv.is_err().into();
         mv.map(Action::Move).map_err(|why| Fault::new(Reason::IllegalMove, why))
     }
 
+    fn turn_report(&mut self) -> MoveReport {
+        self.report
+    }
+
     fn settle(&mut self) -> Result<(), Fault> {
-        let once = |line: &str| match after_keyword(line) {
-            Some(_) => {
-                Err(Fault::new(Reason::IllegalMove, format!("answered twice: '{}'", excerpt(line))))
+        let session = self.session()?;
+        let mut second = None;
+        let finished = session.process()?.finish(|line| {
+            if second.is_none() && after_keyword(line).is_some() {
+                second = Some(excerpt(line));
             }
-            None => Ok(()),
-        };
-        let result = self.running.as_mut().map_or(Ok(()), |process| process.finish(once));
-        self.stop();
-        result
+        });
+        session.detach();
+        match second {
+            Some(line) => Err(Fault::new(Reason::IllegalMove, format!("answered twice: '{line}'"))),
+            None => finished.map_err(fault),
+        }
     }
 
     fn end(&mut self, referee: &Referee, forfeit: Option<&Forfeit>) -> Result<(), Fault> {
-        self.stop();
-        outside::close_log(&mut std::mem::take(&mut self.log), referee, forfeit, &Ok(()));
-        Ok(())
+        let Some(mut session) = self.session.take() else { return Ok(()) };
+        session.detach();
+        session.end(&self.launch, referee, forfeit, |_| false, b"")
     }
 }

@@ -56,19 +56,30 @@ impl Default for EngineOptions {
     }
 }
 
+/// A file of the engine's that cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum EngineError {
+    /// Its weights.
+    #[error("{0}")]
+    Weights(String),
+    /// Its endgame tables.
+    #[error(transparent)]
+    Tables(#[from] damier_tables::Error),
+}
+
 impl EngineOptions {
     /// An engine with the files that the options name, read for a variant.
-    pub fn engine(&self, variant: Variant) -> Result<Engine, String> {
+    pub fn engine(&self, variant: Variant) -> Result<Engine, EngineError> {
         let depth = self.depth.or(self.level.and_then(Level::depth));
         let mut engine = match depth {
             Some(..=SHALLOW) => Engine::with_memory(self.threads, SHALLOW_TABLE_BYTES),
             _ => Engine::new(self.threads),
         };
         if let Some(path) = &self.weights {
-            engine.use_weights(Weights::read(path, variant)?);
+            engine.use_weights(Weights::read(path, variant).map_err(EngineError::Weights)?);
         }
         if let Some(dir) = &self.tables {
-            engine.use_tables(Some(Tables::open(dir, variant).map_err(|error| error.to_string())?));
+            engine.use_tables(Some(Tables::open(dir, variant)?));
         }
         Ok(engine)
     }

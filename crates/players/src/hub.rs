@@ -1,16 +1,17 @@
 //! An engine that speaks Hub.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use damier_core::{Reason, Variant};
-use damier_process::Program;
-use damier_referee::{Action, Fault, Forfeit, Referee, clock::TimeControl};
+use damier_process::{Mode, Process, Program};
+use damier_referee::{Action, Fault, Forfeit, MoveReport, Referee, clock::TimeControl};
+use damier_wire::hub::Level;
 
-use super::{
-    Player, Seat,
-    outside::{self, LaunchOptions, not_running},
+use crate::{
+    CannotPlay, Player, Seat,
+    hub_client::{HubClient, QUIT},
+    outside::{LaunchOptions, Session, not_running},
 };
-use crate::hub_client::{HubClient, Level};
 
 /// The time for a move where nothing else sets a limit.
 const DEFAULT_MOVE_TIME: Duration = Duration::from_millis(100);
@@ -30,30 +31,35 @@ pub(super) struct HubPlayer {
     program: Program,
     options: HubOptions,
     launch: LaunchOptions,
-    client: Option<HubClient>,
+    session: Option<Session>,
+    report: MoveReport,
 }
 
 impl HubPlayer {
     pub(super) fn new(program: Program, options: HubOptions, launch: LaunchOptions) -> HubPlayer {
-        HubPlayer { program, options, launch, client: None }
+        HubPlayer { program, options, launch, session: None, report: MoveReport::default() }
     }
 
     /// Says if the engine cannot be run, or lacks the variant or a parameter. An engine that fails
     /// in other ways loses its games instead.
-    pub(super) fn check(&self, variant: Variant) -> Result<(), String> {
-        let mut client =
-            HubClient::new(outside::start(&self.program, None).map_err(|fault| fault.detail)?);
-        match client.greet(Instant::now() + self.launch.timeout) {
-            Ok(()) => client.settings(variant, &self.options.params).map(drop),
-            Err(_) => Ok(()),
+    pub(super) fn check(&self, variant: Variant) -> Result<(), CannotPlay> {
+        let mut process = self.launch.start(&self.program, Mode::Plain)?;
+        if let Ok(introduction) = HubClient(&mut process).greet(self.launch.ready_by()) {
+            introduction.settings(variant, &self.options.params)?;
         }
+        Ok(())
+    }
+
+    fn client(&mut self) -> Result<HubClient<'_>, Fault> {
+        self.session.as_mut().ok_or_else(not_running)?.process().map(HubClient)
     }
 
     fn levels(&self, referee: &Referee) -> Vec<Level> {
         let time = match (self.options.move_time, referee.time_control()) {
             (Some(time), _) | (None, TimeControl::MoveTime(time)) => Some(Level::MoveTime(time)),
             (None, TimeControl::Clock { increment, .. }) => {
-                referee.time_to_flag().map(|left| Level::Clock { left, increment })
+                let moves = referee.moves_to_go();
+                referee.time_to_flag().map(|left| Level::Clock { left, increment, moves })
             }
             (None, TimeControl::Unlimited) => {
                 self.options.depth.is_none().then_some(Level::MoveTime(DEFAULT_MOVE_TIME))
@@ -69,33 +75,42 @@ impl Player for HubPlayer {
     }
 
     fn begin(&mut self, seat: &Seat, referee: &Referee) -> Result<(), Fault> {
-        let process = outside::start_logged(&self.program, self.launch.log(seat, &self.program))?;
-        let (client, deadline) =
-            (self.client.insert(HubClient::new(process)), Instant::now() + self.launch.timeout);
-        client.greet(deadline)?;
-        let settings = client.settings(referee.position().variant(), &self.options.params);
+        let session = self.session.insert(Session::new(&self.launch, &self.program, seat, referee));
+        let deadline = self.launch.ready_by();
+        if let Some(process) = session.resume(&self.launch)
+            && HubClient(process).new_game(deadline).is_ok()
+        {
+            return Ok(());
+        }
+        let mut client = HubClient(session.attach(self.launch.start(&self.program, Mode::Plain)?));
+        let introduction = client.greet(deadline)?;
+        let settings = introduction.settings(referee.position().variant(), &self.options.params);
         client.init(&settings.map_err(|why| Fault::new(Reason::Crash, why))?, deadline)?;
         client.new_game(deadline)
     }
 
     fn act(&mut self, referee: &Referee) -> Result<Action, Fault> {
-        let (levels, deadline) = (self.levels(referee), self.launch.deadline(referee));
-        let answer = self.client.as_mut().ok_or_else(not_running)?.think(
-            referee.game(),
-            &levels,
-            deadline,
-        )?;
-        Ok(Action::Move(answer.best))
+        self.report = MoveReport::default();
+        let levels = self.levels(referee);
+        let deadline = self.launch.deadline(referee);
+        let answer = self.client()?.think(referee.game(), &levels, deadline)?;
+        self.report = MoveReport { refused: answer.best.is_err().into(), ..answer.info.report() };
+        answer.best.map(Action::Move)
+    }
+
+    fn turn_report(&mut self) -> MoveReport {
+        self.report
     }
 
     fn settle(&mut self) -> Result<(), Fault> {
-        self.client.as_mut().map_or(Ok(()), HubClient::has_answered_once)
+        self.client()?.has_answered_once()
     }
 
     fn end(&mut self, referee: &Referee, forfeit: Option<&Forfeit>) -> Result<(), Fault> {
-        let Some(mut client) = self.client.take() else { return Ok(()) };
-        let late = client.quit();
-        outside::close_log(&mut client.process.log, referee, forfeit, &late);
-        late
+        let Some(session) = self.session.take() else { return Ok(()) };
+        let can_go_on = |process: &mut Process| {
+            HubClient(process).has_answered_once().is_ok() && process.comes_to_rest()
+        };
+        session.end(&self.launch, referee, forfeit, can_go_on, QUIT)
     }
 }

@@ -1,101 +1,101 @@
 //! A program that reads views and writes actions, one JSON line each.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use damier_core::{Color, Reason, notation::Style, text::excerpt};
-use damier_process::{Process, Program};
-use damier_referee::{Action, Fault, Forfeit, Referee};
-use damier_wire::{
-    action::{self, ActionMessage},
-    view::View,
-};
-use serde::Serialize;
-use serde_json::json;
+use damier_core::{Reason, text::excerpt};
+use damier_process::{Mode, Process, Program};
+use damier_referee::{Action, Fault, Forfeit, MoveReport, Referee};
+use damier_wire::{json, view::View};
 
-use super::{
+use crate::{
     Player, Seat,
-    outside::{self, LaunchOptions, not_running},
+    outside::{LaunchOptions, Session, fault, not_running},
+    python,
 };
 
 /// This many refused actions in one turn lose the game.
 const MAX_REFUSALS: u32 = 3;
 
-#[derive(Serialize)]
-struct Prompt<'a> {
-    #[serde(flatten)]
-    view: View,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    details: Option<&'a str>,
+/// What speaks the protocol.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Speaker {
+    /// Any program.
+    Command,
+    /// `draughts._player`, which is told the opening and says when its agent is ready.
+    Python,
 }
 
 /// A program in a game.
 struct Seated {
-    process: Process,
-    color: Color,
+    session: Session,
     names: [String; 2],
     match_id: String,
+    /// Whether its process is from an earlier game, and has not been asked in this one.
+    is_resumed: bool,
 }
 
 impl Seated {
-    fn show(
-        &mut self,
-        referee: &Referee,
-        refusal: Option<&str>,
-        deadline: Instant,
-    ) -> Result<(), Fault> {
-        let view = View::of(
-            referee,
-            self.color,
-            self.names.each_ref().map(String::as_str),
-            &self.match_id,
-        );
-        let prompt = Prompt { view, error: refusal.map(|_| "invalid_action"), details: refusal };
-        let mut line = Vec::with_capacity(4096);
-        let _ = serde_json::to_writer(&mut line, &prompt);
-        line.push(b'\n');
-        self.process.send(&line, deadline)
-    }
-
-    /// Refuses output that nobody asked for.
-    fn expect_silence(&mut self, what: impl FnOnce() -> String) -> Result<(), Fault> {
-        let fault = |text| Fault::new(Reason::IllegalMove, format!("{}: {text}", what()));
-        self.process.unasked()?.map(fault).map_or(Ok(()), Err)
-    }
-
-    fn has_answered_once(&mut self) -> Result<(), Fault> {
-        self.expect_silence(|| "answered twice, or out of turn".into())
+    fn view(&self, referee: &Referee) -> View {
+        let names = self.names.each_ref().map(String::as_str);
+        View::of(referee, self.session.color, names, &self.match_id)
     }
 }
 
-pub(super) struct JsonPlayer {
+/// Refuses output that nobody asked for.
+fn expect_silence(process: &mut Process, what: impl FnOnce() -> String) -> Result<(), Fault> {
+    match process.unasked().map_err(fault)? {
+        Some(text) => Err(Fault::new(Reason::IllegalMove, format!("{}: {text}", what()))),
+        None => Ok(()),
+    }
+}
+
+fn has_answered_once(process: &mut Process) -> Result<(), Fault> {
+    expect_silence(process, || "answered twice, or out of turn".into())
+}
+
+pub(crate) struct JsonPlayer {
     program: Program,
     launch: LaunchOptions,
-    /// Whether it is `draughts._player`, which is told the opening and says when its agent is ready.
-    is_python: bool,
+    speaker: Speaker,
     seated: Option<Seated>,
+    report: MoveReport,
 }
 
 impl JsonPlayer {
-    pub(super) fn new(program: Program, launch: LaunchOptions, is_python: bool) -> JsonPlayer {
-        JsonPlayer { program, launch, is_python, seated: None }
+    pub(crate) fn new(program: Program, launch: LaunchOptions, speaker: Speaker) -> JsonPlayer {
+        JsonPlayer { program, launch, speaker, seated: None, report: MoveReport::default() }
     }
-}
 
-/// Tells `draughts._player` its game, and waits until it has made its agent.
-pub(super) fn greet_python(
-    process: &mut Process,
-    referee: &Referee,
-    seed: u64,
-    timeout: Duration,
-) -> Result<(), Fault> {
-    let (game, deadline) = (referee.game(), Instant::now() + timeout);
-    let moves: Vec<_> =
-        game.history().map(|(position, mv)| Style::NUMERIC.in_full(position, mv)).collect();
-    let greeting = json!({"variant": game.start().variant().name(), "start": game.start().fen(), "moves": moves, "seed": seed});
-    process.send(format!("{greeting}\n").as_bytes(), deadline)?;
-    process.line(deadline).map(drop)
+    fn ask(&mut self, referee: &Referee, deadline: Instant) -> Result<Action, Fault> {
+        let seated = self.seated.as_mut().ok_or_else(not_running)?;
+        let view = seated.view(referee);
+        let process = seated.session.process()?;
+        let mut refusal = None;
+        has_answered_once(process)?;
+        loop {
+            process.send(&json::write_view(&view, refusal.as_ref()), deadline).map_err(fault)?;
+            let line = process.line(deadline).map_err(fault)?;
+            let why = match json::read_action(referee.position(), &line) {
+                Ok(action) => {
+                    let refused = self.report.refused;
+                    self.report = MoveReport { refused, ..json::read_report(&line) };
+                    return Ok(action);
+                }
+                Err(why) => refusal.insert(why),
+            };
+            self.report.refused += 1;
+            let line = excerpt(&line);
+            expect_silence(process, || {
+                format!(
+                    "printed '{line}', which was refused, and more after it (logs belong on stderr)"
+                )
+            })?;
+            if self.report.refused == MAX_REFUSALS {
+                let detail = format!("was refused {MAX_REFUSALS} times, last for '{line}': {why}");
+                return Err(Fault::new(Reason::IllegalMove, detail));
+            }
+        }
+    }
 }
 
 impl Player for JsonPlayer {
@@ -104,56 +104,56 @@ impl Player for JsonPlayer {
     }
 
     fn begin(&mut self, seat: &Seat, referee: &Referee) -> Result<(), Fault> {
-        let process = outside::start_logged(&self.program, self.launch.log(seat, &self.program))?;
-        let (names, match_id) = (
-            seat.names.map(String::from),
-            seat.match_id.map_or_else(|| seat.game.to_string(), String::from),
-        );
-        let seated = self.seated.insert(Seated { process, color: seat.color, names, match_id });
-        if self.is_python {
-            greet_python(&mut seated.process, referee, seat.seed, self.launch.timeout)?;
+        let seated = self.seated.insert(Seated {
+            session: Session::new(&self.launch, &self.program, seat, referee),
+            names: seat.names.map(String::from),
+            match_id: seat.match_id.map_or_else(|| seat.game.to_string(), String::from),
+            is_resumed: false,
+        });
+        if self.speaker == Speaker::Python {
+            let greeting = json::Greeting::new(referee.game(), seat.seed);
+            let session = &mut seated.session;
+            return python::begin(session, &self.program, &self.launch, referee, &greeting);
+        }
+        let is_silent = |process: &mut Process| process.unasked() == Ok(None);
+        seated.is_resumed = seated.session.resume(&self.launch).is_some_and(is_silent);
+        if !seated.is_resumed {
+            seated.session.attach(self.launch.start(&self.program, Mode::Plain)?);
         }
         Ok(())
     }
 
     fn act(&mut self, referee: &Referee) -> Result<Action, Fault> {
-        let (seated, position) =
-            (self.seated.as_mut().ok_or_else(not_running)?, referee.position());
+        self.report = MoveReport::default();
         let deadline = self.launch.deadline(referee);
-        let (mut line, mut refusal) = (String::new(), None);
-        seated.has_answered_once()?;
-        for _ in 0..MAX_REFUSALS {
-            seated.show(referee, refusal.as_deref(), deadline)?;
-            line = seated.process.line(deadline)?;
-            let message = serde_json::from_str::<ActionMessage>(&line)
-                .map_err(|error| action::unreadable(position, error));
-            match message.and_then(|message| message.resolve(position)) {
-                Ok(action) => return Ok(action),
-                Err(details) => refusal = Some(details),
-            }
-            seated.expect_silence(|| {
-                format!(
-                    "printed '{}', which was refused, and more after it (logs belong on stderr)",
-                    excerpt(&line)
-                )
-            })?;
+        let action = self.ask(referee, deadline);
+        let seated = self.seated.as_mut().ok_or_else(not_running)?;
+        // A program may take its time to exit after the last view of its game.
+        if std::mem::take(&mut seated.is_resumed)
+            && action.is_err()
+            && self.report.refused == 0
+            && seated.session.process()?.has_succeeded()
+        {
+            seated.session.log().add('#', b"it has exited, and is started again");
+            seated.session.attach(self.launch.start(&self.program, Mode::Plain)?);
+            return self.ask(referee, deadline);
         }
-        let (line, why) = (excerpt(&line), refusal.unwrap_or_default());
-        Err(Fault::new(
-            Reason::IllegalMove,
-            format!("was refused {MAX_REFUSALS} times, last for '{line}': {why}"),
-        ))
+        action
+    }
+
+    fn turn_report(&mut self) -> MoveReport {
+        self.report
     }
 
     fn settle(&mut self) -> Result<(), Fault> {
-        self.seated.as_mut().map_or(Ok(()), Seated::has_answered_once)
+        self.seated.as_mut().map_or(Ok(()), |seated| has_answered_once(seated.session.process()?))
     }
 
     fn end(&mut self, referee: &Referee, forfeit: Option<&Forfeit>) -> Result<(), Fault> {
         let Some(mut seated) = self.seated.take() else { return Ok(()) };
-        let _ = seated.show(referee, None, Instant::now());
-        let late = seated.process.finish(|_| Ok(()));
-        outside::close_log(&mut seated.process.log, referee, forfeit, &late);
-        late
+        let view = json::write_view(&seated.view(referee), None);
+        let is_told = seated.session.process().is_ok_and(|p| p.send(&view, Instant::now()).is_ok());
+        let can_go_on = |process: &mut Process| is_told && process.comes_to_rest();
+        seated.session.end(&self.launch, referee, forfeit, can_go_on, b"")
     }
 }

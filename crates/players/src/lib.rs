@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to Damier and may change in any release.
 
+mod check;
 mod course;
 mod duel;
 mod engine;
@@ -12,6 +13,7 @@ mod json;
 mod mcts;
 mod options;
 mod outside;
+mod pool;
 mod python;
 mod simple;
 mod spec;
@@ -23,10 +25,13 @@ use damier_engine::Limits;
 use damier_referee::{Action, Fault, Forfeit, MoveReport, Referee, clock::TimeControl};
 
 pub use self::{
+    check::CannotPlay,
     duel::{Adjudicator, Duel, Ending},
-    engine::EngineOptions,
+    engine::{EngineError, EngineOptions},
     hub::HubOptions,
+    options::OptionError,
     outside::{DEFAULT_TIMEOUT, LaunchOptions},
+    pool::ProcessPool,
     python::PythonAgent,
     spec::{Kind, PlayerSpec, SpecError},
 };
@@ -47,7 +52,7 @@ pub fn time_for_move(referee: &Referee) -> Option<Duration> {
 pub struct Seat<'a> {
     /// Its side.
     pub color: Color,
-    /// The source of all its chance in this game.
+    /// Its random seed for this game.
     pub seed: u64,
     /// The names of White and Black.
     pub names: [&'a str; 2],

@@ -1,9 +1,11 @@
 //! Monte Carlo tree search with random playouts, as a player.
 
-use damier_referee::{Action, Fault, Referee};
 use std::time::Instant;
 
+use damier_core::Variant;
+use damier_engine::eval::Weights;
 use damier_env::{Encoding, Tree, Tuning};
+use damier_referee::{Action, Fault, MoveReport, Referee};
 
 use super::{Player, Seat};
 
@@ -15,11 +17,19 @@ pub const MAX_SIMULATIONS: u32 = 1_000_000;
 pub(super) struct MctsPlayer {
     simulations: u32,
     tree: Option<Tree>,
+    report: MoveReport,
+}
+
+/// The score at which the engine expects as much of a game as a mean value from -1 to 1 says.
+fn score_of(value: f32, variant: Variant) -> i32 {
+    let logit = |share: f32| (share / (1.0 - share)).ln();
+    let share = f32::midpoint(value, 1.0).clamp(0.001, 0.999);
+    (100.0 * logit(share) / logit(Weights::built_in(variant).expectation(100))).round() as i32
 }
 
 impl MctsPlayer {
     pub(super) fn new(simulations: u32) -> MctsPlayer {
-        MctsPlayer { simulations, tree: None }
+        MctsPlayer { simulations, tree: None, report: MoveReport::default() }
     }
 }
 
@@ -31,7 +41,8 @@ impl Player for MctsPlayer {
     }
 
     fn act(&mut self, referee: &Referee) -> Result<Action, Fault> {
-        let (began, time) = (Instant::now(), super::time_for_move(referee));
+        let began = Instant::now();
+        let time = super::time_for_move(referee);
         let tree = self
             .tree
             .as_mut()
@@ -39,8 +50,17 @@ impl Player for MctsPlayer {
             .ok_or_else(crate::no_move)?;
         let is_forced = referee.position().legal_moves().len() == 1;
         tree.begin(referee.game(), if is_forced { 1 } else { self.simulations });
+        let mut simulations = 1;
         // One simulation can meet a position whose captures take long to list.
-        while tree.play_out(1) && time.is_none_or(|time| began.elapsed() < time) {}
+        while tree.play_out(1) && time.is_none_or(|time| began.elapsed() < time) {
+            simulations += 1;
+        }
+        let score = (!is_forced).then(|| score_of(tree.value(), referee.position().variant()));
+        self.report = MoveReport { score, nodes: Some(simulations), ..MoveReport::default() };
         tree.best().map(Action::Move).ok_or_else(crate::no_move)
+    }
+
+    fn turn_report(&mut self) -> MoveReport {
+        self.report
     }
 }

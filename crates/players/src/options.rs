@@ -4,20 +4,51 @@ use std::{fmt::Display, ops::RangeInclusive, str::FromStr};
 
 use damier_core::text::excerpt;
 
+/// What is wrong with an option.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum OptionError {
+    /// It has no `=`.
+    #[error("write the option '{0}' as name=value")]
+    NoValue(String),
+    /// It is there twice.
+    #[error("the option '{0}' is given twice")]
+    Repeated(String),
+    /// Its value is not allowed.
+    #[error("{key} is {allowed}, not '{given}'")]
+    BadValue {
+        /// Its name.
+        key: &'static str,
+        /// What its values are.
+        allowed: String,
+        /// The start of the value.
+        given: String,
+    },
+    /// The player has no such option.
+    #[error("{kind} has no option '{key}': it takes {known}")]
+    Unknown {
+        /// The kind of player.
+        kind: String,
+        /// The start of its name.
+        key: String,
+        /// The options that there are.
+        known: String,
+    },
+}
+
 pub(super) struct Options {
     given: Vec<(String, String)>,
     known: Vec<&'static str>,
 }
 
 impl Options {
-    pub(super) fn parse<'a>(items: impl Iterator<Item = &'a str>) -> Result<Options, String> {
+    pub(super) fn parse<'a>(items: impl Iterator<Item = &'a str>) -> Result<Options, OptionError> {
         let mut given: Vec<(String, String)> = Vec::new();
         for item in items.filter(|item| !item.trim().is_empty()) {
             let Some((key, value)) = item.split_once('=').map(|(k, v)| (k.trim(), v.trim())) else {
-                return Err(format!("write the option '{}' as name=value", excerpt(item)));
+                return Err(OptionError::NoValue(excerpt(item)));
             };
             if given.iter().any(|(seen, _)| seen.eq_ignore_ascii_case(key)) {
-                return Err(format!("the option '{}' is given twice", excerpt(key)));
+                return Err(OptionError::Repeated(excerpt(key)));
             }
             given.push((key.into(), value.into()));
         }
@@ -36,9 +67,13 @@ impl Options {
         key: &'static str,
         allowed: &str,
         read: impl Fn(&str) -> Option<T>,
-    ) -> Result<Option<T>, String> {
+    ) -> Result<Option<T>, OptionError> {
         let read = |text: String| {
-            read(&text).ok_or_else(|| format!("{key} is {allowed}, not '{}'", excerpt(&text)))
+            read(&text).ok_or_else(|| OptionError::BadValue {
+                key,
+                allowed: allowed.into(),
+                given: excerpt(&text),
+            })
         };
         self.text(key).map(read).transpose()
     }
@@ -47,7 +82,7 @@ impl Options {
         &mut self,
         key: &'static str,
         range: RangeInclusive<T>,
-    ) -> Result<Option<T>, String>
+    ) -> Result<Option<T>, OptionError>
     where
         T: FromStr + PartialOrd + Display,
     {
@@ -61,13 +96,13 @@ impl Options {
     }
 
     /// Refuses any that are left.
-    pub(super) fn finish(self, kind: &str) -> Result<(), String> {
+    pub(super) fn finish(self, kind: &str) -> Result<(), OptionError> {
         self.given.first().map_or(Ok(()), |(key, _)| {
-            Err(format!(
-                "{kind} has no option '{}': it takes {}",
-                excerpt(key),
-                self.known.join(", ")
-            ))
+            Err(OptionError::Unknown {
+                kind: kind.into(),
+                key: excerpt(key),
+                known: self.known.join(", "),
+            })
         })
     }
 }

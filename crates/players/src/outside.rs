@@ -1,15 +1,15 @@
 //! What the players that are programs have in common.
 
 use std::{
-    path::{Path, PathBuf},
+    path::PathBuf,
     time::{Duration, Instant},
 };
 
-use damier_core::{Reason, text::excerpt};
-use damier_process::{Log, Process, Program};
+use damier_core::{Color, Reason, text::excerpt};
+use damier_process::{Failure, Log, Mode, Process, Program};
 use damier_referee::{Fault, Forfeit, Referee};
 
-use super::Seat;
+use crate::{ProcessPool, Seat, pool::Owner};
 
 /// The default of [`LaunchOptions::timeout`].
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -23,30 +23,52 @@ pub struct LaunchOptions {
     pub log_dir: Option<PathBuf>,
     /// The interpreter for `python:` players.
     pub python: String,
+    /// Whether a process plays game after game, until it makes a fault.
+    pub keep_alive: bool,
+    /// The processes that outlast a game.
+    pub pool: ProcessPool,
 }
 
 impl Default for LaunchOptions {
     fn default() -> LaunchOptions {
-        LaunchOptions { timeout: DEFAULT_TIMEOUT, log_dir: None, python: "python3".into() }
+        LaunchOptions {
+            timeout: DEFAULT_TIMEOUT,
+            log_dir: None,
+            python: "python3".into(),
+            keep_alive: false,
+            pool: ProcessPool::default(),
+        }
     }
 }
 
 impl LaunchOptions {
+    /// Starts a program, or says why it cannot be. No player's program is started anywhere else.
+    pub(crate) fn start(&self, program: &Program, mode: Mode) -> Result<Process, Fault> {
+        Process::spawn(program, mode).map_err(|error| {
+            let place = program.dir.as_ref().map(|dir| format!(" in {}", dir.display()));
+            let name = excerpt(&program.words[0]);
+            let detail = format!("cannot run '{name}'{}: {error}", place.unwrap_or_default());
+            Fault::new(Reason::Crash, detail)
+        })
+    }
+
+    /// When a program that is started or greeted must be ready.
+    pub(crate) fn ready_by(&self) -> Instant {
+        Instant::now() + self.timeout
+    }
+
     /// When the side to move must have answered.
-    pub(super) fn deadline(&self, referee: &Referee) -> Instant {
+    pub(crate) fn deadline(&self, referee: &Referee) -> Instant {
         Instant::now() + referee.time_to_flag().unwrap_or(self.timeout)
     }
 
     /// Opens the log of a seat. Its name keeps only the safe characters of the player's.
-    pub(super) fn log(&self, seat: &Seat, program: &Program) -> Log {
+    fn log(&self, seat: &Seat, program: &Program) -> Log {
+        let Some(dir) = &self.log_dir else { return Log::default() };
         let safe = |c: char| if c.is_alphanumeric() { c } else { '_' };
         let name: String = seat.names[seat.color as usize].chars().map(safe).take(40).collect();
         let file = format!("{:04}-{}-{name}.log", seat.game, seat.color.to_string().to_lowercase());
-        let mut log = self
-            .log_dir
-            .as_ref()
-            .and_then(|dir| Log::create(&dir.join(file)).ok())
-            .unwrap_or_default();
+        let mut log = Log::create(&dir.join(file)).unwrap_or_default();
         let [white, black] = seat.names;
         let heading = format!(
             "game {}, White: {white}, Black: {black}\nrunning {:?}",
@@ -57,42 +79,101 @@ impl LaunchOptions {
     }
 }
 
-/// Starts a program, or says why it cannot be.
-pub(super) fn start(program: &Program, scratch_file: Option<&Path>) -> Result<Process, Fault> {
-    Process::spawn(program, scratch_file).map_err(|error| {
-        let place =
-            program.dir.as_ref().map(|dir| format!(" in {}", dir.display())).unwrap_or_default();
-        Fault::new(
-            Reason::Crash,
-            format!("cannot run '{}'{place}: {error}", excerpt(&program.words[0])),
-        )
-    })
+/// The fault that a program's failure is.
+pub(crate) fn fault(error: damier_process::Error) -> Fault {
+    let reason = match error.failure {
+        Failure::Late => Reason::Time,
+        Failure::Broken => Reason::Crash,
+        Failure::Garbled => Reason::IllegalMove,
+        Failure::Interrupted => Reason::Abandoned,
+    };
+    Fault { reason, detail: error.detail }
 }
 
-/// Starts a program for a game. If it cannot be, the log says why.
-pub(super) fn start_logged(program: &Program, mut log: Log) -> Result<Process, Fault> {
-    let mut process =
-        start(program, None).inspect_err(|fault| log.add('#', fault.detail.as_bytes()))?;
-    process.log = log;
-    Ok(process)
-}
-
-/// Ends a log with the result and with the fault, if any, that this player or the other made.
-pub(super) fn close_log(
-    log: &mut Log,
-    referee: &Referee,
-    forfeit: Option<&Forfeit>,
-    late: &Result<(), Fault>,
-) {
-    let outcome = referee.outcome().map(|outcome| outcome.to_string());
-    let forfeit = forfeit.map(|forfeit| format!("{} forfeits: {}", forfeit.color, forfeit.detail));
-    let late =
-        late.as_ref().err().map(|fault| format!("after the game, the program {}", fault.detail));
-    for remark in [outcome, forfeit, late].into_iter().flatten() {
-        log.add('#', remark.as_bytes());
-    }
-}
-
-pub(super) fn not_running() -> Fault {
+pub(crate) fn not_running() -> Fault {
     Fault::new(Reason::Crash, "the program is not running")
+}
+
+/// A program's part in one game: its log, and the process that plays at the moment.
+pub(crate) struct Session {
+    pub(crate) color: Color,
+    owner: Owner,
+    /// While there is a process, that has it.
+    log: Log,
+    process: Option<Process>,
+}
+
+impl Session {
+    pub(crate) fn new(
+        launch: &LaunchOptions,
+        program: &Program,
+        seat: &Seat,
+        referee: &Referee,
+    ) -> Session {
+        Session {
+            color: seat.color,
+            owner: Owner::new(seat, program, referee.position().variant()),
+            log: launch.log(seat, program),
+            process: None,
+        }
+    }
+
+    pub(crate) fn log(&mut self) -> &mut Log {
+        self.process.as_mut().map_or(&mut self.log, |process| &mut process.log)
+    }
+
+    pub(crate) fn process(&mut self) -> Result<&mut Process, Fault> {
+        self.process.as_mut().ok_or_else(not_running)
+    }
+
+    /// Kills the process that has played so far, and goes on with another.
+    pub(crate) fn attach(&mut self, mut process: Process) -> &mut Process {
+        self.detach();
+        process.start_over(std::mem::take(&mut self.log));
+        self.process.insert(process)
+    }
+
+    pub(crate) fn detach(&mut self) -> Option<Process> {
+        let mut process = self.process.take()?;
+        self.log = std::mem::take(&mut process.log);
+        Some(process)
+    }
+
+    /// Goes on with a process that has played before, if one is kept.
+    pub(crate) fn resume(&mut self, launch: &LaunchOptions) -> Option<&mut Process> {
+        let process = launch.pool.take(&self.owner)?;
+        self.log().add('#', b"the process of an earlier game plays on");
+        Some(self.attach(process))
+    }
+
+    /// Ends the game. `last_words` tells the program so if it cannot be kept. That is so after a
+    /// fault of its own, or if `can_go_on` denies it.
+    pub(crate) fn end(
+        mut self,
+        launch: &LaunchOptions,
+        referee: &Referee,
+        forfeit: Option<&Forfeit>,
+        can_go_on: impl FnOnce(&mut Process) -> bool,
+        last_words: &[u8],
+    ) -> Result<(), Fault> {
+        let own = forfeit.filter(|forfeit| forfeit.color == self.color);
+        let is_kept =
+            launch.keep_alive && own.is_none() && self.process.as_mut().is_some_and(can_go_on);
+        let late = self.process.as_mut().filter(|_| !is_kept).map_or(Ok(()), |process| {
+            let _ = process.send(last_words, Instant::now());
+            process.finish(|_| {}).map_err(fault)
+        });
+        let process = self.detach();
+        // The opponent's fault is not spelt out, as it may quote what the opponent printed.
+        let remarks = [
+            referee.outcome().map(|outcome| outcome.to_string()),
+            own.map(|own| format!("{} forfeits: {}", own.color, own.detail)),
+            late.as_ref().err().map(|late| format!("after the game, the program {}", late.detail)),
+        ];
+        remarks.iter().flatten().for_each(|remark| self.log.add('#', remark.as_bytes()));
+        if let Some(process) = process.filter(|_| is_kept) {
+            launch.pool.keep(self.owner, process);
+        }
+        late
+    }
 }

@@ -5,22 +5,22 @@ use damier_referee::{Action, Fault, Referee};
 
 use super::{Player, Seat};
 
-/// Picks at random among the moves that its taste ranks highest.
+/// Picks at random among the moves that its preference ranks highest.
 pub(super) struct Picker {
-    taste: Option<fn(Move) -> usize>,
-    dice: fastrand::Rng,
+    preference: Option<fn(Move) -> usize>,
+    rng: fastrand::Rng,
 }
 
 impl Picker {
     /// Any legal move.
     pub(super) fn random() -> Picker {
-        Picker { taste: None, dice: fastrand::Rng::with_seed(0) }
+        Picker { preference: None, rng: fastrand::Rng::with_seed(0) }
     }
 
     /// The move that takes most pieces, and among those one that crowns.
     pub(super) fn greedy() -> Picker {
         Picker {
-            taste: Some(|mv| 2 * mv.captures().len() + usize::from(mv.crowns())),
+            preference: Some(|mv| 2 * mv.captures().len() + usize::from(mv.crowns())),
             ..Picker::random()
         }
     }
@@ -32,17 +32,17 @@ impl Player for Picker {
     }
 
     fn begin(&mut self, seat: &Seat, _: &Referee) -> Result<(), Fault> {
-        self.dice.seed(seat.seed);
+        self.rng.seed(seat.seed);
         Ok(())
     }
 
     fn act(&mut self, referee: &Referee) -> Result<Action, Fault> {
         let mut moves = referee.position().legal_moves();
-        let choice = match self.taste {
-            None => self.dice.choice(moves.iter()),
-            Some(taste) => {
-                self.dice.shuffle(&mut moves);
-                moves.iter().max_by_key(|&&mv| taste(mv))
+        let choice = match self.preference {
+            None => self.rng.choice(moves.iter()),
+            Some(preference) => {
+                self.rng.shuffle(&mut moves);
+                moves.iter().max_by_key(|&&mv| preference(mv))
             }
         };
         choice.map(|&mv| Action::Move(mv)).ok_or_else(crate::no_move)

@@ -2,13 +2,10 @@
 
 use std::{path::PathBuf, str::FromStr, time::Duration};
 
-use damier_core::{Game, Variant, text::excerpt};
+use damier_core::text::excerpt;
 use damier_engine::{Level, MAX_DEPTH, MAX_THREADS};
 use damier_process::Program;
-use damier_referee::{
-    Referee,
-    clock::{TimeControl, parse_duration},
-};
+use damier_referee::clock::parse_duration;
 use damier_wire::course::Dialect;
 
 use super::{
@@ -16,10 +13,10 @@ use super::{
     course::CoursePlayer,
     engine::{EngineOptions, EnginePlayer},
     hub::{HubOptions, HubPlayer},
-    json::{self, JsonPlayer},
+    json::{JsonPlayer, Speaker},
     mcts::{DEFAULT_SIMULATIONS, MAX_SIMULATIONS, MctsPlayer},
-    options::Options,
-    outside::{self, LaunchOptions},
+    options::{OptionError, Options},
+    outside::LaunchOptions,
     python::PythonAgent,
     simple::Picker,
 };
@@ -62,24 +59,43 @@ pub struct PlayerSpec {
 
 /// Text that names no player.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct SpecError(String);
+#[non_exhaustive]
+pub enum SpecError {
+    /// Its first word is no kind of player.
+    #[error("unknown player '{0}': use {KINDS}")]
+    UnknownKind(String),
+    /// One of its options is wrong.
+    #[error(transparent)]
+    Option(#[from] OptionError),
+    /// The engine is given two kinds of strength.
+    #[error("give the engine a level, or a depth or nodes, not both")]
+    LevelAndLimit,
+    /// The command cannot be split into words.
+    #[error("the command '{0}' has a quote that is not closed")]
+    OpenQuote(String),
+    /// A kind of program has no command.
+    #[error("{0} needs a command, like '{0}:python3 bot.py'")]
+    NoCommand(String),
+    /// A Python player lacks its module or its class.
+    #[error("write a Python player like python:my_module:MyAgent, not python:{0}")]
+    NoClass(String),
+}
 
 impl FromStr for PlayerSpec {
     type Err = SpecError;
 
     fn from_str(text: &str) -> Result<PlayerSpec, SpecError> {
-        parse(text.trim()).map_err(SpecError)
+        parse(text.trim())
     }
 }
 
-fn parse(text: &str) -> Result<PlayerSpec, String> {
+fn parse(text: &str) -> Result<PlayerSpec, SpecError> {
     let (head, tail) = text.split_once(':').unwrap_or((text, ""));
     let mut head = head.split(',');
     let word = head.next().unwrap_or_default().trim().to_ascii_lowercase();
     let is_program = matches!(word.as_str(), "json" | "course" | "hub" | "python");
     if !is_program && !matches!(word.as_str(), "random" | "greedy" | "human" | "engine" | "mcts") {
-        return Err(format!("unknown player '{}': use {KINDS}", excerpt(text)));
+        return Err(SpecError::UnknownKind(excerpt(text)));
     }
     let mut options = Options::parse(head.chain(tail.split(',').filter(|_| !is_program)))?;
     let name = options.text("name").filter(|name| !name.is_empty()).unwrap_or(text.into());
@@ -107,14 +123,14 @@ fn parse(text: &str) -> Result<PlayerSpec, String> {
     Ok(PlayerSpec { text: text.into(), name: name.replace(char::is_control, " "), kind })
 }
 
-fn engine(options: &mut Options) -> Result<EngineOptions, String> {
+fn engine(options: &mut Options) -> Result<EngineOptions, SpecError> {
     let depth = options.number("depth", 1..=MAX_DEPTH)?;
     let threads = options.number("threads", 1..=MAX_THREADS)?.unwrap_or(1);
     let levels = "a number from 1 to 8, or one with a fraction below 7, like 2.5";
     let level = options.value("level", levels, |text| Level::with_fraction(text.parse().ok()?))?;
     let nodes = options.number("nodes", 1..=u64::MAX)?;
     if (depth.is_some() || nodes.is_some()) && level.is_some() {
-        return Err("give the engine a level, or a depth or nodes, not both".into());
+        return Err(SpecError::LevelAndLimit);
     }
     let [tables, weights] = ["tables", "weights"].map(|key| options.text(key).map(PathBuf::from));
     let move_time = move_time(options)?;
@@ -132,21 +148,19 @@ fn engine(options: &mut Options) -> Result<EngineOptions, String> {
     })
 }
 
-fn move_time(options: &mut Options) -> Result<Option<Duration>, String> {
+fn move_time(options: &mut Options) -> Result<Option<Duration>, OptionError> {
     options.value("move-time", "a duration like 100ms", |text| parse_duration(text).ok())
 }
 
-fn program(kind: &str, command: &str, options: &mut Options) -> Result<Program, String> {
+fn program(kind: &str, command: &str, options: &mut Options) -> Result<Program, SpecError> {
     match shlex::split(command) {
-        None => Err(format!("the command '{}' has a quote that is not closed", excerpt(command))),
-        Some(words) if words.is_empty() => {
-            Err(format!("{kind} needs a command, like '{kind}:python3 bot.py'"))
-        }
+        None => Err(SpecError::OpenQuote(excerpt(command))),
+        Some(words) if words.is_empty() => Err(SpecError::NoCommand(kind.into())),
         Some(words) => Ok(Program { words, dir: options.text("dir").map(PathBuf::from) }),
     }
 }
 
-fn yes_or_no(options: &mut Options, key: &'static str) -> Result<Option<bool>, String> {
+fn yes_or_no(options: &mut Options, key: &'static str) -> Result<Option<bool>, OptionError> {
     options.value(key, "yes or no", |text| match text.to_ascii_lowercase().as_str() {
         "yes" | "true" => Some(true),
         "no" | "false" => Some(false),
@@ -154,7 +168,7 @@ fn yes_or_no(options: &mut Options, key: &'static str) -> Result<Option<bool>, S
     })
 }
 
-fn dialect(options: &mut Options) -> Result<Dialect, String> {
+fn dialect(options: &mut Options) -> Result<Dialect, SpecError> {
     let flip = yes_or_no(options, "flip")?;
     let kings = options.value("kings", "two symbols like pk/ok", |text| {
         let symbols = <[&str; 2]>::from(text.split_once('/')?);
@@ -167,15 +181,10 @@ fn dialect(options: &mut Options) -> Result<Dialect, String> {
     Ok(Dialect { flip: flip.unwrap_or(default.flip), kings: kings.unwrap_or(default.kings) })
 }
 
-fn python(target: &str, options: &mut Options) -> Result<PythonAgent, String> {
+fn python(target: &str, options: &mut Options) -> Result<PythonAgent, SpecError> {
     let named =
         target.rsplit_once(':').filter(|(module, class)| !module.is_empty() && !class.is_empty());
-    let (module, class) = named.ok_or_else(|| {
-        format!(
-            "write a Python player like python:my_module:MyAgent, not python:{}",
-            excerpt(target)
-        )
-    })?;
+    let (module, class) = named.ok_or_else(|| SpecError::NoClass(excerpt(target)))?;
     let dir = options.text("dir").map(PathBuf::from);
     let keywords = options.rest();
     Ok(PythonAgent { module: module.trim().into(), class: class.trim().into(), keywords, dir })
@@ -205,45 +214,12 @@ impl PlayerSpec {
             Kind::Human => return None,
             Kind::Engine(options) => Box::new(EnginePlayer::new(&options)),
             Kind::Mcts(simulations) => Box::new(MctsPlayer::new(simulations)),
-            Kind::Json(program) => Box::new(JsonPlayer::new(program, launch, false)),
+            Kind::Json(program) => Box::new(JsonPlayer::new(program, launch, Speaker::Command)),
             Kind::Course(program, dialect) => Box::new(CoursePlayer::new(program, dialect, launch)),
             Kind::Hub(program, options) => Box::new(HubPlayer::new(program, options, launch)),
-            Kind::Python(program) => {
-                Box::new(JsonPlayer::new(program.program(&launch), launch, true))
+            Kind::Python(agent) => {
+                Box::new(JsonPlayer::new(agent.program(&launch), launch, Speaker::Python))
             }
         })
-    }
-
-    /// Tries to start a program, and says why it could play no game of the variant at all.
-    pub fn check(&self, variant: Variant, launch: &LaunchOptions) -> Result<(), String> {
-        let referee = Referee::new(Game::new(variant), TimeControl::Unlimited, None);
-        match self.kind.clone() {
-            Kind::Json(program) => {
-                outside::start(&program, None).map(drop).map_err(|fault| fault.detail)
-            }
-            Kind::Course(..) if variant.size() != 8 => {
-                Err(format!("the course protocol is for 8x8 boards, not {variant}"))
-            }
-            Kind::Course(program, dialect) => CoursePlayer::new(program, dialect, launch.clone())
-                .run(&referee)
-                .map(drop)
-                .map_err(|fault| fault.detail),
-            Kind::Hub(program, options) => {
-                HubPlayer::new(program, options, launch.clone()).check(variant)
-            }
-            Kind::Python(program) => outside::start(&program.program(launch), None)
-                .and_then(|mut process| {
-                    json::greet_python(&mut process, &referee, 0, launch.timeout)
-                })
-                .map_err(|fault| match fault.detail.contains("draughts._player") {
-                    true => format!(
-                        "{} lacks Damier's Python package: pip install it there",
-                        launch.python
-                    ),
-                    false => fault.detail,
-                }),
-            Kind::Engine(options) => options.engine(variant).map(drop),
-            Kind::Random | Kind::Greedy | Kind::Human | Kind::Mcts(_) => Ok(()),
-        }
     }
 }

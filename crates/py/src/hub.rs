@@ -7,10 +7,10 @@ use std::{
 };
 
 use damier_core::Reason;
-use damier_players::hub_client::{Arguments, HubClient, Level};
-use damier_process::{Process, Program};
+use damier_players::hub_client::HubClient;
+use damier_process::{Mode, Process, Program};
 use damier_referee::{Fault, clock::MAX_DURATION};
-use damier_wire::hub;
+use damier_wire::hub::{self, Arguments, Introduction, Level};
 use pyo3::{
     exceptions::{PyRuntimeError, PyTimeoutError},
     prelude::*,
@@ -49,7 +49,16 @@ fn after(seconds: f64) -> Instant {
 
 /// A running engine that is ready for one variant.
 #[pyclass(module = "draughts._native")]
-struct Hub(HubClient);
+struct Hub {
+    process: Process,
+    introduction: Introduction,
+}
+
+impl Hub {
+    fn client(&mut self) -> HubClient<'_> {
+        HubClient(&mut self.process)
+    }
+}
 
 #[pymethods]
 impl Hub {
@@ -66,31 +75,32 @@ impl Hub {
         if words.is_empty() {
             return Err(value_error("the command is empty"));
         }
-        let mut client = HubClient::new(Process::spawn(&Program { words, dir }, None)?);
-        client.process.interrupts = Some(interrupts);
+        let mut process = Process::spawn(&Program { words, dir }, Mode::Plain)?;
+        process.interrupts = Some(interrupts);
+        let mut client = HubClient(&mut process);
         let deadline = after(timeout);
-        py.detach(|| client.greet(deadline)).map_err(exception)?;
-        let settings = client.settings(variant, &[]).map_err(value_error)?;
+        let introduction = py.detach(|| client.greet(deadline)).map_err(exception)?;
+        let settings = introduction.settings(variant, &[]).map_err(value_error)?;
         py.detach(|| client.init(&settings, deadline)).map_err(exception)?;
-        Ok(Hub(client))
+        Ok(Hub { process, introduction })
     }
 
     /// The arguments of its `id` line.
     fn id(&self) -> Arguments {
-        self.0.id().clone()
+        self.introduction.id.clone()
     }
 
     /// The arguments of each `param` line.
     fn params(&self) -> Vec<Arguments> {
-        self.0.params().to_vec()
+        self.introduction.params.clone()
     }
 
     fn new_game(&mut self, py: Python<'_>, timeout: f64) -> PyResult<()> {
-        py.detach(|| self.0.new_game(after(timeout))).map_err(exception)
+        py.detach(|| self.client().new_game(after(timeout))).map_err(exception)
     }
 
     fn ping(&mut self, py: Python<'_>, timeout: f64) -> PyResult<()> {
-        py.detach(|| self.0.ping(after(timeout))).map_err(exception)
+        py.detach(|| self.client().ping(after(timeout))).map_err(exception)
     }
 
     /// Searches to a depth or else for a time: the move, its score in men, and the nodes.
@@ -108,17 +118,17 @@ impl Hub {
         let level = depth.map_or(Level::MoveTime(duration(seconds)), Level::Depth);
         let answer = board
             .py()
-            .detach(|| self.0.think(&game, &[level], after(timeout)))
+            .detach(|| self.client().think(&game, &[level], after(timeout)))
             .map_err(exception)?;
         Ok((
-            moves::object(board.py(), game.position(), answer.best)?,
-            answer.score.unwrap_or(0.0),
-            answer.nodes.unwrap_or(0),
+            moves::object(board.py(), game.position(), answer.best.map_err(exception)?)?,
+            answer.info.score.unwrap_or(0.0),
+            answer.info.nodes.unwrap_or(0),
         ))
     }
 
     fn quit(&mut self, py: Python<'_>) -> PyResult<()> {
-        let _ = py.detach(|| self.0.quit());
+        let _ = py.detach(|| self.client().quit());
         RAISED.take().map_or(Ok(()), Err)
     }
 }

@@ -12,6 +12,7 @@ mod learning;
 mod matches;
 mod moves;
 mod pdn;
+mod player;
 mod rate;
 mod search;
 mod threads;
@@ -38,6 +39,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     learning::register(module)?;
     matches::register(module)?;
     pdn::register(module)?;
+    player::register(module)?;
     rate::register(module)?;
     search::register(module)?;
     // Nothing here is for `import *`.

@@ -147,12 +147,16 @@ fn resolve(position: &Position, parts: &Parts) -> PyResult<Move> {
         return notation::resolve(position, &squares, &text)
             .map_err(|error| numeric(position, error));
     }
-    let (ends, captured) =
-        ((squares[0], squares[squares.len() - 1]), sorted(parts.captured.clone()));
-    let fits = |mv: &&Move| {
-        (mv.from(), mv.to()) == ends && indices(&mv.captures().collect::<Vec<_>>()) == captured
+    let captured: Option<Vec<_>> =
+        parts.captured.iter().map(|&index| square_at(variant, index)).collect();
+    let legal = position.legal_moves();
+    let among = |moves: &[Move]| {
+        let (&from, &to) = squares.first().zip(squares.last())?;
+        notation::by_ends(position, moves, from, to, Some(captured.as_ref()?))
     };
-    position.legal_moves().iter().find(fits).copied().ok_or_else(|| {
+    // Two routes can differ in nothing but whether the man is crowned on the way.
+    let by_route = route::follow(position, &squares).filter(|mv| legal.contains(mv));
+    among(by_route.as_slice()).or_else(|| among(&legal)).ok_or_else(|| {
         let error = notation::resolve(position, &squares, &text).err();
         numeric(
             position,

@@ -10,7 +10,7 @@ use axum::http::StatusCode;
 use damier_core::{Color, rules};
 use damier_referee::Action;
 use damier_wire::{
-    action::{self, ActionMessage},
+    action::{ActionError, ActionMessage},
     http::{self, Player, Submission},
 };
 use serde_json::Value;
@@ -104,9 +104,9 @@ pub(crate) fn judge(seen: Arc<Match>, color: Color, attempt: Attempt) -> Result<
         return Err(ApiError::bad("game_already_over", outcome));
     }
     let position = seen.referee.position();
-    let invalid = |details| ApiError::bad("invalid_action", details);
+    let invalid = |details: ActionError| ApiError::bad("invalid_action", details);
     let Submission { sequence, action: http::Action { message, reason } } =
-        attempt.submission.map_err(|why| invalid(action::unreadable(position, why)))?;
+        attempt.submission.map_err(|why| invalid(ActionError::unreadable(position, why)))?;
     let current = seen.sequence();
     if sequence != current {
         let details = format!("the match is at sequence {current}: fetch its state");

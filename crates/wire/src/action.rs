@@ -1,7 +1,7 @@
 //! What a player answers in JSON.
 
 use damier_core::{
-    Illegality, Move, MoveError, Position, Square,
+    Illegality, Move, MoveError, Position,
     notation::{self, Style},
 };
 use damier_referee::Action;
@@ -29,19 +29,43 @@ pub enum ActionMessage {
     Resign,
 }
 
-/// The legal moves, as many as a message lists.
+/// Why an action was refused, with the legal moves.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ActionError {
+    /// It has the wrong form.
+    #[error(
+        r#"not an action ({problem}): send {{"type": "move", "from": 9, "to": 13}} or {{"type": "resign"}}; legal moves: {legal}"#
+    )]
+    Unreadable {
+        /// What is wrong with it.
+        problem: String,
+        /// The moves, as many as a message lists.
+        legal: String,
+    },
+    /// No legal move fits.
+    #[error("from {from} to {to} is not legal: {why}; legal moves: {legal}")]
+    Illegal {
+        /// The origin as it was given.
+        from: u8,
+        /// Likewise, the final square.
+        to: u8,
+        /// The rule that it breaks.
+        why: String,
+        /// The moves, as many as a message lists.
+        legal: String,
+    },
+}
+
 fn legal_moves(position: &Position) -> String {
     notation::listed("", &notation::list_legal(position, Style::NUMERIC))
 }
 
-/// Says what an action looks like, after what was wrong with one and before the legal moves.
-pub fn unreadable(position: &Position, problem: impl ToString) -> String {
-    let form = r#"send {"type": "move", "from": 9, "to": 13} or {"type": "resign"}"#;
-    let legal = legal_moves(position);
-    format!(
-        "not an action ({}): {form}; legal moves: {legal}",
-        problem.to_string().chars().take(200).collect::<String>()
-    )
+impl ActionError {
+    /// The error for text that is no action.
+    pub fn unreadable(position: &Position, problem: impl ToString) -> ActionError {
+        let problem = problem.to_string().chars().take(200).collect();
+        ActionError::Unreadable { problem, legal: legal_moves(position) }
+    }
 }
 
 impl ActionMessage {
@@ -52,42 +76,41 @@ impl ActionMessage {
     }
 
     /// The action that is meant, or why there is none, with the legal moves.
-    pub fn resolve(&self, position: &Position) -> Result<Action, String> {
+    pub fn resolve(&self, position: &Position) -> Result<Action, ActionError> {
         match self {
             ActionMessage::Resign => Ok(Action::Resign),
             ActionMessage::Move { from, to, captures } => {
                 // Clients that always send the field leave it empty when they do not care.
                 let captures = captures.as_deref().filter(|captures| !captures.is_empty());
-                find_move(position, *from, *to, captures).map(Action::Move)
+                numbered_move(position, *from, *to, captures).map(Action::Move)
             }
         }
     }
 }
 
-/// The legal move with these ends and, if they are given, exactly these captures.
-pub fn find_move(
+/// [`notation::by_ends`] for squares that come as numbers, which may be off the board.
+pub(crate) fn numbered_move(
     position: &Position,
     from: u8,
     to: u8,
     captures: Option<&[u8]>,
-) -> Result<Move, String> {
-    let mut wanted = captures.map(<[u8]>::to_vec);
-    wanted.iter_mut().for_each(|wanted| wanted.sort_unstable());
+) -> Result<Move, ActionError> {
     let legal = position.legal_moves();
-    let fitting = legal.iter().copied().filter(|mv| {
-        (mv.from().number(), mv.to().number()) == (from, to)
-            && wanted
-                .as_ref()
-                .is_none_or(|wanted| mv.captures().map(Square::number).eq(wanted.iter().copied()))
-    });
-    notation::preferred(position, fitting).ok_or_else(|| {
+    let square = |&number: &u8| position.variant().square(number);
+    let find = || {
+        let captures: Option<Vec<_>> = match captures {
+            Some(numbers) => Some(numbers.iter().map(square).collect::<Option<_>>()?),
+            None => None,
+        };
+        notation::by_ends(position, &legal, square(&from)?, square(&to)?, captures.as_deref())
+    };
+    find().ok_or_else(|| {
         let why = match position.parse_move(&format!("{from}-{to}")) {
             Err(MoveError::Illegal { why, .. }) => why.to_string(),
             Err(MoveError::Unreadable { problem, .. }) => problem,
             _ if legal.is_empty() => Illegality::GameOver.to_string(),
             _ => "it does not take those squares".into(),
         };
-        let legal = legal_moves(position);
-        format!("from {from} to {to} is not legal: {why}; legal moves: {legal}")
+        ActionError::Illegal { from, to, why, legal: legal_moves(position) }
     })
 }

@@ -19,6 +19,15 @@ pub struct Dialect {
     pub kings: [String; 2],
 }
 
+/// A line that sends no legal move. The squares are numbered as the program sees them.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("'{line}' is not legal: {why}; legal moves: {legal}")]
+pub struct IllegalLine {
+    line: String,
+    why: String,
+    legal: String,
+}
+
 impl Default for Dialect {
     fn default() -> Dialect {
         Dialect { flip: true, kings: ["pk".into(), "ok".into()] }
@@ -62,8 +71,8 @@ impl Dialect {
         )
     }
 
-    /// The legal move that a line sends, or what is wrong with it in the program's own numbers.
-    pub fn read_move(&self, referee: &Referee, line: &str) -> Result<Move, String> {
+    /// The legal move that a line sends.
+    pub fn read_move(&self, referee: &Referee, line: &str) -> Result<Move, IllegalLine> {
         let position = referee.position();
         let rest = after_keyword(line).unwrap_or_default();
         let words = rest.split_once(')').map_or("", |(inside, _)| inside).split(['(', ' ', '\t']);
@@ -87,11 +96,8 @@ impl Dialect {
             let sign = if mv.is_capture() { Style::NUMERIC.capture_sign } else { '-' };
             self.numbers(referee, &route::of(position, mv).squares).join(&sign.to_string())
         });
-        Err(format!(
-            "'{}' is not legal: {why}; legal moves: {}",
-            excerpt(line),
-            notation::listed("", &legal.collect::<Vec<_>>())
-        ))
+        let legal = notation::listed("", &legal.collect::<Vec<_>>());
+        Err(IllegalLine { line: excerpt(line), why, legal })
     }
 }
 

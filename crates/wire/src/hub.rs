@@ -1,10 +1,17 @@
 //! Hub, version 2: the protocol of Scan and of the GUIs that run it.
 
-use std::fmt::Write;
+use std::{collections::BTreeMap, fmt::Write, time::Duration};
 
-use damier_core::{Color, Move, Piece, Position, Setup, Variant, text::excerpt};
+use damier_core::{Color, Game, Move, Piece, Position, Setup, Variant, text::excerpt};
+use damier_referee::MoveReport;
 
-use super::action::find_move;
+use crate::{
+    action::{ActionError, numbered_move},
+    score,
+};
+
+/// The most parameters of an engine that are remembered.
+const MAX_PARAMS: usize = 1000;
 
 /// One line: `command name=value flag ...`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -111,13 +118,182 @@ pub fn write_moves(moves: impl Iterator<Item = Move>) -> String {
     moves.map(write_move).collect::<Vec<_>>().join(" ")
 }
 
+/// Why a move was refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum MoveError {
+    /// The text is no move.
+    #[error("'{0}' is no move: write it like 32-28 or 28x19x23")]
+    Unreadable(String),
+    /// It is not legal.
+    #[error(transparent)]
+    Illegal(#[from] ActionError),
+}
+
 /// Reads a legal move; the captured squares may come in any order, or be left out.
-pub fn read_move(position: &Position, text: &str) -> Result<Move, String> {
+pub fn read_move(position: &Position, text: &str) -> Result<Move, MoveError> {
     let numbers: Result<Vec<u8>, _> = text.split(['-', 'x']).map(str::parse).collect();
-    match numbers.as_deref() {
-        Ok([from, to, captures @ ..]) => {
-            find_move(position, *from, *to, (!captures.is_empty()).then_some(captures))
+    let Ok([from, to, captures @ ..]) = numbers.as_deref() else {
+        return Err(MoveError::Unreadable(excerpt(text)));
+    };
+    Ok(numbered_move(position, *from, *to, (!captures.is_empty()).then_some(captures))?)
+}
+
+/// How long an engine is to search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// To this depth.
+    Depth(u32),
+    /// For this long.
+    MoveTime(Duration),
+    /// As it sees fit, with this much on its clock.
+    Clock {
+        /// What the clock shows.
+        left: Duration,
+        /// What a move earns.
+        increment: Duration,
+        /// The moves that it must last for, if it has periods.
+        moves: Option<u32>,
+    },
+}
+
+impl Level {
+    fn line(self) -> String {
+        match self {
+            Level::Depth(depth) => format!("level depth={depth}\n"),
+            Level::MoveTime(time) => format!("level move-time={}\n", time.as_secs_f64()),
+            Level::Clock { left, increment, moves } => {
+                // Hub adds the increment before the move, and the referee after it.
+                let increment = increment.min(left / 2);
+                format!(
+                    "level {}time={:.3} inc={:.3}\n",
+                    moves.map(|moves| format!("moves={moves} ")).unwrap_or_default(),
+                    (left - increment).as_secs_f64(),
+                    increment.as_secs_f64()
+                )
+            }
         }
-        _ => Err(format!("'{}' is no move: write it like 32-28 or 28x19x23", excerpt(text))),
+    }
+}
+
+/// The lines that have an engine search a game's position under all of `levels`.
+pub fn write_search(game: &Game, levels: &[Level]) -> String {
+    let mut text = format!("pos pos={}", write_position(game.start()));
+    if game.history().len() > 0 {
+        text += &format!(" moves=\"{}\"", write_moves(game.history().map(|(_, mv)| mv)));
+    }
+    text.push('\n');
+    text.extend(levels.iter().map(|level| level.line()));
+    text + "go think\n"
+}
+
+/// The last values that the `info` lines of a search have given.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Info {
+    /// In men for the side to move.
+    pub score: Option<f64>,
+    /// In plies.
+    pub depth: Option<u32>,
+    /// Positions visited.
+    pub nodes: Option<u64>,
+}
+
+impl Info {
+    /// Takes in a line.
+    pub fn update(&mut self, message: &Message) {
+        self.score = message.get("score").and_then(|text| text.parse().ok()).or(self.score);
+        self.depth = message.get("depth").and_then(|text| text.parse().ok()).or(self.depth);
+        self.nodes = message.get("nodes").and_then(|text| text.parse().ok()).or(self.nodes);
+    }
+
+    /// The same in the referee's units.
+    pub fn report(&self) -> MoveReport {
+        let score = self.score.and_then(score::of_hub);
+        MoveReport { score, depth: self.depth, nodes: self.nodes, ..MoveReport::default() }
+    }
+}
+
+/// The values in a line, by name.
+pub type Arguments = BTreeMap<String, String>;
+
+/// Those of some names that a line has.
+fn arguments(message: &Message, names: &[&str]) -> Arguments {
+    names.iter().filter_map(|&name| Some((name.into(), message.get(name)?.into()))).collect()
+}
+
+/// What an engine lacks.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unsupported {
+    /// A variant.
+    #[error("the engine does not play {variant}: it offers {offered}; see --variant")]
+    Variant {
+        /// The one that is wanted.
+        variant: Variant,
+        /// Those that it has.
+        offered: String,
+    },
+    /// A parameter.
+    #[error("the engine has no parameter '{name}': it has {offered}")]
+    Param {
+        /// The one that is wanted.
+        name: String,
+        /// Those that it has.
+        offered: String,
+    },
+}
+
+/// What an engine says of itself in answer to `hub`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Introduction {
+    /// Its `name`, `version`, `author` and `country`.
+    pub id: Arguments,
+    /// Its parameters. Each has a `name`, and may have `value`, `type`, `min`, `max` and `values`.
+    pub params: Vec<Arguments>,
+}
+
+impl Introduction {
+    /// Takes in a line.
+    pub fn update(&mut self, message: &Message) {
+        match message.command {
+            "id" => self.id.extend(arguments(message, &["name", "version", "author", "country"])),
+            "param" if message.get("name").is_some() && self.params.len() < MAX_PARAMS => {
+                let names = ["name", "value", "type", "min", "max", "values"];
+                self.params.push(arguments(message, &names));
+            }
+            _ => {}
+        }
+    }
+
+    /// The values that a parameter allows, if the engine has it.
+    fn values(&self, name: &str) -> Option<&str> {
+        let param = self.params.iter().find(|param| param["name"] == name)?;
+        Some(param.get("values").map_or("", String::as_str))
+    }
+
+    /// The `set-param` lines for a variant and other parameters.
+    pub fn settings(
+        &self,
+        variant: Variant,
+        params: &[(String, String)],
+    ) -> Result<String, Unsupported> {
+        let variants = self.values("variant");
+        let is_offered =
+            |name: &&str| variants.is_some_and(|all| all.split(' ').any(|one| one == *name));
+        let mut lines = match [variant.name(), variant_name(variant)].into_iter().find(is_offered) {
+            Some(name) => format!("set-param name=variant value={name}\n"),
+            None if variant == Variant::International => String::new(),
+            None => {
+                let offered = excerpt(variants.unwrap_or("international alone"));
+                return Err(Unsupported::Variant { variant, offered });
+            }
+        };
+        for (name, setting) in params {
+            if self.values(name).is_none() {
+                let names: Vec<_> = self.params.iter().map(|param| &*param["name"]).collect();
+                let offered = excerpt(&names.join(", "));
+                return Err(Unsupported::Param { name: excerpt(name), offered });
+            }
+            lines += &format!("set-param name={} value={}\n", value(name), value(setting));
+        }
+        Ok(lines)
     }
 }

@@ -6,4 +6,6 @@ pub mod action;
 pub mod course;
 pub mod http;
 pub mod hub;
+pub mod json;
+mod score;
 pub mod view;

@@ -97,6 +97,10 @@ pub struct View {
     pub fen: String,
     /// Null without clocks.
     pub clock: Option<ClockView>,
+    /// Under a clock with periods: the moves that the side to move has left in its period, this one
+    /// included.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moves_to_go: Option<u32>,
     /// Null while the game runs.
     pub result: Option<ResultView>,
 }
@@ -146,6 +150,7 @@ impl View {
             clock: millis(color)
                 .zip(millis(!color))
                 .map(|(you, opponent)| ClockView { you, opponent }),
+            moves_to_go: referee.moves_to_go(),
             result: referee.outcome().map(|outcome| ResultView {
                 winner: outcome.winner().map(id),
                 reason: outcome.reason().name(),

@@ -134,6 +134,10 @@ pub(super) struct Programs {
     /// Keep each program's exchange and stderr in this folder, a file for each game
     #[arg(long, value_name = "DIR")]
     log: Option<PathBuf>,
+
+    /// Let one process of a python:, json: or hub: player serve game after game, until a fault
+    #[arg(long)]
+    keep_alive: bool,
 }
 
 impl Programs {
@@ -148,6 +152,8 @@ impl Programs {
             timeout: self.timeout.unwrap_or(DEFAULT_TIMEOUT),
             log_dir: self.log.clone(),
             python: python.into(),
+            keep_alive: self.keep_alive,
+            ..LaunchOptions::default()
         })
     }
 

@@ -143,7 +143,7 @@ impl Session {
         if std::mem::take(&mut self.stale) {
             match self.options.engine(self.variant) {
                 Ok(made) => *locked(engine) = made,
-                Err(why) => return complain(&why),
+                Err(why) => return complain(&why.to_string()),
             }
             locked(engine).new_game(fastrand::u64(..));
         }

@@ -3,12 +3,11 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    time::Instant,
 };
 
-use damier_process::Program;
+use damier_process::{Mode, Program};
 
-use crate::{LaunchOptions, PythonAgent, outside};
+use crate::{LaunchOptions, PythonAgent};
 
 /// Programs that run another, named without their version.
 const INTERPRETERS: &[&str] = &[
@@ -127,8 +126,8 @@ fn module_files(root: &Path, module: &str) -> Vec<PathBuf> {
 fn installed_module_files(agent: &PythonAgent, launch: &LaunchOptions) -> Option<Vec<PathBuf>> {
     let package = agent.module.split('.').next()?;
     let words = [&launch.python, "-c", FIND_MODULE, package].map(String::from).into();
-    let mut process = outside::start(&Program { words, dir: agent.dir.clone() }, None).ok()?;
-    let found = PathBuf::from(process.line(Instant::now() + launch.timeout).ok()?);
+    let mut process = launch.start(&Program { words, dir: agent.dir.clone() }, Mode::Plain).ok()?;
+    let found = PathBuf::from(process.line(launch.ready_by()).ok()?);
     Some(if found.is_file() { vec![found] } else { module_files(found.parent()?, &agent.module) })
 }
 

@@ -16,8 +16,8 @@ const READY: RawFd = 1;
 /// Splits the calling process. Only the half that is to become the program returns.
 ///
 /// # Safety
-/// To be called between `fork` and `exec`.
-pub(super) unsafe fn split(lifeline: RawFd, scratch_file: Option<&CStr>) -> io::Result<()> {
+/// To be called in a process with one thread, such as one between `fork` and `exec`.
+pub(crate) unsafe fn split(lifeline: RawFd, scratch_file: Option<&CStr>) -> io::Result<()> {
     // SAFETY: plain system calls, in a process that has one thread.
     unsafe {
         // Out of the terminal's reach: Ctrl-C must stop the referee, not fail its players.

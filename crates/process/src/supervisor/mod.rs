@@ -13,90 +13,196 @@ mod forked;
 use std::{
     ffi::CString,
     io::{self, Read},
+    net::Shutdown,
     os::{
-        fd::AsRawFd,
-        unix::{ffi::OsStrExt, net::UnixStream, process::CommandExt},
+        fd::{AsFd, AsRawFd, BorrowedFd},
+        unix::{
+            ffi::OsStrExt,
+            net::UnixStream,
+            process::{CommandExt, ExitStatusExt},
+        },
     },
     path::Path,
-    process::{Child, Command},
+    process::{Command, ExitStatus},
+    sync::Arc,
 };
 
 use rustix::{
     io::retry_on_intr,
     process::{
-        Pid, Signal, WaitId, WaitIdOptions, WaitIdStatus, kill_process, kill_process_group, waitid,
+        Pid, Signal, WaitId, WaitIdOptions, WaitIdStatus, kill_process, kill_process_group,
+        setpriority_process, waitid,
     },
 };
 
-/// The referee's handle on a supervisor.
-pub(super) struct Supervisor {
-    /// Its pipes are the program's.
-    pub(super) child: Child,
-    /// The program's process group.
-    group: Option<Pid>,
+pub(crate) use self::forked::split;
+use crate::{Template, child::read_some, connection::WAIT_SLICE, system};
+
+const STOPPED: &str = "stopped its parent process";
+const KILLED: &str = "killed its parent process";
+
+/// Whose child a supervisor is.
+enum Parent {
+    /// This process's, which can wait for it.
+    This(std::process::Child),
+    /// A template's, which must outlive it.
+    Template { _template: Arc<Template> },
+}
+
+/// The referee's handle on a supervisor. Dropping it waits until all below it has been killed.
+pub(crate) struct Supervisor {
+    id: Pid,
+    parent: Parent,
+    /// Until the supervisor has ended.
+    lifeline: Option<UnixStream>,
+    /// The program, and its process group.
+    program: Option<Pid>,
+    exit_status: Option<ExitStatus>,
+}
+
+fn read_id(lifeline: &mut UnixStream) -> io::Result<Pid> {
+    let mut id = [0; 4];
+    lifeline.read_exact(&mut id)?;
+    // Process 1 as a group would stand for every process.
+    let id = Some(i32::from_ne_bytes(id)).filter(|&id| id > 1);
+    id.and_then(Pid::from_raw).ok_or(io::ErrorKind::InvalidData.into())
 }
 
 impl Supervisor {
-    /// Runs a command under a supervisor, and returns the lifeline too.
-    pub(super) fn spawn(
+    /// Runs a command under a supervisor.
+    pub(crate) fn spawn(
         mut command: Command,
         scratch_file: Option<&Path>,
-    ) -> io::Result<(Supervisor, UnixStream)> {
+    ) -> io::Result<Supervisor> {
         let (mut lifeline, far_end) = UnixStream::pair()?;
         let scratch_file =
             scratch_file.map(|path| CString::new(path.as_os_str().as_bytes())).transpose()?;
         // SAFETY: `split` is made for this place.
-        unsafe {
-            command.pre_exec(move || forked::split(far_end.as_raw_fd(), scratch_file.as_deref()))
-        };
+        unsafe { command.pre_exec(move || split(far_end.as_raw_fd(), scratch_file.as_deref())) };
         let child = command.spawn()?;
         drop(command);
-        let mut id = [0; 4];
-        let group =
-            lifeline.read_exact(&mut id).ok().and_then(|()| Pid::from_raw(i32::from_ne_bytes(id)));
-        Ok((Supervisor { child, group }, lifeline))
+        Ok(Supervisor {
+            id: Pid::from_child(&child),
+            parent: Parent::This(child),
+            program: read_id(&mut lifeline).ok(),
+            lifeline: Some(lifeline),
+            exit_status: None,
+        })
     }
 
-    /// Its status if it has stopped or ended. It is not reaped.
+    /// Waits for the one that a template has been asked for.
+    pub(crate) fn of_fork(
+        mut lifeline: UnixStream,
+        template: Arc<Template>,
+    ) -> io::Result<Supervisor> {
+        let id = read_id(&mut lifeline)?;
+        let program = read_id(&mut lifeline)?;
+        lifeline.set_read_timeout(Some(WAIT_SLICE))?;
+        let _ = setpriority_process(Some(program), system::thread_niceness());
+        Ok(Supervisor {
+            id,
+            parent: Parent::Template { _template: template },
+            lifeline: Some(lifeline),
+            program: Some(program),
+            exit_status: None,
+        })
+    }
+
+    /// Readable when the program or the supervisor has ended; `None` after the latter.
+    pub(crate) fn lifeline(&self) -> Option<BorrowedFd<'_>> {
+        self.lifeline.as_ref().map(AsFd::as_fd)
+    }
+
+    pub(crate) fn read_lifeline(&mut self) {
+        if let Ok(status) = read_some(&mut self.lifeline, &mut [0; 4]).try_into() {
+            self.exit_status = Some(ExitStatus::from_raw(i32::from_ne_bytes(status)));
+        }
+    }
+
+    pub(crate) fn program(&self) -> Option<Pid> {
+        self.program
+    }
+
+    /// The program's, once it is known.
+    pub(crate) fn exit_status(&self) -> Option<ExitStatus> {
+        self.exit_status
+    }
+
+    /// The status of this process's own child, if it has stopped or ended. It is not reaped.
     fn status(&self, options: WaitIdOptions) -> Option<WaitIdStatus> {
         let options =
             options | WaitIdOptions::EXITED | WaitIdOptions::STOPPED | WaitIdOptions::NOWAIT;
-        retry_on_intr(|| waitid(WaitId::Pid(Pid::from_child(&self.child)), options)).ok()?
+        retry_on_intr(|| waitid(WaitId::Pid(self.id), options)).ok()?
     }
 
     /// What the program has done to it, if anything.
-    pub(super) fn interference(&self) -> Option<&'static str> {
-        match self.status(WaitIdOptions::NOHANG)? {
-            status if status.stopped() => Some("stopped its parent process"),
-            status if status.killed() => Some("killed its parent process"),
-            _ => None,
+    pub(crate) fn interference(&self) -> Option<&'static str> {
+        match self.parent {
+            Parent::This(_) => match self.status(WaitIdOptions::NOHANG)? {
+                status if status.stopped() => Some(STOPPED),
+                status => status.killed().then_some(KILLED),
+            },
+            _ if self.lifeline.is_some() => system::is_stopped(self.id).then_some(STOPPED),
+            _ => self.exit_status.is_none().then_some(KILLED),
         }
     }
 
     /// The program and the orphans that have been adopted; on Linux only.
-    pub(super) fn children(&self) -> Vec<Pid> {
-        let list = std::fs::read_to_string(format!("/proc/{0}/task/{0}/children", self.child.id()));
+    pub(crate) fn children(&self) -> Vec<Pid> {
+        let id = self.id.as_raw_nonzero();
+        let list = std::fs::read_to_string(format!("/proc/{id}/task/{id}/children"));
         let ids = list.iter().flat_map(|list| list.split_whitespace());
         ids.filter_map(|id| Pid::from_raw(id.parse().ok()?)).collect()
     }
 
-    /// Waits until all has been killed. The lifeline must have been closed.
-    pub(super) fn wait(&mut self) {
-        while let Some(status) =
-            self.status(WaitIdOptions::empty()).filter(|status| !status.exited())
-        {
-            // Whatever stopped it could do so again, and so is killed before it goes on.
-            if let Some(group) = self.group {
-                let _ = kill_process_group(group, Signal::KILL);
-            }
-            if !status.stopped() {
-                break;
-            }
-            for child in self.children() {
-                let _ = kill_process(child, Signal::KILL);
-            }
-            let _ = kill_process(Pid::from_child(&self.child), Signal::CONT);
+    fn kill_group(&self) {
+        if let Some(group) = self.program {
+            let _ = kill_process_group(group, Signal::KILL);
         }
-        let _ = self.child.wait();
+    }
+
+    /// Whatever stopped it could do so again, and so is killed before it goes on.
+    fn resume(&self) {
+        self.kill_group();
+        for child in self.children() {
+            let _ = kill_process(child, Signal::KILL);
+        }
+        let _ = kill_process(self.id, Signal::CONT);
+    }
+
+    fn wait_for_own(&mut self) {
+        while let Some(status) = self.status(WaitIdOptions::empty()).filter(|s| !s.exited()) {
+            if !status.stopped() {
+                return self.kill_group();
+            }
+            self.resume();
+        }
+    }
+
+    fn wait_for_fork(&mut self) {
+        if self.exit_status.is_none() {
+            self.kill_group();
+        }
+        while self.lifeline.is_some() {
+            if system::is_stopped(self.id) {
+                self.resume();
+            }
+            self.read_lifeline();
+        }
+    }
+}
+
+impl Drop for Supervisor {
+    fn drop(&mut self) {
+        if let Some(lifeline) = &self.lifeline {
+            let _ = lifeline.shutdown(Shutdown::Write);
+        }
+        match self.parent {
+            Parent::This(_) => self.wait_for_own(),
+            Parent::Template { .. } => self.wait_for_fork(),
+        }
+        if let Parent::This(child) = &mut self.parent {
+            let _ = child.wait();
+        }
     }
 }

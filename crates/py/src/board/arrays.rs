@@ -92,9 +92,8 @@ pub(super) fn move_to_index<'py>(board: &Board<'py>, mv: &Object<'py>) -> PyResu
 pub(super) fn index_to_move<'py>(board: &Board<'py>, index: &Object<'py>) -> PyResult<Object<'py>> {
     let (wanted, position) = (integer(index)?, board.position()?);
     let legal = position.legal_moves();
-    let fitting =
-        legal.iter().copied().filter(|&mv| action(mv, squares(&position)) as i64 == wanted);
-    match notation::preferred(&position, fitting) {
+    let fitting = legal.iter().find(|&&mv| action(mv, squares(&position)) as i64 == wanted);
+    match fitting.and_then(|mv| notation::by_ends(&position, &legal, mv.from(), mv.to(), None)) {
         Some(mv) => moves::object(board.py(), &position, mv),
         None => {
             let indices = legal_indices(board)?.call_method0("tolist")?;

@@ -1,0 +1,56 @@
+//! Finds out before any game whether a player can play at all.
+
+use damier_core::{Game, Variant};
+use damier_process::Mode;
+use damier_referee::{Fault, Referee, clock::TimeControl};
+use damier_wire::hub::Unsupported;
+
+use crate::{EngineError, Kind, LaunchOptions, PlayerSpec, course::CoursePlayer, hub::HubPlayer};
+
+/// Why a player could play no game of a variant.
+#[derive(Debug, thiserror::Error)]
+pub enum CannotPlay {
+    /// Its program does not start.
+    #[error("{}", .0.detail)]
+    Start(Fault),
+    /// Its protocol has no such board.
+    #[error("the course protocol is for 8x8 boards, not {0}")]
+    BoardSize(Variant),
+    /// Its Hub engine lacks the variant or a parameter.
+    #[error(transparent)]
+    Unsupported(#[from] Unsupported),
+    /// This interpreter cannot run agents.
+    #[error("{0} lacks Damier's Python package: pip install it there")]
+    NoPythonPackage(String),
+    /// The engine's files cannot be used.
+    #[error(transparent)]
+    Engine(#[from] EngineError),
+}
+
+impl From<Fault> for CannotPlay {
+    fn from(fault: Fault) -> CannotPlay {
+        CannotPlay::Start(fault)
+    }
+}
+
+impl PlayerSpec {
+    /// Tries to start the player.
+    pub fn check(&self, variant: Variant, launch: &LaunchOptions) -> Result<(), CannotPlay> {
+        match self.kind.clone() {
+            Kind::Json(program) => _ = launch.start(&program, Mode::Plain)?,
+            Kind::Course(..) if variant.size() != 8 => return Err(CannotPlay::BoardSize(variant)),
+            Kind::Course(program, dialect) => {
+                let referee = Referee::new(Game::new(variant), TimeControl::Unlimited, None);
+                let state = dialect.state(&referee);
+                CoursePlayer::new(program, dialect, launch.clone()).run(&state)?;
+            }
+            Kind::Hub(program, options) => {
+                HubPlayer::new(program, options, launch.clone()).check(variant)?;
+            }
+            Kind::Python(agent) => agent.check(variant, launch)?,
+            Kind::Engine(options) => _ = options.engine(variant)?,
+            Kind::Random | Kind::Greedy | Kind::Human | Kind::Mcts(_) => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,95 @@
+//! A connection to a program, with its start and its end.
+
+use std::{
+    io,
+    time::{Duration, Instant},
+};
+
+use crate::{Child, Connection, Error, Failure, Log, Mode, Program, Stream, Transport};
+use crate::{connection::quoted, system};
+
+/// The time that a program has to exit once its input has ended, or to get through that input.
+const EXIT_GRACE: Duration = Duration::from_secs(1);
+/// A program that sleeps in silence for so long, with no input left, waits for more.
+const QUIET: Duration = Duration::from_millis(2);
+
+/// A running program, spoken to in lines. Dropping it kills the program and all that it started.
+pub type Process = Connection<Child>;
+
+impl Process {
+    /// Starts a program.
+    pub fn spawn(program: &Program, mode: Mode) -> io::Result<Process> {
+        Ok(Connection::new(Child::spawn(program, mode)?, b'\n'))
+    }
+
+    /// Ends the program's input.
+    pub fn close_input(&mut self) {
+        self.transport.stdin = None;
+    }
+
+    /// Whether it is known to have exited with status 0.
+    pub fn has_succeeded(&self) -> bool {
+        self.transport.supervisor.exit_status().is_some_and(|status| status.success())
+    }
+
+    /// Starts a new log, and a new allowance of stderr.
+    pub fn start_over(&mut self, log: Log) {
+        self.log = log;
+        self.transport.forget_stderr();
+    }
+
+    /// Gives it a second to get through its input. Says whether it has, and runs on without having
+    /// printed anything.
+    pub fn comes_to_rest(&mut self) -> bool {
+        let deadline = Instant::now() + EXIT_GRACE;
+        loop {
+            let Child { stdin: Some(stdin), supervisor, .. } = &self.transport else {
+                return false;
+            };
+            let has_read = !rustix::io::ioctl_fionread(stdin).is_ok_and(|left| left > 0);
+            let is_asleep = has_read && !supervisor.program().is_some_and(system::is_busy);
+            let Ok(happened) = self.receive(QUIET) else { return false };
+            if self.has_unread() || self.transport.stream() != Stream::Open {
+                return false;
+            } else if is_asleep && !happened || Instant::now() >= deadline {
+                return has_read;
+            }
+        }
+    }
+
+    /// Ends its input and gives it a second to exit, handing `hear` what it still prints. One that
+    /// stays is no error, as it is killed; one that goes and leaves children behind is.
+    pub fn finish(&mut self, hear: impl FnMut(&str)) -> Result<(), Error> {
+        self.finish_by(Instant::now() + EXIT_GRACE, hear)
+    }
+
+    /// Finishes many programs within the same second.
+    pub fn finish_all(mut processes: Vec<Process>) {
+        processes.iter_mut().for_each(Process::close_input);
+        let deadline = Instant::now() + EXIT_GRACE;
+        processes.iter_mut().for_each(|process| _ = process.finish_by(deadline, |_| {}));
+    }
+
+    fn finish_by(&mut self, deadline: Instant, mut hear: impl FnMut(&str)) -> Result<(), Error> {
+        self.close_input();
+        while let Some(left) = deadline.checked_duration_since(Instant::now()) {
+            while let Some(line) = self.take_line(self.transport.stream())? {
+                hear(&line);
+            }
+            let Child { supervisor, stdout, stderr, .. } = &self.transport;
+            if supervisor.lifeline().is_none() && stdout.is_none() && stderr.is_none() {
+                return Ok(());
+            }
+            self.receive(left)?;
+        }
+        let supervisor = &self.transport.supervisor;
+        let left_behind = supervisor.children().into_iter().find_map(system::command_line);
+        match left_behind.filter(|_| supervisor.exit_status().is_some()) {
+            Some(name) => {
+                let detail = format!("left a process behind: {}", quoted(name.as_bytes()));
+                Err(Error::new(Failure::Broken, detail))
+            }
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Priorities, limits and the states of processes. Most of it is known on Linux only.
+
+use std::fs;
+
+use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
+
+/// Sets the niceness of this thread, and of the threads and programs that it starts, if that lowers
+/// its priority. Only Linux has one for each thread.
+pub fn lower_thread_priority(niceness: i32) {
+    if let Some(thread) = this_thread().filter(|_| niceness > thread_niceness()) {
+        let _ = rustix::process::setpriority_process(Some(thread), niceness);
+    }
+}
+
+/// The niceness of this thread.
+pub fn thread_niceness() -> i32 {
+    rustix::process::getpriority_process(this_thread()).unwrap_or(0)
+}
+
+fn this_thread() -> Option<Pid> {
+    #[cfg(target_os = "linux")]
+    return Some(rustix::thread::gettid());
+    #[cfg(not(target_os = "linux"))]
+    None
+}
+
+/// How many files this process may have open.
+pub fn open_files_limit() -> u64 {
+    getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX)
+}
+
+/// Lets this process open as many files as the system allows it.
+pub fn raise_open_files_limit() {
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
+}
+
+/// Whether less than an eighth of the machine's memory is available.
+pub fn is_memory_short() -> bool {
+    let table = fs::read_to_string("/proc/meminfo").unwrap_or_default();
+    let kilobytes = |name: &str| -> Option<u64> {
+        table.split_once(name)?.1.split_whitespace().next()?.parse().ok()
+    };
+    let amounts = kilobytes("MemAvailable:").zip(kilobytes("MemTotal:"));
+    amounts.is_some_and(|(available, total)| available < total / 8)
+}
+
+/// The letter that `ps` shows for a process's state.
+fn state(process: Pid) -> Option<u8> {
+    let fields = fs::read(format!("/proc/{}/stat", process.as_raw_nonzero())).ok()?;
+    fields.get(memchr::memrchr(b')', &fields)? + 2).copied()
+}
+
+pub(crate) fn is_busy(process: Pid) -> bool {
+    matches!(state(process), Some(b'R' | b'D'))
+}
+
+pub(crate) fn is_stopped(process: Pid) -> bool {
+    state(process) == Some(b'T')
+}
+
+pub(crate) fn command_line(process: Pid) -> Option<String> {
+    let words = fs::read(format!("/proc/{}/cmdline", process.as_raw_nonzero())).ok()?;
+    (!words.is_empty()).then(|| String::from_utf8_lossy(&words).replace('\0', " "))
+}

@@ -1,0 +1,1 @@
+"""Runs a Python agent as a JSON program, for `python:module:Class`."""
