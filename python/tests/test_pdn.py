@@ -120,11 +120,12 @@ def starts(name, peer):
 def test_peers_replay_matches_and_their_conversions_in_every_variant(peer, damier, python):
     variants = {getattr(draughts, name).VARIANT: name for name in BOARDS}
     assert len(variants) == 9
-    match = ["random", "random", "--games", 1, "--max-plies", 70, "--pdn", "match.pdn"]
+    match = ["random", "engine:depth=1", "--games", 1, "--max-plies", 70, "--pdn", "match.pdn"]
     for variant, name in variants.items():
         for seed, start in enumerate([[], *(["--fen", fen] for fen in starts(name, peer))]):
             damier.match(*match, "--variant", variant, "--seed", seed, *start)
     path = damier.folder / "match.pdn"
+    assert all(command in path.read_text() for command in ("[%eval ", "[%eval #", "[%emt "))
     boards = [game.board() for game in read(path, errors="raise")]
     assert_replays(peer, path, boards, python)
     assert damier.run("pdn", "convert", path).stdout == path.read_text()

@@ -20,5 +20,7 @@ pub use self::{
     decode::{Decoded, Encoding, parse_encoding},
     reader::{Options, Reader},
     record::{GameResult, Item, Note, Record, Written},
-    write::{write_fen_tag, write_game, write_moves, write_record, write_tag},
+    write::{
+        write_commented_game, write_fen_tag, write_game, write_moves, write_record, write_tag,
+    },
 };

@@ -124,10 +124,14 @@ impl<R: Read> Reader<R> {
                 end = End::Refused;
             }
             let found = parser.has_game();
+            let taken = &text[..parser.at];
+            let blank_lines = count_lines(&taken[taken.trim_ascii_end().len()..], None);
             (self.at, self.line) = (self.at + parser.at, parser.line);
-            let record = parser.record;
+            let mut record = parser.record;
+            record.last_line = self.line.saturating_sub(blank_lines).max(record.line);
             if end == End::Refused {
                 self.skip_game()?;
+                record.last_line = self.line - u64::from(self.at < self.text.len());
             }
             self.follows_position =
                 record.is_bare_fen && !record.body.iter().any(|item| matches!(item, Item::Move(_)));

@@ -97,6 +97,8 @@ pub struct Record {
     pub number: u64,
     /// The line on which it starts.
     pub line: u64,
+    /// The line on which it ends.
+    pub last_line: u64,
     /// Its tags, in their order.
     pub tags: Vec<(String, String)>,
     /// Its moves and annotations.

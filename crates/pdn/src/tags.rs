@@ -1,13 +1,13 @@
 //! The tags whose values depend on the variant.
 
-use damier_core::{Color, Outcome, Variant, rules, text::excerpt};
+use damier_core::{Color, Outcome, Reason, Variant, rules, text::excerpt};
 
 use crate::{GameResult, Record, lex};
 
 /// The value of the `Result` tag. The first number is the first mover's, so in English draughts
-/// `1-0` is a win for Black.
+/// `1-0` is a win for Black. A void game has no result.
 pub fn result(variant: Variant, outcome: Option<Outcome>) -> &'static str {
-    outcome.map_or("*", |outcome| {
+    outcome.filter(|outcome| outcome.reason() != Reason::Void).map_or("*", |outcome| {
         spell_result(variant, outcome.winner().map_or(GameResult::Draw, GameResult::Win))
     })
 }

@@ -104,6 +104,10 @@ impl<'a> Lines<'a> {
         self.out.push_str(&self.word);
     }
 
+    fn add_comment(&mut self, text: &str) {
+        self.add(|word| word.extend(["{", &text.replace('{', "(").replace('}', ")"), "}"]));
+    }
+
     /// Adds a move with its number. `ply` is even for the first mover; the other side's move gets a
     /// number only where it starts a line of play: pydraughts fails on any other.
     fn add_move(&mut self, ply: usize, follows: bool, spell: impl FnOnce(&mut String)) {
@@ -129,10 +133,26 @@ fn first_ply(start: &Position) -> usize {
 
 /// Appends a game's numbered moves and a last word, without a line end.
 pub fn write_moves(out: &mut String, game: &Game, end: &str) {
+    write_commented_moves(out, game, end, |_, _, _| {});
+}
+
+fn write_commented_moves(
+    out: &mut String,
+    game: &Game,
+    end: &str,
+    mut comment: impl FnMut(usize, Color, &mut String),
+) {
     let style = style(game.start().variant());
-    let (mut lines, first) = (Lines::new(out), first_ply(game.start()));
-    for (ply, (position, mv)) in (first..).zip(game.history()) {
-        lines.add_move(ply, ply > first, |word| notation::write(word, position, mv, style));
+    let first = first_ply(game.start());
+    let mut lines = Lines::new(out);
+    let mut text = String::new();
+    for (index, (position, mv)) in game.history().enumerate() {
+        lines.add_move(first + index, index > 0, |word| notation::write(word, position, mv, style));
+        text.clear();
+        comment(index, position.turn(), &mut text);
+        if !text.is_empty() {
+            lines.add_comment(&text);
+        }
     }
     lines.add(|word| word.push_str(end));
 }
@@ -140,6 +160,18 @@ pub fn write_moves(out: &mut String, game: &Game, end: &str) {
 /// Appends a game without annotations: the given tags, those of its result and set-up, its moves,
 /// and a blank line.
 pub fn write_game(out: &mut String, tags: &[(&str, &str)], game: &Game, outcome: Option<Outcome>) {
+    write_commented_game(out, tags, game, outcome, |_, _, _| {});
+}
+
+/// The same with comments. `comment` is given each move's index and its mover, and writes what is
+/// to follow that move, if anything.
+pub fn write_commented_game(
+    out: &mut String,
+    tags: &[(&str, &str)],
+    game: &Game,
+    outcome: Option<Outcome>,
+    comment: impl FnMut(usize, Color, &mut String),
+) {
     let variant = game.position().variant();
     for (name, value) in tags {
         write_tag(out, name, value);
@@ -151,7 +183,7 @@ pub fn write_game(out: &mut String, tags: &[(&str, &str)], game: &Game, outcome:
     }
     write_tag(out, "PlyCount", &game.history().len().to_string());
     out.push('\n');
-    write_moves(out, game, "*");
+    write_commented_moves(out, game, "*", comment);
     out.push_str("\n\n");
 }
 
@@ -237,9 +269,7 @@ pub fn write_record(out: &mut String, record: &Record) {
                 continue;
             }
             Item::Nag(glyph) => lines.add(|word| word.push_str(&format!("${glyph}"))),
-            Item::Comment(text) => {
-                lines.add(|word| word.extend(["{", &text.replace('{', "(").replace('}', ")"), "}"]))
-            }
+            Item::Comment(text) => lines.add_comment(text),
             Item::Setup(text, _) => {
                 let read = |start: Position| Position::from_fen(start.variant(), text).ok();
                 let clean = record.start.and_then(read).as_ref().map(fen);

@@ -8,10 +8,7 @@ mod matches;
 mod opening_file;
 mod openings;
 pub mod rate;
-mod resume;
 pub mod scale;
-mod tags;
-mod torn;
 mod worker;
 
 pub use self::{

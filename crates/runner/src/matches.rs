@@ -13,7 +13,7 @@ use damier_referee::{
     tournament::{Pairing, Settings, SettingsError, Tournament},
 };
 
-use crate::{Cluster, Host, Lineup, LocalWorker, Openings, Worker, drive, journal::Journal, tags};
+use crate::{Cluster, Host, Lineup, LocalWorker, Openings, Worker, drive, journal::Journal};
 
 /// Where a match is written.
 #[derive(Clone, Debug, Default)]
@@ -111,8 +111,7 @@ fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
 struct Running<'a> {
     plan: &'a Match,
     observer: &'a dyn Observer,
-    /// With the match's key.
-    journal: Option<(Mutex<Journal>, String)>,
+    journal: Option<Mutex<Journal>>,
     games: Mutex<Vec<GameReport>>,
 }
 
@@ -130,12 +129,10 @@ impl Host for Running<'_> {
         if self.observer.interrupts() {
             return Err(io::ErrorKind::Interrupted.into());
         }
-        let Some(((journal, key), path)) = self.journal.as_ref().zip(self.plan.files.pdn.as_ref())
-        else {
+        let Some((journal, path)) = self.journal.as_ref().zip(self.plan.files.pdn.as_ref()) else {
             return Ok(());
         };
-        let text = tags::game_text(self.plan, key, report);
-        let appended = lock(journal).append(report.id, &text);
+        let appended = lock(journal).append(report);
         appended.map_err(|error| io::Error::other(MatchError::Write(path.clone(), error)))
     }
 
@@ -181,32 +178,35 @@ impl Match {
         let mut tournament = self.tournament()?;
         let pdn = self.files.pdn.clone();
         let cannot_write = |error| MatchError::Write(pdn.clone().unwrap_or_default(), error);
-        let mut journal = pdn.as_deref().map(Journal::open).transpose().map_err(cannot_write)?;
+        let open = |path| Journal::open(path, self);
+        let mut journal = pdn.as_deref().map(open).transpose().map_err(cannot_write)?;
+        let mut games = Vec::new();
         if let Some((journal, path)) =
             journal.as_mut().zip(pdn.as_ref()).filter(|_| self.files.resume)
         {
-            let resumed =
-                journal.resume(self).map_err(|error| MatchError::Resume(path.clone(), error))?;
-            for note in resumed.notes() {
-                observer.note(&format!("{}: {note}", path.display()));
-            }
-            tournament.start();
-            let schedule = tournament.results().schedule().clone();
+            let cannot_resume = |error| MatchError::Resume(path.clone(), error);
+            let seed = self.is_seed_given.then_some(self.settings.seed);
+            let earlier = journal.find_earlier(seed).map_err(cannot_resume)?;
+            self.settings.seed = earlier.seed;
             tournament = self.tournament()?;
-            for game in journal.resumed().iter().filter(|game| game.index < schedule.games()) {
-                tournament.restore(schedule.fixture(game.index), Some(game.record.into()));
+            let keep = |report| games.extend(self.keeps_games.then_some(report));
+            for note in journal.resume(earlier, &mut tournament, keep).map_err(cannot_resume)? {
+                observer.note(&format!("{}: {note}", path.display()));
             }
         }
         tournament.start();
         observer.started(&tournament);
-        let journal = journal.map(|journal| (Mutex::new(journal), tags::key(self)));
-        let running = Running { plan: self, observer, journal, games: Mutex::default() };
+        let journal = journal.map(Mutex::new);
+        let running = Running { plan: self, observer, journal, games: Mutex::new(games) };
         drive(&mut tournament, &running, self.jobs)?;
-        if let Some((journal, _)) = running.journal {
+        if let Some(journal) = running.journal {
             let journal = journal.into_inner().unwrap_or_else(PoisonError::into_inner);
             journal.finish().map_err(cannot_write)?;
         }
         let mut games = running.games.into_inner().unwrap_or_else(PoisonError::into_inner);
+        // A resumed game may have got its place only now, or none at all.
+        let schedule = tournament.results().schedule();
+        games.retain_mut(|game| schedule.id(&game.fixture).map(|id| game.id = id).is_some());
         games.sort_by_key(|game| game.id);
         Ok(Finished { tournament, games })
     }

@@ -6,6 +6,7 @@ mod matches;
 mod queries;
 mod rate;
 mod resume;
+mod resume_changes;
 mod terminal;
 mod tournaments;
 
@@ -56,9 +57,13 @@ fn json(arguments: &str) -> Value {
     serde_json::from_str(&typed(&format!("{arguments} --json"), "")).unwrap()
 }
 
-/// A PDN file without its dates, which change at midnight.
+/// A PDN file without what differs from run to run: its dates, and the moves' times.
 fn undated(pdn: &str) -> String {
-    pdn.split_inclusive('\n').filter(|line| !line.starts_with("[Date ")).collect()
+    let text: String =
+        pdn.split_inclusive('\n').filter(|line| !line.starts_with("[Date ")).collect();
+    let mut pieces = text.split("[%emt ");
+    let first = pieces.next().into_iter();
+    first.chain(pieces.map(|piece| piece.split_once(']').map_or("", |(_, rest)| rest))).collect()
 }
 
 #[track_caller]

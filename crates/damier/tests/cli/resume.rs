@@ -31,6 +31,11 @@ impl Saved {
     }
 }
 
+fn untimed(mut results: Value) -> Value {
+    results["players"].as_array_mut().unwrap().iter_mut().for_each(|p| p["seconds"] = Value::Null);
+    results
+}
+
 #[test]
 fn a_killed_match_resumes_to_the_games_of_an_unbroken_one() {
     let settings = "engine:depth=5 engine:depth=4 greedy --games 30 --openings random:3 --jobs 2";
@@ -46,7 +51,8 @@ fn a_killed_match_resumes_to_the_games_of_an_unbroken_one() {
     let (resumed, _) = broken.run("--resume");
     assert_eq!(rounds(&broken.text()), (1..=90).collect::<Vec<_>>());
     let whole = Saved::new(settings);
-    assert_eq!(resumed, whole.run(&format!("--seed {}", resumed["seed"])).0);
+    let (unbroken, _) = whole.run(&format!("--seed {}", resumed["seed"]));
+    assert_eq!(untimed(resumed), untimed(unbroken));
     assert_eq!(undated(&broken.text()), undated(&whole.text()));
 
     let torn = &whole.text()[..whole.text().len() - 20];
@@ -59,7 +65,7 @@ fn a_killed_match_resumes_to_the_games_of_an_unbroken_one() {
 #[test]
 fn a_game_that_is_torn_at_any_byte_is_dropped_and_that_is_said() {
     let saved = Saved::new(
-        "random:name=Zoë random --variant russian --fen W:W21,22,K30:B9,10,12 --max-plies 5",
+        "random:name=Zoë engine:depth=1 --variant russian --fen W:W21,22,K30:B9,10,12 --max-plies 5",
     );
     let (results, _) = saved.run("--seed 4");
     let text = saved.text();
@@ -68,7 +74,8 @@ fn a_game_that_is_torn_at_any_byte_is_dropped_and_that_is_said() {
     for cut in last + 1..=end_of_moves {
         fs::write(&saved.path, &text.as_bytes()[..cut]).unwrap();
         let (resumed, said) = saved.run("--resume");
-        assert_eq!((&resumed, undated(&saved.text())), (&results, undated(&text)), "cut at {cut}");
+        let after = (&resumed["games"], undated(&saved.text()));
+        assert_eq!(after, (&results["games"], undated(&text)), "cut at {cut}");
         assert!(said.contains(&format!("dropped the last {} bytes", cut - last)), "{said}");
     }
 }
@@ -224,11 +231,14 @@ fn a_match_saved_in_format_1_resumes() {
 #[test]
 fn a_saved_game_has_its_date_site_and_time_control() {
     let table = [("", "-"), ("--clock 5m", "300"), ("--clock 10s+100ms", "10+0.1")];
-    for (flag, value) in table.into_iter().chain([("--move-time 2s", "1/2")]) {
+    for (flag, value) in
+        table.into_iter().chain([("--move-time 2s", "1/2"), ("--clock 40/5m", "40/300")])
+    {
         let saved = Saved::new(&format!("random random --games 1 --max-plies 2 {flag}"));
         saved.run("");
         let text = saved.text();
         assert_in_order(&text, &["[Site \"Local\"]\n[Date", &format!("[TimeControl \"{value}\"]")]);
+        assert!(!text.contains('{'), "{text}");
         let date = text.split('"').nth(5).unwrap();
         assert_eq!(date.split('.').map(str::len).collect::<Vec<_>>(), [4, 2, 2]);
     }

@@ -66,6 +66,7 @@ pub struct Tournament {
     /// The opening that was asked for last, as a round robin asks for each many times in a row.
     last_opening: Option<(u64, Game)>,
     kept_openings: HashMap<u64, Game>,
+    kept_fixtures: BTreeSet<Fixture>,
     /// The games of an earlier run that are not scheduled yet; `None` for one that is under way.
     saved: BTreeMap<Fixture, Option<GameSummary>>,
     results: Results,
@@ -99,6 +100,7 @@ impl Tournament {
             openings,
             last_opening: None,
             kept_openings: HashMap::new(),
+            kept_fixtures: BTreeSet::new(),
             saved: BTreeMap::new(),
             results: Results::new(settings.players),
             next_id: 0,
@@ -130,6 +132,11 @@ impl Tournament {
         self.kept_openings.insert(pair, opening);
     }
 
+    /// Has a game of an earlier run scheduled as it was, though without its result.
+    pub fn keep_fixture(&mut self, fixture: Fixture) {
+        self.kept_fixtures.insert(fixture);
+    }
+
     /// Draws up the schedule as far as it can be known. The first job does so too.
     pub fn start(&mut self) {
         loop {
@@ -137,7 +144,10 @@ impl Tournament {
             if self.has_last_stage || self.settled < self.results.schedule.games() {
                 return;
             }
-            let saved: Vec<_> = self.saved.keys().copied().collect();
+            let open = Fixture { pair: self.results.schedule.pairs(), players: [0; 2] };
+            let saved = self.saved.keys().chain(self.kept_fixtures.range(open..));
+            let mut saved: Vec<_> = saved.copied().collect();
+            saved.sort();
             match self.pairing.next_stage(&self.results, &saved) {
                 Some(stage) => self.add_stage(stage),
                 None => self.has_last_stage = true,
@@ -149,7 +159,10 @@ impl Tournament {
         if stage.games % 2 == 1 {
             // A single game that has been played keeps its colours.
             let pair = self.results.schedule.pairs() + stage.games / 2;
-            let is_saved = |players| self.saved.contains_key(&Fixture { pair, players });
+            let is_saved = |players| {
+                let fixture = Fixture { pair, players };
+                self.saved.contains_key(&fixture) || self.kept_fixtures.contains(&fixture)
+            };
             for meeting @ &mut [a, b] in &mut stage.meetings {
                 if is_saved([b, a]) && !is_saved([a, b]) {
                     meeting.reverse();

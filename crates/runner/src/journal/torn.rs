@@ -12,13 +12,15 @@ use damier_core::Game;
 use damier_pdn::{Options, Reader, write_game, write_tag};
 
 use super::{
-    Match, resume,
-    tags::{EVENT, SITE, first_line, time_control_tag},
+    Header, comments,
+    game_text::{self, EVENT, SITE},
+    header::time_control,
 };
 
 /// How much of the end of a file is searched: the longest game that the PDN reader takes.
 const MAX_GAME: u64 = 4 << 20;
 const DIGITS: &str = "0123456789";
+const KEYS: &str = "0123456789abcdef- ";
 
 /// The beginning of a game of this match, at the end of its file.
 #[derive(Debug)]
@@ -27,8 +29,8 @@ pub(super) struct Torn {
     pub(super) start: u64,
     /// Its `Seed` tag, if it got that far.
     pub(super) seed: Option<u64>,
-    /// Whether it got as far as its `MatchKey` tag.
-    pub(super) has_key: bool,
+    /// Likewise its `MatchKey` tag, which may be another match's.
+    pub(super) key: Option<String>,
 }
 
 /// What a tag of ours can hold.
@@ -56,9 +58,10 @@ impl Values<'_> {
 }
 
 /// Whether these are tags of the match, in their order; the last may be cut short.
-fn are_our_tags(text: &str, plan: &Match, key: &str) -> bool {
-    let names = || Values::OneOf(plan.lineup.names.iter().map(String::as_str).collect());
-    let time_control = time_control_tag(plan.settings.clock);
+fn are_our_tags(text: &str, header: &Header) -> bool {
+    let names = header.entrants.iter().flat_map(|e| [e.shown.as_str(), e.name.as_str()]);
+    let names = || Values::OneOf(names.clone().collect());
+    let time_control = time_control(header.settings.clock);
     let reasons = damier_core::Reason::ALL.iter().map(|reason| reason.name()).collect();
     let mut tags = [
         ("Event", Values::OneOf(vec![EVENT])),
@@ -69,10 +72,14 @@ fn are_our_tags(text: &str, plan: &Match, key: &str) -> bool {
         ("Black", names()),
         ("TimeControl", Values::OneOf(vec![&time_control])),
         ("Seed", Values::MadeOf(DIGITS)),
-        ("MatchKey", Values::OneOf(vec![key])),
-        ("Result", Values::MadeOf("012/-")),
+        ("MatchKey", Values::MadeOf(KEYS)),
+        ("Entrants", Values::MadeOf(DIGITS)),
+        ("PlayerKeys", Values::MadeOf(KEYS)),
+        ("Pair", Values::MadeOf("0123456789.")),
+        ("OpeningPlies", Values::MadeOf(DIGITS)),
+        ("Result", Values::MadeOf("012/-*")),
         ("GameType", Values::MadeOf(DIGITS)),
-        ("Variant", Values::OneOf(vec![plan.start.variant().name()])),
+        ("Variant", Values::OneOf(vec![header.start.variant().name()])),
         ("FEN", Values::MadeOf("0123456789abcdefghWBK:,")),
         ("Termination", Values::OneOf(reasons)),
         ("PlyCount", Values::MadeOf(DIGITS)),
@@ -81,8 +88,22 @@ fn are_our_tags(text: &str, plan: &Match, key: &str) -> bool {
     text.split_inclusive('\n').all(|line| tags.any(|(name, values)| values.begin_with(name, line)))
 }
 
+/// The moves without their comments, if all of those are ours; the last may be cut short.
+fn without_comments(moves: &str) -> Option<String> {
+    let mut bare = String::new();
+    let mut rest = moves;
+    while let Some(open) = rest.find('{') {
+        bare += rest[..open].strip_suffix([' ', '\n'])?;
+        let end = rest[open..].find('}').map_or(rest.len(), |close| open + close + 1);
+        comments::begins_ours(&rest[open..end]).then_some(())?;
+        rest = &rest[end..];
+    }
+    Some(bare + rest)
+}
+
 /// Whether the text is the beginning of the moves of a game that has these tags, short of its end.
 fn are_our_moves(tags: &str, moves: &str) -> Option<bool> {
+    let moves = without_comments(moves)?;
     let whole_words = moves.trim_end_matches(|c: char| !c.is_whitespace());
     let record = read(&format!("{tags}\n\n{whole_words}"))?;
     let game = record.game(usize::MAX)?;
@@ -103,7 +124,7 @@ fn are_our_moves(tags: &str, moves: &str) -> Option<bool> {
     };
     let plies = game.history().len() as u64;
     Some(
-        plies < resume::number(&record, "PlyCount")?
+        plies < game_text::number(&record, "PlyCount")?
             && game.position().legal_moves().iter().copied().any(goes_on_with),
     )
 }
@@ -113,13 +134,14 @@ fn read(text: &str) -> Option<damier_pdn::Record> {
 }
 
 /// Looks at the end of a file.
-pub(super) fn find(file: &mut File, plan: &Match, key: &str) -> io::Result<Option<Torn>> {
+pub(super) fn find(file: &mut File, header: &Header) -> io::Result<Option<Torn>> {
     let offset = file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(MAX_GAME)))?;
     let mut end = Vec::new();
     file.read_to_end(&mut end)?;
     // An editor may have changed the line ends, and added one.
     let end = end.trim_ascii_end();
-    let first_line = first_line();
+    let mut first_line = String::new();
+    write_tag(&mut first_line, "Event", EVENT);
     let first_line = first_line.trim_end().as_bytes();
     let starts_game = |&at: &usize| {
         matches!(end[..at], [] | [.., b'\n'] | [0xef, 0xbb, 0xbf])
@@ -137,16 +159,13 @@ pub(super) fn find(file: &mut File, plan: &Match, key: &str) -> io::Result<Optio
         let text = text.replace("\r\n", "\n");
         let (tags, moves) = text.split_once("\n\n").unwrap_or((&text, ""));
         let is_ours =
-            are_our_tags(tags, plan, key) && (moves.is_empty() || are_our_moves(tags, moves)?);
-        let has_key = tags.contains(&format!("[MatchKey \"{key}\"]"));
-        let seed = tags.split_once("\n[Seed \"").and_then(|(_, rest)| rest.split_once('"'));
-        let seed = seed.and_then(|(digits, _)| digits.parse().ok());
+            are_our_tags(tags, header) && (moves.is_empty() || are_our_moves(tags, moves)?);
+        let value = |name| Some(tags.split_once(&format!("\n[{name} \""))?.1.split_once('"')?.0);
+        let key = value("MatchKey").map(String::from);
+        let seed = value("Seed").and_then(|digits| digits.parse().ok());
         let follows_tags = end[..at].trim_ascii_end().ends_with(b"]");
-        (is_ours && (has_key || !follows_tags)).then_some(Torn {
-            start: offset + at as u64,
-            seed,
-            has_key,
-        })
+        let start = offset + at as u64;
+        (is_ours && (key.is_some() || !follows_tags)).then_some(Torn { start, seed, key })
     });
     Ok(torn.last())
 }
