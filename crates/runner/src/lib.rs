@@ -3,6 +3,7 @@
 //! This crate is internal to Damier and may change in any release.
 
 mod driver;
+mod export;
 mod journal;
 mod matches;
 mod opening_file;
@@ -13,7 +14,8 @@ mod worker;
 
 pub use self::{
     driver::{Host, drive},
-    matches::{Files, Finished, MakePairing, Match, MatchError, Observer},
+    export::ExportError,
+    matches::{Files, Finished, MakePairing, Match, MatchError, Observer, ScaleRatings},
     openings::{MAX_RANDOM_PLIES, Openings},
     worker::{Adjudication, Cluster, Lineup, LocalWorker, MakePlayer, Worker},
 };

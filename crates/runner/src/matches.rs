@@ -10,10 +10,15 @@ use damier_core::Position;
 use damier_players::Player;
 use damier_referee::{
     GameReport,
-    tournament::{Pairing, Settings, SettingsError, Tournament},
+    stats::Rating,
+    tournament::{Pairing, Results, Settings, SettingsError, Tournament},
 };
 
-use crate::{Cluster, Host, Lineup, LocalWorker, Openings, Worker, drive, journal::Journal};
+use crate::{
+    Cluster, Host, Lineup, LocalWorker, Openings, Worker, drive,
+    export::{ExportError, Exports},
+    journal::Journal,
+};
 
 /// Where a match is written.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +36,9 @@ pub struct Files {
 /// Makes a pairing in place of that of the settings' format.
 pub type MakePairing = Box<dyn Fn(&Settings) -> Box<dyn Pairing> + Sync>;
 
+/// Gives each player's rating on the fixed scale, in a match that rates its first player.
+pub type ScaleRatings = Box<dyn Fn(&Results) -> Vec<Rating> + Sync>;
+
 /// A match that is ready to be played.
 pub struct Match {
     /// The players.
@@ -45,6 +53,8 @@ pub struct Match {
     pub is_seed_given: bool,
     /// A pairing of the caller's own.
     pub pairing: Option<MakePairing>,
+    /// The ratings to export, in place of those that rank the players among themselves.
+    pub scale_ratings: Option<ScaleRatings>,
     /// The games that are played at the same time.
     pub jobs: usize,
     /// Where it is written.
@@ -91,6 +101,9 @@ pub enum MatchError {
     /// A file is not that of this match.
     #[error("cannot resume from {0}: {1}")]
     Resume(PathBuf, io::Error),
+    /// The gradebook or the report cannot be written.
+    #[error(transparent)]
+    Export(#[from] ExportError),
     /// A game could not be played or stored.
     #[error(transparent)]
     Play(#[from] io::Error),
@@ -113,6 +126,7 @@ struct Running<'a> {
     observer: &'a dyn Observer,
     journal: Option<Mutex<Journal>>,
     games: Mutex<Vec<GameReport>>,
+    exports: &'a Exports,
 }
 
 impl Host for Running<'_> {
@@ -138,6 +152,7 @@ impl Host for Running<'_> {
 
     fn recorded(&self, report: GameReport, tournament: &Tournament) {
         self.observer.recorded(&report, tournament);
+        self.exports.record(&report);
         if self.plan.keeps_games {
             lock(&self.games).push(report);
         }
@@ -154,6 +169,7 @@ impl Match {
             openings,
             is_seed_given: true,
             pairing: None,
+            scale_ratings: None,
             jobs: 1,
             files: Files::default(),
             cluster: None,
@@ -176,6 +192,7 @@ impl Match {
     /// refused before the first game.
     pub fn run(&mut self, observer: &dyn Observer) -> Result<Finished, MatchError> {
         let mut tournament = self.tournament()?;
+        let exports = Exports::open(self)?;
         let pdn = self.files.pdn.clone();
         let cannot_write = |error| MatchError::Write(pdn.clone().unwrap_or_default(), error);
         let open = |path| Journal::open(path, self);
@@ -197,7 +214,8 @@ impl Match {
         tournament.start();
         observer.started(&tournament);
         let journal = journal.map(Mutex::new);
-        let running = Running { plan: self, observer, journal, games: Mutex::new(games) };
+        let running =
+            Running { plan: self, observer, journal, exports: &exports, games: Mutex::new(games) };
         drive(&mut tournament, &running, self.jobs)?;
         if let Some(journal) = running.journal {
             let journal = journal.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -208,6 +226,7 @@ impl Match {
         let schedule = tournament.results().schedule();
         games.retain_mut(|game| schedule.id(&game.fixture).map(|id| game.id = id).is_some());
         games.sort_by_key(|game| game.id);
+        exports.write(self, &tournament)?;
         Ok(Finished { tournament, games })
     }
 }

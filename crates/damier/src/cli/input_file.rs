@@ -35,10 +35,14 @@ pub(super) fn ensure_not_printed_to(input: &Path) -> anyhow::Result<()> {
 pub(super) fn ensure_match_files_differ(
     openings: Option<&Path>,
     pdn: Option<&Path>,
+    csv: Option<&Path>,
     resumed: Option<&Path>,
 ) -> anyhow::Result<()> {
     openings.into_iter().chain(resumed).try_for_each(ensure_not_printed_to)?;
-    let (Some(openings), Some(pdn)) = (openings, pdn.and_then(plain_file)) else { return Ok(()) };
-    anyhow::ensure!(plain_file(openings) != Some(pdn), refusal(openings, "the --pdn file"));
+    let Some(openings) = openings else { return Ok(()) };
+    for (output, name) in [(pdn, "the --pdn file"), (csv, "the --csv file")] {
+        let Some(output) = output.and_then(plain_file) else { continue };
+        anyhow::ensure!(plain_file(openings) != Some(output), refusal(openings, name));
+    }
     Ok(())
 }

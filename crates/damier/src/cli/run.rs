@@ -71,7 +71,7 @@ pub(super) struct RunOptions {
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
 
-    /// Write pages with the standings and every game to this folder; they start at index.html
+    /// Write pages with the standings and the games to this folder; they start at index.html
     #[arg(long, value_name = "DIR")]
     report: Option<PathBuf>,
 
@@ -111,7 +111,12 @@ impl RunOptions {
         }
         let pdn = self.pdn.as_deref();
         let opening_file = self.openings.as_deref().map(Path::new);
-        input_file::ensure_match_files_differ(opening_file, pdn, pdn.filter(|_| self.resume))?;
+        input_file::ensure_match_files_differ(
+            opening_file,
+            pdn,
+            self.csv.as_deref(),
+            pdn.filter(|_| self.resume),
+        )?;
         let start = self.start.position()?;
         let openings =
             self.openings.as_deref().map(|text| openings(text, &self.start)).transpose()?;

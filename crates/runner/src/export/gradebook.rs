@@ -1,0 +1,97 @@
+//! The standings as CSV, for a spreadsheet.
+
+use std::io;
+
+use super::overview::{Overview, Row, rounded};
+
+/// Without it, Excel reads UTF-8 as the system's legacy encoding.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// A heading, and how to fill the cells below it.
+struct Column(&'static str, fn(&Row) -> String);
+
+const NAME: Column = Column("name", |row| as_text(row.name));
+const PLACE: &[Column] = &[
+    Column("place", |row| row.standing.place.to_string()),
+    Column("points", |row| row.standing.points.to_string()),
+    Column("elo", elo),
+    Column("elo_error", elo_error),
+    Column("sonneborn_berger", |row| row.standing.sonneborn_berger.to_string()),
+];
+const SWISS: &[Column] = &[
+    Column("buchholz", |row| row.standing.buchholz.to_string()),
+    Column("byes", |row| row.standing.byes.to_string()),
+];
+const RATING: &[Column] = &[
+    Column("rating", elo),
+    Column("rating_error", elo_error),
+    Column("points", |row| row.standing.points.to_string()),
+];
+const GAMES: &[Column] = &[
+    Column("games", |row| row.standing.games().to_string()),
+    Column("wins", |row| row.standing.wins.to_string()),
+    Column("draws", |row| row.standing.draws.to_string()),
+    Column("losses", |row| row.standing.losses.to_string()),
+    Column("percent", |row| rounded(row.score(), 1).to_string()),
+    Column("faults", |row| row.faults.to_string()),
+    Column("moves", |row| row.standing.effort.moves.to_string()),
+    Column("refused", |row| row.standing.effort.refused.to_string()),
+    Column("seconds", |row| rounded(row.standing.effort.time.as_secs_f64(), 2).to_string()),
+    Column("status", |row| row.status().into()),
+];
+
+fn elo(row: &Row) -> String {
+    rounded(row.standing.rating.elo, 0).to_string()
+}
+
+fn elo_error(row: &Row) -> String {
+    rounded(row.standing.rating.error, 0).to_string()
+}
+
+/// Puts an apostrophe wherever a spreadsheet could start a formula: at the start, and after what
+/// parts cells in some languages, where the quotes around the field go unseen.
+fn as_text(name: &str) -> String {
+    let guarded = |cell: &str| {
+        let start = cell.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
+        let mark = if start.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+        format!("{mark}{cell}")
+    };
+    name.split_inclusive([';', '\t', '\r', '\n']).map(guarded).collect()
+}
+
+/// The whole file.
+pub(super) fn table(overview: &Overview) -> io::Result<Vec<u8>> {
+    let mut columns = vec![&NAME];
+    columns.extend(if overview.is_ranking { PLACE } else { RATING });
+    if overview.is_swiss() {
+        columns.extend(SWISS);
+    }
+    columns.extend(GAMES);
+    let mut file = csv::WriterBuilder::new()
+        .terminator(csv::Terminator::CRLF)
+        .quote_style(csv::QuoteStyle::NonNumeric)
+        .from_writer(Vec::from(BYTE_ORDER_MARK));
+    file.write_record(columns.iter().map(|Column(heading, _)| heading))?;
+    for row in overview.subjects() {
+        file.write_record(columns.iter().map(|Column(_, cell)| cell(row)))?;
+    }
+    file.into_inner().map_err(csv::IntoInnerError::into_error)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_cell_starts_a_formula() {
+        for (name, cell) in [
+            ("Zoë-Ann +1", "Zoë-Ann +1"),
+            ("=1+1", "'=1+1"),
+            ("  @SUM(A1)", "'  @SUM(A1)"),
+            ("-2", "'-2"),
+            ("a;+1;b", "a;'+1;b"),
+            ("a;\"=1", "a;'\"=1"),
+            ("\t=1", "\t'=1"),
+        ] {
+            assert_eq!(super::as_text(name), cell);
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The figures that all exports share.
+
+use damier_core::Variant;
+use damier_players::Kind;
+use damier_referee::tournament::{Format, Participation, Standing, Tournament};
+
+use crate::Match;
+
+/// A player, as the exports know it.
+pub(super) struct Entrant<'a> {
+    pub name: &'a str,
+    /// Whether it is an outside program. What that prints appears on its own page alone.
+    pub is_program: bool,
+}
+
+fn is_built_in(kind: &Kind) -> bool {
+    matches!(kind, Kind::Random | Kind::Greedy | Kind::Engine(_) | Kind::Mcts(_))
+}
+
+/// A player's line.
+pub(super) struct Row<'a> {
+    pub name: &'a str,
+    /// With the rating on the fixed scale, if the games were played for one.
+    pub standing: Standing,
+    /// Whether another player has the same place.
+    pub shares_place: bool,
+    /// The games in which it failed.
+    pub faults: u64,
+}
+
+impl Row<'_> {
+    /// Its share of the points of its games, in percent.
+    pub(super) fn score(&self) -> f64 {
+        let Standing { wins, draws, .. } = self.standing;
+        50.0 * (2 * wins + draws) as f64 / self.standing.games().max(1) as f64
+    }
+
+    /// Whether it took part to the end, in a word.
+    pub(super) fn status(&self) -> &'static str {
+        match self.standing.participation {
+            Participation::Active => "ok",
+            Participation::Withdrawn => "withdrawn",
+            Participation::Retired => "retired",
+        }
+    }
+}
+
+/// A tournament that has ended.
+pub(super) struct Overview<'a> {
+    pub tournament: &'a Tournament,
+    pub entrants: Vec<Entrant<'a>>,
+    pub variant: Variant,
+    /// From the first place down; or the rated player, then its opponents from the strongest down.
+    pub rows: Vec<Row<'a>>,
+    /// Whether the games were played to rank the players, and not to rate one.
+    pub is_ranking: bool,
+}
+
+impl<'a> Overview<'a> {
+    pub(super) fn new(plan: &'a Match, tournament: &'a Tournament) -> Overview<'a> {
+        let players = plan.lineup.names.iter().zip(&plan.lineup.players);
+        let entrants: Vec<_> = players
+            .map(|(name, spec)| Entrant { name, is_program: !is_built_in(&spec.kind) })
+            .collect();
+        let results = tournament.results();
+        let mut faults = vec![0; entrants.len()];
+        for game in results.games() {
+            for (player, fault) in game.fixture.players.into_iter().zip(results.faults(game.id)) {
+                faults[player] += u64::from(fault.is_some());
+            }
+        }
+        let mut standings = tournament.standings();
+        if let Some(ratings) = plan.scale_ratings.as_ref().map(|rate| rate(results)) {
+            standings.retain(|line| line.player == 0 || line.games() > 0);
+            standings.iter_mut().for_each(|line| line.rating = ratings[line.player]);
+            standings.sort_by(|a, b| b.rating.elo.total_cmp(&a.rating.elo));
+            standings.sort_by_key(|line| line.player != 0);
+        }
+        let row = |&standing: &Standing| Row {
+            name: entrants[standing.player].name,
+            standing,
+            shares_place: standings.iter().filter(|line| line.place == standing.place).count() > 1,
+            faults: faults[standing.player],
+        };
+        let rows = standings.iter().map(row).collect();
+        let is_ranking = plan.scale_ratings.is_none();
+        Overview { tournament, entrants, variant: plan.start.variant(), rows, is_ranking }
+    }
+
+    /// The players who get a page and a row in the gradebook: the first of the rows.
+    pub(super) fn subjects(&self) -> &[Row<'a>] {
+        if self.is_ranking { &self.rows } else { &self.rows[..1] }
+    }
+
+    pub(super) fn is_swiss(&self) -> bool {
+        self.is_ranking && self.tournament.settings().format == Format::Swiss
+    }
+}
+
+/// Rounds to so many decimals, without leaving a negative zero.
+pub(super) fn rounded(value: f64, decimals: i32) -> f64 {
+    let scale = 10f64.powi(decimals);
+    (value * scale).round() / scale + 0.0
+}
