@@ -15,7 +15,7 @@ use crate::{ProcessPool, Seat, pool::Owner};
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// How programs are run.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct LaunchOptions {
     /// How long a program may take to get ready and, where the game has no time control, to move.
     pub timeout: Duration,
@@ -26,6 +26,7 @@ pub struct LaunchOptions {
     /// Whether a process plays game after game, until it makes a fault.
     pub keep_alive: bool,
     /// The processes that outlast a game.
+    #[serde(skip)]
     pub pool: ProcessPool,
 }
 

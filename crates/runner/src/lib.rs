@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to Damier and may change in any release.
 
+mod cluster;
 mod driver;
 mod export;
 mod journal;
@@ -13,6 +14,7 @@ pub mod scale;
 mod worker;
 
 pub use self::{
+    cluster::{RayAddress, serve_jobs},
     driver::{Host, drive},
     export::ExportError,
     matches::{Files, Finished, MakePairing, Match, MatchError, Observer, ScaleRatings},

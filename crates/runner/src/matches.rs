@@ -206,7 +206,10 @@ impl Match {
             let earlier = journal.find_earlier(seed).map_err(cannot_resume)?;
             self.settings.seed = earlier.seed;
             tournament = self.tournament()?;
-            let keep = |report| games.extend(self.keeps_games.then_some(report));
+            let keep = |report| {
+                exports.record(&report);
+                games.extend(self.keeps_games.then_some(report));
+            };
             for note in journal.resume(earlier, &mut tournament, keep).map_err(cannot_resume)? {
                 observer.note(&format!("{}: {note}", path.display()));
             }

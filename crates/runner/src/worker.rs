@@ -8,7 +8,7 @@ use damier_referee::{GameJob, GameReport, MoveReport, Referee, adjudication};
 use damier_tables::{Prober, Tables, Value};
 
 /// When a game is ended before the rules end it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Adjudication {
     /// When both players' scores agree on the result.
     pub by_scores: bool,

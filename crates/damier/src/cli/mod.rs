@@ -54,6 +54,9 @@ enum Command {
     Tables(tables::Args),
     Hub(hub::Args),
     Bridge(bridge::Args),
+    /// Plays the games that `--ray` sends to a node
+    #[command(hide = true)]
+    Worker,
 }
 
 /// A mistake in the arguments that shows only once they are taken together.
@@ -109,6 +112,7 @@ impl Command {
             Command::Hub(args) => hub::run(args),
             Command::Serve(args) => serve::run(args),
             Command::Bridge(args) => bridge::run(args, python),
+            Command::Worker => Ok(damier_runner::serve_jobs(python)?),
         }
     }
 }

@@ -11,6 +11,7 @@ use damier_referee::{
 };
 use damier_runner::{
     Adjudication, Files, Finished, Lineup, MAX_RANDOM_PLIES, Match, MatchError, Observer, Openings,
+    RayAddress,
 };
 use damier_tables::Tables;
 use indicatif::ProgressBar;
@@ -51,9 +52,14 @@ pub(super) struct RunOptions {
     #[arg(long, value_name = "DIR")]
     tables: Option<PathBuf>,
 
-    /// Games to play at the same time [default: 1]
+    /// Games to play at the same time [default: 1; with --ray, the cluster's CPUs]
     #[arg(long, value_name = "N", value_parser = number("it", 1, MAX_JOBS))]
     pub(super) jobs: Option<usize>,
+
+    /// Play on the Ray cluster at HOST:PORT, or on a new one on this machine; needs
+    /// pip install 'damier[ray]'
+    #[arg(long, value_name = "ADDRESS", num_args = 0..=1, default_missing_value = "local")]
+    ray: Option<RayAddress>,
 
     /// Random seed; the same seed gives the same games [default: a new one, shown with the results]
     #[arg(long, value_name = "N", value_parser = number("it", 0, u64::MAX), allow_negative_numbers = true)]
@@ -106,8 +112,17 @@ impl RunOptions {
         settings: Settings,
     ) -> anyhow::Result<Match> {
         let jobs = self.jobs.unwrap_or(1);
-        if jobs > 1 && players.iter().any(|player| player.kind == Kind::Human) {
+        let with_person = players.iter().any(|player| player.kind == Kind::Human);
+        if with_person && jobs > 1 {
             return Err(usage("a person plays one game at a time: leave out --jobs"));
+        } else if with_person && self.ray.is_some() {
+            return Err(usage("a person plays at this terminal: leave out --ray"));
+        }
+        // The wheel's command names its own interpreter.
+        if self.ray.is_some() && launch.python == LaunchOptions::default().python {
+            return Err(usage(
+                "--ray needs the damier command of the Python package: pip install 'damier[ray]'",
+            ));
         }
         let pdn = self.pdn.as_deref();
         let opening_file = self.openings.as_deref().map(Path::new);
@@ -141,7 +156,11 @@ impl RunOptions {
             report: self.report.clone(),
         };
         let plan = Match::new(lineup, start, openings.unwrap_or_default(), settings);
-        Ok(Match { is_seed_given: self.seed.is_some(), jobs, files, ..plan })
+        let mut plan = Match { is_seed_given: self.seed.is_some(), jobs, files, ..plan };
+        if let Some(address) = &self.ray {
+            plan.use_ray(address, self.jobs, Box::new(|| false))?;
+        }
+        Ok(plan)
     }
 }
 
