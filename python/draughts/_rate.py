@@ -86,7 +86,7 @@ def rate(
     2
     """
     seed = secrets.randbits(32) if seed is None else operator.index(seed) % 2**64
-    request = {
+    request: dict[str, object] = {
         "variant": variant,
         "games": games,
         "error": error,

@@ -160,7 +160,8 @@ def test_the_review_finds_the_move_that_gives_the_game_away(damier, visit):
     # Black's only man is taken after 14-18, and crowned after 14-17.
     start = ["--variant", "english", "--fen", "B:W23:B14", "--games", 12]
     export(damier, "random", "engine:level=4", *start)
-    stories = [row[-1] for row in cells(ann := visit("player-1-*"), ".games tbody tr")]
+    ann = visit("player-1-*")
+    stories = [row[-1] for row in cells(ann, ".games tbody tr")]
     number = next(at for at, story in enumerate(stories, 1) if "turned at 1. 14-18" in story)
     assert "The engine prefers 14-17" in stories[number - 1]
     ann.page.get_by_role("link", name=f"Game {number}", exact=True).click()

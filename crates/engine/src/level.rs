@@ -2,9 +2,9 @@
 
 use std::{fmt, time::Duration};
 
-use damier_core::{Game, Move};
+use damier_core::Game;
 
-use crate::{Engine, Generation, Limits};
+use crate::{Analysis, Engine, Generation, Limits};
 
 /// How a level is held back.
 #[derive(Clone, Copy)]
@@ -72,13 +72,15 @@ impl fmt::Display for Level {
 }
 
 impl Engine {
-    /// The move of a level, found within `time`; `None` if there is no legal one.
-    pub fn play_at(&mut self, level: Level, game: &Game, time: Option<Duration>) -> Option<Move> {
+    /// The move of a level, found within `time`; `None` if there is no legal one. A random move has
+    /// depth 0.
+    pub fn play_at(&mut self, level: Level, game: &Game, time: Option<Duration>) -> Option<Analysis> {
         let mut limits = Limits { time, hurry: true, ..Limits::default() };
         let rounds_up = level.hundredths > 0 && self.rng.u8(..100) < level.hundredths;
         let generation = match HANDICAPS.get(usize::from(level.whole + u8::from(rounds_up))) {
             Some(handicap) if self.rng.u8(..100) < handicap.random_moves => {
-                return self.rng.choice(game.position().legal_moves().iter().copied());
+                let mv = self.rng.choice(game.position().legal_moves().iter().copied())?;
+                return Some(Analysis { line: vec![mv], ..Analysis::default() });
             }
             Some(handicap) => {
                 limits.depth = Some(handicap.depth);
@@ -89,6 +91,6 @@ impl Engine {
                 Generation::Current
             }
         };
-        self.play_as(generation, game, limits, &mut ()).map(|found| found.best())
+        self.play_as(generation, game, limits, &mut ())
     }
 }

@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Duration};
 
 use damier_core::{Reason, Variant};
 use damier_engine::{Engine, Level, Limits, eval::Weights};
-use damier_referee::{Action, Fault, Referee};
+use damier_referee::{Action, Fault, MoveReport, Referee};
 use damier_tables::Tables;
 
 use super::{Player, Seat};
@@ -89,11 +89,12 @@ pub(super) struct EnginePlayer {
     /// With the variant that it was made for.
     engine: Option<(Variant, Engine)>,
     options: EngineOptions,
+    report: MoveReport,
 }
 
 impl EnginePlayer {
     pub(super) fn new(options: &EngineOptions) -> EnginePlayer {
-        EnginePlayer { engine: None, options: options.clone() }
+        EnginePlayer { engine: None, options: options.clone(), report: MoveReport::default() }
     }
 
     fn limits(&self, referee: &Referee) -> Limits {
@@ -129,9 +130,21 @@ impl Player for EnginePlayer {
         let (_, engine) = self.engine.as_mut().ok_or_else(crate::no_move)?;
         let chosen = match self.options.level {
             Some(level) => engine.play_at(level, game, limits.time),
-            None => engine.play(game, limits, &mut ()).map(|found| found.best()),
+            None => engine.play(game, limits, &mut ()),
         };
         engine.check_tables().map_err(|why| Fault::new(Reason::Crash, why))?;
-        chosen.map(Action::Move).ok_or_else(crate::no_move)
+        let found = chosen.ok_or_else(crate::no_move)?;
+        let has_searched = found.depth > 0;
+        self.report = MoveReport {
+            score: has_searched.then_some(found.score),
+            depth: has_searched.then_some(found.depth),
+            nodes: has_searched.then_some(found.nodes),
+            ..MoveReport::default()
+        };
+        Ok(Action::Move(found.best()))
+    }
+
+    fn turn_report(&mut self) -> MoveReport {
+        self.report
     }
 }

@@ -24,7 +24,9 @@ fn of_script(kind: &str, script: &str, variant: Variant, fen: &str) -> MoveRepor
 
 #[test]
 fn built_in_players_report_their_search() {
-    for (player, depth) in [("engine:depth=5", Some(5)), ("engine:level=6", Some(4)), ("mcts", None)] {
+    for (player, depth) in
+        [("engine:depth=5", Some(5)), ("engine:level=6", Some(4)), ("mcts", None)]
+    {
         let report = report(player, Variant::International, AHEAD);
         assert!(report.score > Some(100) && report.nodes > Some(10), "{player}: {report:?}");
         assert_eq!(report.depth, depth, "{player}");

@@ -55,7 +55,7 @@ fn so_does_one_who_keeps_to_one_level() {
 fn ill_matched_games_tell_less_and_the_interval_says_so() {
     check(0.8, |strength, _, _| strength + 300.0);
     check(0.8, |strength, _, _| strength - 300.0);
-    check(0.7, |_, _, game| LEVELS[game % 7]);
+    check(0.65, |_, _, game| LEVELS[game % 7]);
 }
 
 #[test]

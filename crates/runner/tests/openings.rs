@@ -26,7 +26,9 @@ fn no_opening_leaves_a_side_a_man_down() {
     for variant in [Variant::International, Variant::Checkers, Variant::Russian, Variant::Frisian] {
         for pair in 0..60 {
             let game = opening(variant, 3 + pair as u32 % 3, pair);
-            assert_eq!(lead(*game.position(), 2), 0, "{variant} {}", game.position());
+            // A man that is taken at once may be won back a move later.
+            let is_level = [2, 4].iter().any(|&depth| lead(*game.position(), depth) == 0);
+            assert!(is_level, "{variant} {}", game.position());
         }
     }
 }
@@ -38,5 +40,5 @@ fn a_seed_gives_the_openings_that_it_always_has() {
         crc32fast::hash(fens.as_bytes())
     };
     let checksums: Vec<_> = Variant::ALL[..9].iter().map(checksum).collect();
-    assert_eq!(checksums, [0]);
+    assert_eq!(checksums, [2956393001, 2956393001, 2007051869, 2428171322, 2428171322, 923354540, 1872734778, 1854991765, 2007051869]);
 }

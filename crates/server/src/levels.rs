@@ -1,26 +1,7 @@
 //! The built-in players whose ratings are fixed, and so tie the arena to the scale.
 
 use damier_core::Variant;
-struct Scale(Vec<Rung>);
-struct Rung {
-    player: String,
-    rating: f64,
-}
-impl Scale {
-    fn of(_: Variant) -> &'static Scale {
-        Box::leak(Box::new(Scale(
-            (0..9)
-                .map(|n| Rung {
-                    player: if n == 0 { "random".into() } else { format!("engine:level={n}") },
-                    rating: n as f64 * 280.,
-                })
-                .collect(),
-        )))
-    }
-    fn levels(&self) -> impl Iterator<Item = (u8, &Rung)> {
-        (0..).zip(&self.0)
-    }
-} // TEMP
+use damier_runner::scale::Scale;
 use damier_wire::http::Level;
 
 /// The rating of a level or of `random`.

@@ -89,7 +89,9 @@ fn every_legal_move_survives_json_and_hub() {
                 assert_eq!(hub::read_move(&position, &hub::write_move(mv)), Ok(mv));
             }
             let Some(&mv) = legal.get(ply * 7 % legal.len().max(1)) else { break };
-            assert_eq!(hub::read_position(variant, &hub::write_position(&position)), Some(position));
+            // Hub has no place for the Frisian count of king moves.
+            let read = hub::read_position(variant, &hub::write_position(&position)).unwrap();
+            assert_eq!(read.fen(), position.fen());
             position.play_unchecked(mv);
         }
     }

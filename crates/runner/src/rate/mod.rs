@@ -6,8 +6,8 @@ use damier_core::{Position, Variant};
 use damier_players::PlayerSpec;
 use damier_referee::{
     clock::TimeControl,
-    stats::Encounter,
-    tournament::{Adaptive, RatingLimits},
+    stats::{Encounter, Rating},
+    tournament::{Adaptive, RatingLimits, Results},
 };
 use serde::Serialize;
 
@@ -117,11 +117,20 @@ impl Rater {
     pub fn prepare(&self, plan: &mut Match) {
         let pairing = self.pairing.clone();
         plan.pairing = Some(Box::new(move |_| Box::new(pairing.clone())));
+        let rater = self.clone();
+        plan.scale_ratings = Some(Box::new(move |results| rater.ratings(results)));
         plan.start = Position::new(self.variant);
         plan.keeps_games = true;
         if matches!(plan.openings, Openings::None) {
             plan.openings = Openings::Random(OPENING_PLIES);
         }
+    }
+
+    /// The rating of each of [`Rater::players`].
+    pub fn ratings(&self, results: &Results) -> Vec<Rating> {
+        let own = self.pairing.estimate(&self.pairing.encounters(results));
+        let rungs = Scale::of(self.variant).rungs.iter();
+        std::iter::once(own).chain(rungs.map(|rung| Rating { elo: rung.rating, error: 0.0 })).collect()
     }
 
     /// Judges the match once it is over, which takes the engine a second or two.

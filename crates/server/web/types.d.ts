@@ -1,0 +1,440 @@
+// The server's messages, made from its OpenAPI description. Do not edit; run
+// UPDATE_TYPES=1 cargo test --workspace browser_types
+
+export type Accepted = {
+  state: PlayerState;
+  success: boolean;
+};
+
+export type Action = (ActionMessage & {
+  reason?: (ResignationReason | null);
+});
+
+export type ActionMessage = ({
+  captures?: (number[] | null);
+  from: number;
+  to: number;
+  type: ("move");
+} | {
+  type: ("resign");
+});
+
+export type Agents = {
+  agents: Player[];
+};
+
+export type Analysis = {
+  depth: number;
+  line: Step[];
+  nodes: number;
+  score: number;
+};
+
+export type ApiError = {
+  currentSequence?: (number | null);
+  details: string;
+  error: string;
+  retryAfterMs?: (number | null);
+  rule?: (string | null);
+};
+
+export type Bye = {
+  agentId: string;
+  round: number;
+};
+
+export type Cell = {
+  king: boolean;
+  player: string;
+  position: number;
+};
+
+export type ClockView = {
+  opponent: number;
+  you: number;
+};
+
+export type Clocks = {
+  control: string;
+  dark: number;
+  light: number;
+};
+
+export type Color = ("light" | "dark");
+
+export type Credentials = {
+  apiKey: string;
+  id: string;
+  name: string;
+};
+
+export type Ending = {
+  reason: string;
+  text: string;
+  winner: (string | null);
+  winnerColor: (Color | null);
+};
+
+export type FreePositionInfo = {
+  fen: string;
+  legalMoves: Step[];
+  rule: (string | null);
+};
+
+export type GameOver = {
+  rating?: (RatingChange | null);
+  reason: string;
+  replayUrl: string;
+  results: PlayerResult[];
+};
+
+export type GuestRegistration = {
+  secret?: (string | null);
+};
+
+export type Health = {
+  status: string;
+  unfinishedMatches: number;
+  version: string;
+};
+
+export type History = {
+  matches: HistoryEntry[];
+};
+
+export type HistoryEntry = {
+  createdAt: string;
+  finishedAt?: (string | null);
+  gameId: string;
+  id: string;
+  status: string;
+};
+
+export type Import = {
+  games: ImportedGame[];
+};
+
+export type ImportedGame = {
+  comments: Record<string, string>;
+  error: (string | null);
+  fen: (string | null);
+  gameId: (string | null);
+  moves: string[];
+  tags: Record<string, string>;
+  warnings: string[];
+};
+
+export type Leaderboard = {
+  levels: Level[];
+  ratings: Rating[];
+};
+
+export type Level = {
+  agentId: string;
+  gameId: string;
+  level: number;
+  name: string;
+  rating: number;
+};
+
+export type MatchList = {
+  matches: OwnMatch[];
+  version: string;
+};
+
+export type MatchRecord = (MatchSummary & {
+  clock: (Clocks | null);
+  legalMoves: Step[];
+  moves: Step[];
+  movesFrom: number;
+  movesUntilDraw: (number | null);
+  presetMoves: number;
+  sequence: number;
+  startFen: string;
+  turn: Color;
+});
+
+export type MatchSummary = {
+  createdAt: string;
+  createdBy: (Player | null);
+  endedAt: (string | null);
+  fen: string;
+  gameId: string;
+  matchId: string;
+  moveCount: number;
+  players: (Seat | null)[];
+  rated: boolean;
+  result: (Ending | null);
+  status: Stage;
+  tournamentId: (string | null);
+};
+
+export type Matches = {
+  matches: MatchSummary[];
+  next: (number | null);
+};
+
+export type MoveReview = {
+  after: number;
+  before: number;
+  best: string;
+  lapse: (string | null);
+};
+
+export type MoveView = {
+  captures: number[];
+  from: number;
+  to: number;
+};
+
+export type NewMatch = {
+  clock?: (string | null);
+  fen?: (string | null);
+  gameId?: (string | null);
+  invitee?: (string | null);
+  moves?: string[];
+  pace?: number;
+  players: (string | null)[];
+  rated?: (boolean | null);
+  shuffle?: boolean;
+};
+
+export type NewTournament = {
+  clock?: (string | null);
+  format?: (string | null);
+  gameId?: (string | null);
+  gamesPerPair?: (number | null);
+  name?: (string | null);
+  openings?: (Openings | null);
+  players?: string[];
+  rounds?: (number | null);
+  size?: (number | null);
+};
+
+export type Openings = (string | string[]);
+
+export type OwnMatch = {
+  accepted: boolean;
+  begun: boolean;
+  createdBy: (Player | null);
+  gameId: string;
+  matchId: string;
+  rated: boolean;
+  tournamentId: (string | null);
+};
+
+export type Pairing = {
+  done: boolean;
+  matchId: (string | null);
+  players: string[];
+  points: (number | null);
+  round: number;
+};
+
+export type Player = {
+  id: string;
+  kind: Role;
+  name: string;
+};
+
+export type PlayerResult = {
+  agentId: string;
+  outcome: string;
+};
+
+export type PlayerState = ((GameOver | null) & {
+  gameId: string;
+  matchId: string;
+  sequence: number;
+  status: Status;
+  turnEndsAt?: (string | null);
+  view: View;
+});
+
+export type PositionInfo = {
+  fen: string;
+  legalMoves: Step[];
+  moves: Step[];
+  movesUntilDraw: (number | null);
+  result: (Ending | null);
+  rule: (string | null);
+  startFen: string;
+  turn: Color;
+};
+
+export type PositionQuery = {
+  attempt?: (string | null);
+  fen?: (string | null);
+  gameId?: (string | null);
+  milliseconds?: (number | null);
+  moves?: string[];
+};
+
+export type QueueRequest = {
+  gameId?: (string | null);
+  lane?: (string | null);
+};
+
+export type QueueStatus = ({
+  matchId: string;
+  players: string[];
+  status: ("matched");
+} | {
+  position: number;
+  status: ("queued");
+} | {
+  position: number;
+  status: ("already_queued");
+} | {
+  matchId: string;
+  status: ("already_matched");
+} | {
+  status: ("not_queued");
+});
+
+export type Rating = {
+  agentId: string;
+  draws: number;
+  gameId: string;
+  games: number;
+  losses: number;
+  model: (string | null);
+  name: string;
+  rating: number;
+  ratingError: number;
+  wins: number;
+};
+
+export type RatingChange = {
+  after: number;
+  before: number;
+};
+
+export type Registration = {
+  model?: (string | null);
+  name: string;
+  secret?: (string | null);
+};
+
+export type ResignationReason = ("crash" | "time" | "illegal-move" | "abandoned");
+
+export type ResultView = {
+  reason: string;
+  winner?: (string | null);
+};
+
+export type Review = {
+  moves: MoveReview[];
+};
+
+export type Role = ("agent" | "guest" | "built-in");
+
+export type Rules = {
+  content: string;
+  gameId: string;
+  version: string;
+};
+
+export type Seat = (Player & {
+  accepted: boolean;
+  color: Color;
+});
+
+export type Stage = ("open" | "running" | "finished" | "cancelled");
+
+export type Standing = {
+  agentId: string;
+  buchholz: number;
+  byes: number;
+  draws: number;
+  losses: number;
+  name: string;
+  place: number;
+  points: number;
+  sonnebornBerger: number;
+  wins: number;
+  withdrawn: boolean;
+};
+
+export type Status = ("not_started" | "waiting" | "your_turn" | "game_over");
+
+export type Step = {
+  captures: number[];
+  fen: string;
+  from: number;
+  routes: number[][];
+  text: string;
+  to: number;
+};
+
+export type Strategy = {
+  content: string;
+  gameId: string;
+};
+
+export type Submission = {
+  action: Action;
+  sequence: number;
+};
+
+export type Tournament = (TournamentSummary & {
+  byes: Bye[];
+  games: Pairing[];
+  standings: Standing[];
+  tieBreaks: string[];
+});
+
+export type TournamentSummary = {
+  clock: (string | null);
+  createdAt: string;
+  creator: string;
+  format: string;
+  gameId: string;
+  gamesPerPair: number;
+  name: string;
+  openings: (string | null);
+  rated: boolean;
+  rounds: (number | null);
+  size: (number | null);
+  status: Stage;
+  tournamentId: string;
+};
+
+export type Tournaments = {
+  next: (number | null);
+  tournaments: TournamentSummary[];
+};
+
+export type Variant = {
+  algebraic: boolean;
+  firstMover: Color;
+  id: string;
+  name: string;
+  size: number;
+  startFen: string;
+  summary: string[];
+};
+
+export type View = {
+  board: (Cell | null)[][];
+  clock?: (ClockView | null);
+  currentPlayer: string;
+  drawCounter: number;
+  fen: string;
+  gameId: string;
+  isYourTurn: boolean;
+  lastMove?: (MoveView | null);
+  legalMoves?: (MoveView[] | null);
+  matchId: string;
+  moveCount: number;
+  movesToGo?: (number | null);
+  movesUntilDraw?: (number | null);
+  result?: (ResultView | null);
+  turnNumber: number;
+  you: string;
+  yourColor: string;
+};
+
+export type Withdrawal = {
+  player?: (string | null);
+};
