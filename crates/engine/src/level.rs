@@ -74,7 +74,12 @@ impl fmt::Display for Level {
 impl Engine {
     /// The move of a level, found within `time`; `None` if there is no legal one. A random move has
     /// depth 0.
-    pub fn play_at(&mut self, level: Level, game: &Game, time: Option<Duration>) -> Option<Analysis> {
+    pub fn play_at(
+        &mut self,
+        level: Level,
+        game: &Game,
+        time: Option<Duration>,
+    ) -> Option<Analysis> {
         let mut limits = Limits { time, hurry: true, ..Limits::default() };
         let rounds_up = level.hundredths > 0 && self.rng.u8(..100) < level.hundredths;
         let generation = match HANDICAPS.get(usize::from(level.whole + u8::from(rounds_up))) {

@@ -199,7 +199,9 @@ impl GameReport {
             let moves = own_plies(plies).saturating_sub(own_plies(self.opening_plies)) as u64;
             let mut effort = Effort { moves, ..Effort::default() };
             for turn in self.turns.iter().skip((self.opening_plies + side) % 2).step_by(2) {
-                effort += Effort { moves: 0, refused: turn.refused.into(), time: turn.time };
+                // As it is stored, so that a report that was read back has the same sum.
+                let time = Duration::from_micros(turn.time.as_micros() as u64);
+                effort += Effort { moves: 0, refused: turn.refused.into(), time };
             }
             effort
         };

@@ -40,5 +40,11 @@ fn a_seed_gives_the_openings_that_it_always_has() {
         crc32fast::hash(fens.as_bytes())
     };
     let checksums: Vec<_> = Variant::ALL[..9].iter().map(checksum).collect();
-    assert_eq!(checksums, [2956393001, 2956393001, 2007051869, 2428171322, 2428171322, 923354540, 1872734778, 1854991765, 2007051869]);
+    assert_eq!(
+        checksums,
+        [
+            2956393001, 2956393001, 2007051869, 2428171322, 2428171322, 923354540, 1872734778,
+            1854991765, 2007051869
+        ]
+    );
 }

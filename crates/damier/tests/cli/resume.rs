@@ -238,7 +238,7 @@ fn a_saved_game_has_its_date_site_and_time_control() {
         saved.run("");
         let text = saved.text();
         assert_in_order(&text, &["[Site \"Local\"]\n[Date", &format!("[TimeControl \"{value}\"]")]);
-        assert!(!text.contains('{'), "{text}");
+        assert_eq!(text.contains("{[%emt "), !flag.is_empty(), "{text}");
         let date = text.split('"').nth(5).unwrap();
         assert_eq!(date.split('.').map(str::len).collect::<Vec<_>>(), [4, 2, 2]);
     }

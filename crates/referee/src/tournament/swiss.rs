@@ -168,8 +168,10 @@ impl Pairing for Swiss {
     fn next_stage(&mut self, so_far: &Results, saved: &[Fixture]) -> Option<Stage> {
         let scores = so_far.half_points();
         let mut ranking = self.lots.clone();
-        ranking.retain(|&player| !so_far.is_withdrawn(player));
         ranking.sort_by_key(|&player| std::cmp::Reverse(scores[player]));
+        let mut places = vec![self.bye(); self.bye() + 1];
+        ranking.iter().enumerate().for_each(|(place, &player)| places[player] = place);
+        ranking.retain(|&player| !so_far.is_withdrawn(player));
         let end = so_far.schedule().pairs() + self.games.div_ceil(2);
         let mut kept: Vec<Meeting> = Vec::new();
         let mut later = Vec::new();
@@ -189,6 +191,9 @@ impl Pairing for Swiss {
         if !kept.iter().all(has) || later.iter().any(has) {
             round = self.pair_around(&ranking, kept, &later, &cost);
         }
+        // From the top down, so that a round is the same whichever of its meetings were kept.
+        round.meetings.iter_mut().for_each(|meeting| meeting.sort_by_key(|&seat| places[seat]));
+        round.meetings.sort_by_key(|&[higher, _]| places[higher]);
         // Whoever is left over has had its bye, and sits out without points.
         self.met.add(&round.meetings);
         let mut stage = Stage { games: self.games, ..Stage::default() };

@@ -10,8 +10,9 @@ use damier_referee::{Fixture, clock::TimeControl};
 
 use super::{Header, Pairings, header::player_id};
 
-/// Every player has appeared by this round, as a match had at most 500.
-pub(super) const LAST_FIRST_APPEARANCE: u64 = 1000;
+const MAX_PLAYERS: usize = 500;
+/// Every player has appeared by this round.
+pub(super) const LAST_FIRST_APPEARANCE: u64 = 2 * MAX_PLAYERS as u64;
 /// With up to this many players who are named but have no game, every choice of them is tried.
 const MAX_FREE_CHOICE: usize = 6;
 /// Odd numbers of games up to this one are tried, besides the number asked for.
@@ -26,6 +27,7 @@ pub(super) struct Seat {
 }
 
 /// The players and the schedule of such a match.
+#[derive(Debug)]
 pub(super) struct RoundRobin {
     pub(super) seats: Vec<Seat>,
     meetings: Vec<[usize; 2]>,
@@ -52,6 +54,48 @@ impl RoundRobin {
         let is_swapped = if is_single { (b - a).is_multiple_of(2) } else { place % 2 == 1 };
         Some(Fixture { pair, players: if is_swapped { [b, a] } else { [a, b] } })
     }
+}
+
+/// The `Continues` tag: each key, its odd number of games or 0, and its players' ids. Once a player's
+/// text has changed, nothing else tells what the key stood for.
+pub(super) fn continues_tag(matches: &BTreeMap<String, RoundRobin>) -> String {
+    let describe = |(key, old): (&String, &RoundRobin)| {
+        let ids: Vec<_> = old.seats.iter().map(|seat| seat.id.as_str()).collect();
+        format!("{key} {} {}", old.single_pair.map_or(0, |pair| 2 * pair + 1), ids.join(" "))
+    };
+    matches.iter().map(describe).collect::<Vec<_>>().join(", ")
+}
+
+/// The match with this key, if a `Continues` tag has it. `names` are as for [`identify`].
+pub(super) fn recall(
+    header: &Header,
+    tag: &str,
+    key: &str,
+    names: &BTreeMap<u64, [String; 2]>,
+) -> Option<RoundRobin> {
+    let mut words = tag
+        .split(',')
+        .map(str::split_whitespace)
+        .find_map(|mut words| (words.next()? == key).then_some(words))?;
+    let odd_games = words.next()?.parse().ok()?;
+    let named = named(header);
+    let seen: Vec<_> = names.values().flatten().map(|shown| seat_of(shown, &named)).collect();
+    let seat = |id: &str| {
+        let known = seen.iter().chain(&named).find(|seat| seat.id == id).cloned();
+        known.unwrap_or(Seat { id: id.into(), name: id.into(), text: id.into() })
+    };
+    let seats: Vec<_> = words.take(MAX_PLAYERS).map(seat).collect();
+    (seats.len() >= 2).then(|| RoundRobin::new(seats, odd_games))
+}
+
+/// The players of this run.
+fn named(header: &Header) -> Vec<Seat> {
+    let seat = |(entrant, key): (&super::Entrant, &String)| Seat {
+        id: key.split('-').next().unwrap_or_default().into(),
+        name: entrant.name.clone(),
+        text: entrant.text.clone(),
+    };
+    header.entrants.iter().zip(&header.player_keys).map(seat).collect()
 }
 
 /// For each odd number of games that is tried, and 0 for an even one: the checksum of what follows
@@ -117,12 +161,7 @@ pub(super) fn identify(
     if header.pairings != Pairings::Fixed || !header.adjudication.is_empty() {
         return None;
     }
-    let seat = |(entrant, key): (&super::Entrant, &String)| Seat {
-        id: key.split('-').next().unwrap_or_default().into(),
-        name: entrant.name.clone(),
-        text: entrant.text.clone(),
-    };
-    let named: Vec<_> = header.entrants.iter().zip(&header.player_keys).map(seat).collect();
+    let named = named(header);
     // The schedule brings the players in by their order in the list.
     let mut seen = Vec::new();
     for seat in names.values().flatten().map(|shown| seat_of(shown, &named)) {

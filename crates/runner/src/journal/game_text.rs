@@ -34,11 +34,13 @@ pub(super) fn write(out: &mut String, header: &Header, report: &GameReport) {
         ("PlayerKeys", &header.player_keys_tag(&report.fixture)),
         ("Pair", &header.pair_tag(report.fixture.pair)),
         ("OpeningPlies", &report.opening_plies.to_string()),
+        ("Continues", &header.continues),
     ];
+    let tags = &tags[..tags.len() - usize::from(header.continues.is_empty())];
     let comment = |ply: usize, mover: Color, text: &mut String| {
         report.turn(ply).into_iter().for_each(|turn| comments::write(text, turn, mover));
     };
-    damier_pdn::write_commented_game(out, &tags, &report.game, Some(report.outcome), comment);
+    damier_pdn::write_commented_game(out, tags, &report.game, Some(report.outcome), comment);
 }
 
 /// The value of a tag, whatever the case of its name.

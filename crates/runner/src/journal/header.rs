@@ -59,6 +59,8 @@ pub(super) struct Header {
     /// The `MatchKey` tag: the format's version, and all settings that decide a game but its
     /// players and the seed.
     pub(super) key: String,
+    /// The `Continues` tag; empty unless the match began in format 1.
+    pub(super) continues: String,
 }
 
 impl Header {
@@ -107,6 +109,7 @@ impl Header {
             pairings,
             adjudication,
             key,
+            continues: String::new(),
         }
     }
 

@@ -60,7 +60,7 @@ pub(super) struct Extent {
 }
 
 /// The lines between two games. Text there goes with the game that it touches, the earlier if it
-/// touches both; it is never split, as it may be one comment.
+/// touches both. A blank line inside a comment sets nothing apart.
 #[derive(Clone, Copy)]
 struct Gap {
     /// The line that follows it.
@@ -79,6 +79,8 @@ pub(super) struct Locator {
     unit: Option<u16>,
     offset: u64,
     line: u64,
+    /// Whether a `{` is open.
+    in_comment: bool,
     gap: Option<Gap>,
 }
 
@@ -86,7 +88,8 @@ impl Locator {
     /// Starts at `offset`, where the file stands, after its byte order mark.
     pub(super) fn new(file: File, encoding: Encoding, offset: u64) -> io::Result<Locator> {
         let bytes = BufReader::new(file).bytes();
-        let mut locator = Locator { bytes, encoding, unit: None, offset, line: 1, gap: None };
+        let mut locator =
+            Locator { bytes, encoding, unit: None, offset, line: 1, in_comment: false, gap: None };
         locator.unit = locator.read_unit()?;
         Ok(locator)
     }
@@ -116,6 +119,7 @@ impl Locator {
         let mut is_blank = true;
         while self.unit.is_some() && !self.is_at(b'\r') && !self.is_at(b'\n') {
             is_blank = is_blank && (self.is_at(b' ') || self.is_at(b'\t'));
+            self.in_comment = self.is_at(b'{') || (self.in_comment && !self.is_at(b'}'));
             self.advance()?;
         }
         for end in [b'\r', b'\n'] {
@@ -136,20 +140,28 @@ impl Locator {
             return Ok(gap);
         }
         while self.is_before(after + 1) {
+            // A brace in a tag opens nothing, and the reader has seen where the game ends.
+            self.in_comment = false;
             self.pass_line()?;
         }
-        let mut first_text = None;
         let start = self.offset;
-        let mut ends_blank = true;
+        // Where text begins after a blank line: for the first time, and for the last.
+        let (mut first_apart, mut last_apart) = (None, None);
+        let (mut opens_blank, mut follows_blank) = (false, false);
         while self.is_before(until) {
             let offset = self.offset;
-            ends_blank = self.pass_line()?;
-            first_text = first_text.or((!ends_blank).then_some(offset));
+            let is_blank = self.pass_line()? && !self.in_comment;
+            if follows_blank && !is_blank {
+                last_apart = Some(offset);
+                first_apart = first_apart.or(last_apart);
+            }
+            opens_blank |= is_blank && offset == start;
+            follows_blank = is_blank;
         }
-        let opens_blank = self.offset > start && first_text != Some(start);
-        let end_of_earlier = first_text.filter(|_| opens_blank).unwrap_or(self.offset);
+        let end_of_earlier = first_apart.unwrap_or(self.offset);
         // Text above the first game is the file's title.
-        let start_of_later = if ends_blank || after == 0 { self.offset } else { end_of_earlier };
+        let start_of_later =
+            last_apart.filter(|_| !follows_blank && after > 0).unwrap_or(self.offset);
         Ok(*self.gap.insert(Gap { until, end_of_earlier, start_of_later, opens_blank }))
     }
 

@@ -105,7 +105,7 @@ impl Journal {
         let seed = seed.or(saved.seed);
         let is_ours = |key: &String| {
             *key == self.header.key
-                || saved.old_keys.contains(key)
+                || saved.continued.contains_key(key)
                 || format1::identify(&self.header, key, &BTreeMap::new()).is_some()
         };
         let has_our_key = torn.as_ref().and_then(|torn| torn.key.as_ref()).map(is_ours);
@@ -118,6 +118,7 @@ impl Journal {
             return Err(io::Error::other(format!("{OTHER_MATCH}; {ADVICE}")));
         }
         self.refuse_an_exchange(&saved)?;
+        self.header.continues = format1::continues_tag(&saved.continued);
         let seed = seed.or(torn.as_ref().and_then(|torn| torn.seed));
         self.header.settings.seed = seed.unwrap_or(self.header.settings.seed);
         Ok(Earlier { seed: self.header.settings.seed, saved, torn })
@@ -169,13 +170,19 @@ impl Journal {
         notes.extend(self.roster_notes(&saved));
         self.restore(&saved, tournament, restored)?;
 
+        // Rounds of another schedule give no order among this one's.
+        let schedule = tournament.results().schedule();
+        let is_same_schedule = with(Status::Counts).all(|game| {
+            let id = saved.fixture(game).and_then(|fixture| schedule.id(&fixture));
+            id.is_none_or(|id| id + 1 == game.round)
+        });
         let mut locator = self.pdn.locator()?;
         let mut outdated = Vec::new();
         for game in saved.games.iter().filter(|game| !game.span.shares_a_line()) {
             let extent = locator.find(game.span)?;
             match game.status {
                 Status::Outdated => outdated.push(extent.bytes),
-                Status::Counts if extent.stands_alone => {
+                Status::Counts if extent.stands_alone && is_same_schedule => {
                     self.pdn.resumed.push(Entry { round: game.round, bytes: extent.bytes });
                 }
                 _ => {}

@@ -63,8 +63,8 @@ pub(super) struct Saved {
     pub(super) games: Vec<Found>,
     /// The players whose games are outdated.
     pub(super) changed: BTreeSet<usize>,
-    /// The keys of format 1 that are this match's.
-    pub(super) old_keys: Vec<String>,
+    /// The matches of format 1 that have this one's settings, by their keys.
+    pub(super) continued: BTreeMap<String, format1::RoundRobin>,
     /// Whether there are games of another match.
     pub(super) has_others: bool,
     /// The number of players in the latest run.
@@ -114,6 +114,8 @@ struct Scanner<'a> {
     by_seed: BTreeMap<u64, Group>,
     /// Games of format 1, by key and seed.
     old: BTreeMap<(String, u64), Group>,
+    /// The `Continues` tags of the games of format 2.
+    continues: BTreeSet<String>,
 }
 
 impl Scanner<'_> {
@@ -142,6 +144,7 @@ impl Scanner<'_> {
             let names = names(record);
             game.pair = self.header.pair_of(tag(record, "Pair")?);
             game.players = [self.player(first, names[0]), self.player(second.trim(), names[1])];
+            self.continues.extend(tag(record, "Continues").map(String::from));
             let group = self.by_seed.entry(seed).or_default();
             group.entrants = number(record, "Entrants").unwrap_or(0) as usize;
             group
@@ -162,7 +165,10 @@ impl Scanner<'_> {
     /// Gives the games of format 1 their players and pairs.
     fn convert_old(&mut self) {
         for ((key, seed), mut group) in std::mem::take(&mut self.old) {
-            let Some(old) = format1::identify(self.header, &key, &group.names) else {
+            let recall = |tag: &String| format1::recall(self.header, tag, &key, &group.names);
+            let recalled = self.continues.iter().find_map(recall);
+            let Some(old) = recalled.or_else(|| format1::identify(self.header, &key, &group.names))
+            else {
                 self.saved.has_others = true;
                 continue;
             };
@@ -175,7 +181,7 @@ impl Scanner<'_> {
             });
             group.entrants = seats.len();
             self.by_seed.entry(seed).or_default().absorb(group);
-            self.saved.old_keys.push(key);
+            self.saved.continued.insert(key, old);
         }
     }
 
@@ -285,6 +291,7 @@ pub(super) fn scan(file: impl Read, header: &Header, seed: Option<u64>) -> io::R
         known: HashMap::new(),
         by_seed: BTreeMap::new(),
         old: BTreeMap::new(),
+        continues: BTreeSet::new(),
     };
     let mut records = records(file, header).peekable();
     let mut previous = 0;

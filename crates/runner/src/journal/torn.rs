@@ -77,6 +77,7 @@ fn are_our_tags(text: &str, header: &Header) -> bool {
         ("PlayerKeys", Values::MadeOf(KEYS)),
         ("Pair", Values::MadeOf("0123456789.")),
         ("OpeningPlies", Values::MadeOf(DIGITS)),
+        ("Continues", Values::MadeOf("0123456789abcdef-, ")),
         ("Result", Values::MadeOf("012/-*")),
         ("GameType", Values::MadeOf(DIGITS)),
         ("Variant", Values::OneOf(vec![header.start.variant().name()])),

@@ -130,7 +130,9 @@ impl Rater {
     pub fn ratings(&self, results: &Results) -> Vec<Rating> {
         let own = self.pairing.estimate(&self.pairing.encounters(results));
         let rungs = Scale::of(self.variant).rungs.iter();
-        std::iter::once(own).chain(rungs.map(|rung| Rating { elo: rung.rating, error: 0.0 })).collect()
+        std::iter::once(own)
+            .chain(rungs.map(|rung| Rating { elo: rung.rating, error: 0.0 }))
+            .collect()
     }
 
     /// Judges the match once it is over, which takes the engine a second or two.
