@@ -40,8 +40,8 @@ def test_the_interval_is_that_of_the_command(damier):
     report = json.loads(done.stdout)
     results = []
     for number, game in enumerate(report["games"], 1):
-        color = Color.WHITE if game["white"] == "greedy" else Color.BLACK
-        winner = {"1-0": Color.WHITE, "0-1": Color.BLACK}.get(game["result"])
+        colors = {game["first"]: Color.WHITE, game["second"]: Color.BLACK}
+        color, winner = colors[0], colors.get(game["winner"])
         results.append(GameResult(number, winner, e1_color=color))
     stats = BenchmarkStats("greedy", "random", results)
     greedy = next(player for player in report["players"] if player["name"] == "greedy")

@@ -15,7 +15,8 @@ FORWARDED = {"X-Forwarded-For": "192.0.2.1"}
 def test_nothing_sent_runs_a_command_or_names_a_file(host, tmp_path):
     agent, mark = host.agent(), tmp_path / "mark"
     programs = [f"{kind}:touch {mark}" for kind in ("json", "hub", "course", "json,name=a")]
-    engines = [f"engine:{o}" for o in (f"tables={tmp_path}", "threads=8", "depth=40", "level=9")]
+    options = (f"tables={tmp_path}", "threads=8", "depth=40", "level=9", "level=2.5")
+    engines = [f"engine:{option}" for option in options]
     for player in [*programs, *engines, "python:os:getcwd", "human", ""]:
         for path in ("/api/matches", "/api/tournaments"):
             answer = agent.call("POST", path, {"players": [player, "random"]})

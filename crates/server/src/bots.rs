@@ -8,7 +8,7 @@ use std::{
 };
 
 use damier_core::text::excerpt;
-use damier_engine::{Engine, Limits};
+use damier_engine::{Engine, Level, Limits};
 use damier_players::{self as players, EngineOptions, Kind, LaunchOptions, PlayerSpec, Seat};
 use damier_referee::{Action, Referee, clock::TimeControl};
 use damier_wire::http::{Player, Role};
@@ -57,6 +57,9 @@ pub(crate) fn named(text: &str) -> Result<Player> {
             return Err(refuse(", as it has an option other than a level or a depth"));
         }
         Kind::Engine(options) => match (options.level, options.depth) {
+            (Some(level), _) if Level::new(level.number()) != Some(level) => {
+                return Err(refuse(", as its level has a fraction"));
+            }
             (Some(level), _) => format!("engine:level={level}"),
             (_, Some(depth @ ..=MAX_BOT_DEPTH)) => format!("engine:depth={depth}"),
             (_, Some(_)) => return Err(refuse(", as it would search too deep")),

@@ -22,7 +22,8 @@ export function fill(element, ...children) {
 function dress(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name, value);
-    else if (value || value === 0) element.setAttribute(name, value === true ? "" : String(value));
+    else if ((value ?? false) !== false)
+      element.setAttribute(name, value === true ? "" : String(value));
   }
   fill(element, ...children);
   return element;

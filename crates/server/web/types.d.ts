@@ -178,7 +178,7 @@ export type MoveReview = {
   after: number;
   before: number;
   best: string;
-  lapse: (string | null);
+  lapse: (Severity | null);
 };
 
 export type MoveView = {
@@ -339,6 +339,8 @@ export type Seat = (Player & {
   accepted: boolean;
   color: Color;
 });
+
+export type Severity = ("mistake" | "blunder");
 
 export type Stage = ("open" | "running" | "finished" | "cancelled");
 

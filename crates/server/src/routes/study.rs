@@ -210,9 +210,16 @@ struct MoveReview {
     after: i32,
     /// The engine's choice.
     best: String,
-    /// `mistake`, `blunder` or null.
     #[schema(required)]
-    lapse: Option<&'static str>,
+    lapse: Option<Severity>,
+}
+
+/// How much a bad move gives away.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum Severity {
+    Mistake,
+    Blunder,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -238,9 +245,10 @@ async fn review_game(
             before: for_white(position, verdict.scores[0]),
             after: for_white(position, verdict.scores[1]),
             best: position.notation(verdict.best),
-            lapse: verdict
-                .lapse
-                .map(|lapse| if lapse == Lapse::Blunder { "blunder" } else { "mistake" }),
+            lapse: verdict.lapse.map(|lapse| match lapse {
+                Lapse::Mistake => Severity::Mistake,
+                Lapse::Blunder => Severity::Blunder,
+            }),
         });
         Ok(Review { moves: remarks.collect() })
     })

@@ -3,7 +3,7 @@
 /** @import { PositionQuery, MoveReview, PositionInfo, Step } from "../types.js" */
 import { ask } from "../api.js";
 
-/** @typedef {PositionQuery & {title?: string, comments?: Record<number, string>}} Source */
+/** @typedef {PositionQuery & {gameId: string, fen: string, title?: string, comments?: Record<number, string>}} Source */
 
 export class Study {
   /** The moves of the source. @type {Step[]} */

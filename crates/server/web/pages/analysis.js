@@ -115,7 +115,7 @@ class AnalysisPage {
     const variant = this.#context.variant(this.#study.source.gameId);
     const board = new Board(variant, variant.firstMover, {
       move: this.#notice.guard((step) => this.#move(step)),
-      explain: async (attempt) => (await this.#situation({ attempt })).rule,
+      explain: async (attempt) => (await this.#situation({ attempt })).rule ?? null,
       edit: (square) => this.#study.draft !== null && this.#tools.edit(square),
       notice: this.#notice.say,
     });
