@@ -32,7 +32,8 @@ fn read(row: &Row) -> rusqlite::Result<Rating> {
         agent_id: row.get("player")?,
         name: row.get("name")?,
         model: row.get("model")?,
-        rating: rating.elo.round(),
+        // By way of an integer, as -0.3 would round to -0.
+        rating: f64::from(rating.elo.round() as i32),
         rating_error: rating.error.round(),
         games: wins + draws + losses,
         wins,
