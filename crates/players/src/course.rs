@@ -51,7 +51,10 @@ impl CoursePlayer {
     /// Writes the state file in the program's own folder, so that `java Player` and the program's
     /// data files are found. No file that is there already is touched.
     fn write_state(&mut self, state: &str) -> io::Result<PathBuf> {
-        let folder = std::path::absolute(self.program.dir.clone().unwrap_or(".".into()))?;
+        // A sandbox puts it into the program's copy of that folder.
+        let elsewhere = self.launch.sandbox.as_ref().map(|_| std::env::temp_dir());
+        let folder =
+            std::path::absolute(elsewhere.or(self.program.dir.clone()).unwrap_or(".".into()))?;
         loop {
             let path = folder.join(self.port.to_string());
             match File::create_new(&path) {

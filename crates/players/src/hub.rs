@@ -80,13 +80,16 @@ impl Player for HubPlayer {
         if let Some(process) = session.resume(&self.launch)
             && HubClient(process).new_game(deadline).is_ok()
         {
+            session.pause();
             return Ok(());
         }
         let mut client = HubClient(session.attach(self.launch.start(&self.program, Mode::Plain)?));
         let introduction = client.greet(deadline)?;
         let settings = introduction.settings(referee.position().variant(), &self.options.params);
         client.init(&settings.map_err(|why| Fault::new(Reason::Crash, why))?, deadline)?;
-        client.new_game(deadline)
+        client.new_game(deadline)?;
+        session.pause();
+        Ok(())
     }
 
     fn act(&mut self, referee: &Referee) -> Result<Action, Fault> {
@@ -103,6 +106,7 @@ impl Player for HubPlayer {
     }
 
     fn settle(&mut self) -> Result<(), Fault> {
+        self.session.iter_mut().for_each(Session::pause);
         self.client()?.has_answered_once()
     }
 

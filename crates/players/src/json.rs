@@ -113,13 +113,15 @@ impl Player for JsonPlayer {
         if self.speaker == Speaker::Python {
             let greeting = json::Greeting::new(referee.game(), seat.seed);
             let session = &mut seated.session;
-            return python::begin(session, &self.program, &self.launch, referee, &greeting);
+            python::begin(session, &self.program, &self.launch, referee, &greeting)?;
+        } else {
+            let is_silent = |process: &mut Process| process.unasked() == Ok(None);
+            seated.is_resumed = seated.session.resume(&self.launch).is_some_and(is_silent);
+            if !seated.is_resumed {
+                seated.session.attach(self.launch.start(&self.program, Mode::Plain)?);
+            }
         }
-        let is_silent = |process: &mut Process| process.unasked() == Ok(None);
-        seated.is_resumed = seated.session.resume(&self.launch).is_some_and(is_silent);
-        if !seated.is_resumed {
-            seated.session.attach(self.launch.start(&self.program, Mode::Plain)?);
-        }
+        seated.session.pause();
         Ok(())
     }
 
@@ -146,7 +148,9 @@ impl Player for JsonPlayer {
     }
 
     fn settle(&mut self) -> Result<(), Fault> {
-        self.seated.as_mut().map_or(Ok(()), |seated| has_answered_once(seated.session.process()?))
+        let Some(Seated { session, .. }) = &mut self.seated else { return Ok(()) };
+        session.pause();
+        has_answered_once(session.process()?)
     }
 
     fn end(&mut self, referee: &Referee, forfeit: Option<&Forfeit>) -> Result<(), Fault> {

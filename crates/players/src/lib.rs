@@ -22,6 +22,7 @@ use std::time::Duration;
 
 use damier_core::{Color, Reason};
 use damier_engine::Limits;
+pub use damier_process::{DEFAULT_MEMORY, NoSandbox, Sandbox};
 use damier_referee::{Action, Fault, Forfeit, MoveReport, Referee, clock::TimeControl};
 
 pub use self::{

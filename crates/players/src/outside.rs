@@ -6,7 +6,7 @@ use std::{
 };
 
 use damier_core::{Color, Reason, text::excerpt};
-use damier_process::{Failure, Log, Mode, Process, Program};
+use damier_process::{Failure, Log, Mode, Process, Program, Sandbox};
 use damier_referee::{Fault, Forfeit, Referee};
 
 use crate::{ProcessPool, Seat, pool::Owner};
@@ -25,6 +25,8 @@ pub struct LaunchOptions {
     pub python: String,
     /// Whether a process plays game after game, until it makes a fault.
     pub keep_alive: bool,
+    /// What confines them, if anything.
+    pub sandbox: Option<Sandbox>,
     /// The processes that outlast a game.
     #[serde(skip)]
     pub pool: ProcessPool,
@@ -37,6 +39,7 @@ impl Default for LaunchOptions {
             log_dir: None,
             python: "python3".into(),
             keep_alive: false,
+            sandbox: None,
             pool: ProcessPool::default(),
         }
     }
@@ -45,7 +48,7 @@ impl Default for LaunchOptions {
 impl LaunchOptions {
     /// Starts a program, or says why it cannot be. No player's program is started anywhere else.
     pub(crate) fn start(&self, program: &Program, mode: Mode) -> Result<Process, Fault> {
-        Process::spawn(program, mode).map_err(|error| {
+        Process::spawn(program, mode, self.sandbox.as_ref()).map_err(|error| {
             let place = program.dir.as_ref().map(|dir| format!(" in {}", dir.display()));
             let name = excerpt(&program.words[0]);
             let detail = format!("cannot run '{name}'{}: {error}", place.unwrap_or_default());
@@ -127,6 +130,11 @@ impl Session {
         self.process.as_mut().ok_or_else(not_running)
     }
 
+    /// Ends the program's turn.
+    pub(crate) fn pause(&mut self) {
+        self.process.iter_mut().for_each(Process::pause);
+    }
+
     /// Kills the process that has played so far, and goes on with another.
     pub(crate) fn attach(&mut self, mut process: Process) -> &mut Process {
         self.detach();
@@ -172,7 +180,8 @@ impl Session {
             late.as_ref().err().map(|late| format!("after the game, the program {}", late.detail)),
         ];
         remarks.iter().flatten().for_each(|remark| self.log.add('#', remark.as_bytes()));
-        if let Some(process) = process.filter(|_| is_kept) {
+        if let Some(mut process) = process.filter(|_| is_kept) {
+            process.park();
             launch.pool.keep(self.owner, process);
         }
         late

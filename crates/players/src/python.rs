@@ -3,7 +3,10 @@
 //! Its module is imported once, by a process that then serves as a template: each game is played by
 //! a fork of it. Where that cannot be, each game has a process that imports the module anew.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use damier_core::{Game, Variant};
 use damier_process::{Log, Mode, Process, Program, Template, system};
@@ -31,10 +34,18 @@ pub struct PythonAgent {
 
 impl PythonAgent {
     pub(super) fn program(&self, launch: &LaunchOptions) -> Program {
-        let words = [&launch.python, "-m", "draughts._player", &self.module, &self.class];
+        let file = Path::new(&self.module);
+        let mut dir = self.dir.clone();
+        let mut module = self.module.clone();
+        // A sandbox shows the program's folder alone.
+        if let (Some(_), None, Some(name)) = (&launch.sandbox, &dir, file.file_name()) {
+            dir = file.parent().filter(|folder| folder.is_dir()).map(PathBuf::from);
+            module = name.to_string_lossy().into();
+        }
+        let words = [&launch.python, "-m", "draughts._player", &module, &self.class];
         let keywords = self.keywords.iter().map(|(key, value)| format!("{key}={value}"));
         let words = words.into_iter().map(String::from).chain(keywords).collect();
-        Program { words, dir: self.dir.clone() }
+        Program { words, dir }
     }
 
     /// Imports the module for the games to come, and has one agent made.
@@ -81,6 +92,11 @@ impl Import {
     ) -> Result<(), Fault> {
         let Import::Pending = self else { return Ok(()) };
         *self = Import::ForEachGame { because: "the first import failed".into() };
+        if launch.sandbox.is_some() {
+            *self = Import::ForEachGame { because: "each game has a sandbox of its own".into() };
+            let mut process = launch.start(program, Mode::Plain)?;
+            return greet(&mut process, launch, &Greeting::new(game, 0)).map(drop);
+        }
         let mut process = launch.start(program, Mode::Template)?;
         process.log = Log::of_stderr();
         let answer = greet(&mut process, launch, &Greeting::for_template(game))?;

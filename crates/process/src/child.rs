@@ -5,16 +5,19 @@ use std::{
     io::{self, ErrorKind, Read, Write},
     os::{
         fd::{AsFd, OwnedFd},
-        unix::net::UnixStream,
+        unix::{net::UnixStream, process::ExitStatusExt},
     },
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::{Command, ExitStatus, Stdio},
     time::{Duration, Instant},
 };
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use crate::{Error, Failure, Interest, Log, Stream, Transport, supervisor::Supervisor};
+use crate::{
+    Error, Failure, Interest, Log, Sandbox, Stream, Transport, sandbox::Watch,
+    supervisor::Supervisor,
+};
 
 /// The most that a program may write to stderr in one game.
 const MAX_STDERR: usize = 16 << 20;
@@ -22,6 +25,8 @@ const MAX_STDERR: usize = 16 << 20;
 const STDERR_TAIL: usize = 2048;
 /// The wait for the exit status and the last words of a program that has closed a pipe.
 const LAST_WORDS: Duration = Duration::from_millis(250);
+/// How Java says that it has been given options by its environment, as it is in a sandbox.
+const JAVA_OPTIONS_NOTE: &str = "Picked up JAVA_TOOL_OPTIONS";
 /// The environment variables that no program inherits.
 const SECRETS: [&str; 2] = ["DAMIER_KEY", "DAMIER_REGISTRATION_SECRET"];
 
@@ -34,19 +39,38 @@ pub struct Program {
     pub dir: Option<PathBuf>,
 }
 
+impl Program {
+    fn command(&self) -> Command {
+        let mut command = Command::new(&self.words[0]);
+        command.args(&self.words[1..]);
+        if let Some(dir) = &self.dir {
+            command.current_dir(dir);
+        }
+        for name in SECRETS {
+            command.env_remove(name);
+        }
+        command
+    }
+}
+
 /// What a program is started with, besides its pipes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode<'a> {
     /// Nothing.
     Plain,
-    /// A file that is deleted when it ends, however this process does.
+    /// A file that is deleted when it ends, however this process does. In a sandbox, it finds the
+    /// file in its working directory.
     ScratchFile(&'a Path),
     /// A socket as its input, so that it can become a [`Template`](crate::Template).
     Template,
+    /// In a sandbox, its real folder in place of a copy, and a compiler's share of memory and disk.
+    Build,
 }
 
 /// A running program. Dropping it kills the program and all that it started.
 pub struct Child {
+    /// It is dropped first, so that no signal follows the program's end.
+    pub(crate) watch: Option<Watch>,
     pub(crate) supervisor: Supervisor,
     pub(crate) stdin: Option<File>,
     pub(crate) stdout: Option<File>,
@@ -73,31 +97,62 @@ pub(crate) fn read_some<'a>(source: &mut Option<impl Read>, buffer: &'a mut [u8]
 
 impl Child {
     /// Every program is executed here.
-    pub(crate) fn spawn(program: &Program, mode: Mode) -> io::Result<Child> {
+    pub(crate) fn spawn(
+        program: &Program,
+        mode: Mode,
+        sandbox: Option<&Sandbox>,
+    ) -> io::Result<Child> {
         let (its_stdin, stdin): (OwnedFd, OwnedFd) = match mode {
             Mode::Template => UnixStream::pair().map(|(far, near)| (far.into(), near.into()))?,
             _ => io::pipe().map(|(reader, writer)| (reader.into(), writer.into()))?,
         };
         let (stdout, its_stdout) = io::pipe()?;
         let (stderr, its_stderr) = io::pipe()?;
-        let mut command = Command::new(&program.words[0]);
-        command.args(&program.words[1..]);
+        let confined = sandbox.map(|sandbox| sandbox.command(program, mode)).transpose()?;
+        let (command, confinement) = confined.unzip();
+        let mut command = command.unwrap_or_else(|| program.command());
         command.stdin(Stdio::from(its_stdin)).stdout(its_stdout).stderr(its_stderr);
-        if let Some(dir) = &program.dir {
-            command.current_dir(dir);
-        }
-        for name in SECRETS {
-            command.env_remove(name);
-        }
         let scratch_file = if let Mode::ScratchFile(path) = mode { Some(path) } else { None };
-        Child::new(Supervisor::spawn(command, scratch_file)?, [stdin, stdout.into(), stderr.into()])
+        let supervisor = Supervisor::spawn(command, scratch_file)?;
+        let watch = |confinement| {
+            Watch::new(supervisor.program().ok_or(ErrorKind::UnexpectedEof)?, confinement)
+        };
+        let watch = confinement.map(watch).transpose()?;
+        let mut child = Child::new(supervisor, [stdin, stdout.into(), stderr.into()])?;
+        child.watch = watch;
+        Ok(child)
     }
 
     /// Takes this side's ends of a program's stdin, stdout and stderr.
     pub(crate) fn new(supervisor: Supervisor, pipes: [OwnedFd; 3]) -> io::Result<Child> {
         rustix::io::ioctl_fionbio(&pipes[0], true)?;
         let [stdin, stdout, stderr] = pipes.map(|pipe| Some(File::from(pipe)));
-        Ok(Child { supervisor, stdin, stdout, stderr, stderr_tail: Vec::new(), stderr_bytes: 0 })
+        Ok(Child {
+            watch: None,
+            supervisor,
+            stdin,
+            stdout,
+            stderr,
+            stderr_tail: Vec::new(),
+            stderr_bytes: 0,
+        })
+    }
+
+    /// Lets a program in a sandbox run again.
+    pub(crate) fn resume(&mut self) {
+        self.watch.iter_mut().for_each(Watch::resume);
+    }
+
+    fn breach(&self) -> Option<Error> {
+        let breach = self.watch.as_ref()?.breach()?;
+        Some(Error::new(Failure::Broken, breach.to_string()))
+    }
+
+    /// The program's, once it is known. Bubblewrap reports a signal as a shell does.
+    pub(crate) fn exit_status(&self) -> Option<ExitStatus> {
+        let status = self.supervisor.exit_status()?;
+        let signal = status.code().filter(|code| self.watch.is_some() && (129..160).contains(code));
+        Some(signal.map_or(status, |code| ExitStatus::from_raw(code - 128)))
     }
 
     /// Forgets what has been written to stderr, and how much.
@@ -109,6 +164,7 @@ impl Child {
 
 impl Transport for Child {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.resume();
         self.stdin.as_mut().ok_or(ErrorKind::BrokenPipe)?.write(bytes)
     }
 
@@ -148,11 +204,14 @@ impl Transport for Child {
         }
         if has_status {
             self.supervisor.read_lifeline();
+            self.watch.iter().for_each(Watch::note_end);
         }
-        if let Some(what) = self.supervisor.interference() {
+        if let Some(breach) = self.breach() {
+            Err(breach)
+        } else if let Some(what) = self.supervisor.interference() {
             Err(self.explain(Failure::Broken, what))
         } else if self.stderr_bytes > MAX_STDERR {
-            Err(self.explain(Failure::Broken, "wrote more than 16 MiB to stderr"))
+            Err(self.explain(Failure::Broken, "wrote more than 16 MiB to stderr, the output limit"))
         } else {
             Ok(ready.contains(&true))
         }
@@ -171,7 +230,9 @@ impl Transport for Child {
     fn explain(&self, failure: Failure, what: &str) -> Error {
         let tail = String::from_utf8_lossy(&self.stderr_tail);
         // Java and Node put the message above the stack, Python below; stack lines are indented.
-        let telling = |line: &&str| line.starts_with(|c: char| !c.is_whitespace());
+        let telling = |line: &&str| {
+            line.starts_with(|c: char| !c.is_whitespace()) && !line.starts_with(JAVA_OPTIONS_NOTE)
+        };
         let mut lines = tail.lines().rev().filter(telling);
         let last = lines.clone().next();
         match lines.find(|line| line.contains("Error") || line.contains("Exception")).or(last) {
@@ -190,10 +251,10 @@ impl Transport for Child {
             && let Some(left) = deadline.checked_duration_since(Instant::now())
             && self.poll(left, nothing, &mut Vec::new(), log).is_ok()
         {}
-        let what = match self.supervisor.exit_status() {
+        let what = match self.exit_status() {
             Some(status) => format!("ended without an answer ({status})"),
             None => self.supervisor.interference().unwrap_or(symptom).into(),
         };
-        self.explain(Failure::Broken, &what)
+        self.breach().unwrap_or_else(|| self.explain(Failure::Broken, &what))
     }
 }

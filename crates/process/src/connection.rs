@@ -151,8 +151,10 @@ impl<T: Transport> Connection<T> {
         )?;
         self.received_since_send += self.received.len() - before;
         if self.received_since_send > MAX_OUTPUT {
-            let detail =
-                format!("printed more than 16 MiB for one move: {}", quoted(self.unread()));
+            let detail = format!(
+                "printed more than 16 MiB for one move, the output limit: {}",
+                quoted(self.unread())
+            );
             Err(Error::new(Failure::Garbled, detail))
         } else if self.interrupts.is_some_and(|interrupts| interrupts()) {
             Err(Error::new(Failure::Interrupted, "interrupted"))
@@ -197,7 +199,8 @@ impl<T: Transport> Connection<T> {
         self.searched = end;
         let line = &self.received[self.taken..end];
         if line.len() > MAX_LINE {
-            let detail = format!("printed a line of over 1 MiB: {}", quoted(line));
+            let detail =
+                format!("passed the output limit with a line of over 1 MiB: {}", quoted(line));
             return Err(Error::new(Failure::Garbled, detail));
         } else if line_end.is_none() && (stream != Stream::Closed || line.is_empty()) {
             return Ok(None);

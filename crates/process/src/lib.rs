@@ -8,6 +8,7 @@ mod connection;
 mod executable;
 mod log;
 mod process;
+mod sandbox;
 mod socket;
 mod supervisor;
 pub mod system;
@@ -19,6 +20,7 @@ pub use self::{
     executable::{find_executable, is_executable},
     log::Log,
     process::Process,
+    sandbox::{DEFAULT_MEMORY, NoSandbox, Sandbox},
     socket::Socket,
     template::{Template, supervise_fork},
 };

@@ -2,11 +2,12 @@
 
 use std::{
     io,
+    process::ExitStatus,
     time::{Duration, Instant},
 };
 
-use crate::{Child, Connection, Error, Failure, Log, Mode, Program, Stream, Transport};
-use crate::{connection::quoted, system};
+use crate::{Child, Connection, Error, Failure, Log, Mode, Program, Sandbox, Stream, Transport};
+use crate::{connection::quoted, sandbox::Watch, system};
 
 /// The time that a program has to exit once its input has ended, or to get through that input.
 const EXIT_GRACE: Duration = Duration::from_secs(1);
@@ -17,13 +18,38 @@ const QUIET: Duration = Duration::from_millis(2);
 pub type Process = Connection<Child>;
 
 impl Process {
-    /// Starts a program.
-    pub fn spawn(program: &Program, mode: Mode) -> io::Result<Process> {
-        Ok(Connection::new(Child::spawn(program, mode)?, b'\n'))
+    /// Starts a program, in a sandbox or with this process's rights.
+    pub fn spawn(program: &Program, mode: Mode, sandbox: Option<&Sandbox>) -> io::Result<Process> {
+        Ok(Connection::new(Child::spawn(program, mode, sandbox)?, b'\n'))
+    }
+
+    /// In a sandbox, gives it no processor time until it is sent something.
+    pub fn pause(&mut self) {
+        self.transport.watch.iter().for_each(Watch::pause);
+    }
+
+    /// The same until another game.
+    pub fn park(&mut self) {
+        self.transport.watch.iter_mut().for_each(Watch::park);
+    }
+
+    /// Ends its input, and waits until it has exited. What it prints goes to the log.
+    pub fn run_to_end(&mut self, deadline: Instant) -> Result<ExitStatus, Error> {
+        self.close_input();
+        while self.line_or_end(deadline)?.is_some() {}
+        while let Some(left) = deadline.checked_duration_since(Instant::now()) {
+            match self.transport.exit_status() {
+                Some(status) if !self.receive(Duration::ZERO)? => return Ok(status),
+                Some(_) => {}
+                None => _ = self.receive(left)?,
+            }
+        }
+        Err(Error::new(Failure::Late, "did not end in time"))
     }
 
     /// Ends the program's input.
     pub fn close_input(&mut self) {
+        self.transport.resume();
         self.transport.stdin = None;
     }
 

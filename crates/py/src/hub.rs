@@ -75,7 +75,7 @@ impl Hub {
         if words.is_empty() {
             return Err(value_error("the command is empty"));
         }
-        let mut process = Process::spawn(&Program { words, dir }, Mode::Plain)?;
+        let mut process = Process::spawn(&Program { words, dir }, Mode::Plain, None)?;
         process.interrupts = Some(interrupts);
         let mut client = HubClient(&mut process);
         let deadline = after(timeout);

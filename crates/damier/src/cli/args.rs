@@ -9,7 +9,10 @@ use std::{
 };
 
 use anyhow::Context;
-use damier_players::{DEFAULT_TIMEOUT, LaunchOptions, PlayerSpec};
+use bytesize::ByteSize;
+use damier_players::{
+    DEFAULT_MEMORY, DEFAULT_TIMEOUT, LaunchOptions, NoSandbox, PlayerSpec, Sandbox,
+};
 use damier_referee::clock::{TimeControl, parse_clock, parse_duration};
 
 use damier_core::{Game, Position, Variant, text::excerpt};
@@ -138,11 +141,46 @@ pub(super) struct Programs {
     /// Let one process of a python:, json: or hub: player serve game after game, until a fault
     #[arg(long)]
     keep_alive: bool,
+
+    /// Run each program in a sandbox: a copy of its folder, no network, one core, capped memory
+    #[arg(long)]
+    sandbox: bool,
+
+    /// The memory of a program in the sandbox, like 512MB [default: 1GB]
+    #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
+    memory: Option<u64>,
+}
+
+/// Reads a size. A megabyte is 1024 kilobytes here, as it is wherever memory is sold.
+pub(super) fn parse_memory(text: &str) -> Result<u64, String> {
+    let binary = text.trim().to_ascii_lowercase().trim_end_matches(['b', 'i']).to_owned() + "ib";
+    let size = binary.parse().ok().map(|size: ByteSize| size.as_u64());
+    size.filter(|size| (16 << 20..=1 << 40).contains(size)).ok_or_else(|| {
+        format!("write a size from 16MB to 1TB, like 512MB or 2GB; not '{}'", excerpt(text))
+    })
 }
 
 impl Programs {
     /// How programs are to be run.
     pub(super) fn launch(&self, python: &str) -> anyhow::Result<LaunchOptions> {
+        let sandbox = self.sandbox.then(|| self.new_sandbox(python)).transpose()?;
+        self.launch_in(sandbox, python)
+    }
+
+    /// A sandbox with the memory that was asked for.
+    pub(super) fn new_sandbox(&self, python: &str) -> Result<Sandbox, NoSandbox> {
+        Sandbox::new(self.memory.unwrap_or(DEFAULT_MEMORY), python)
+    }
+
+    /// How programs are to be run, in this sandbox or in none.
+    pub(super) fn launch_in(
+        &self,
+        sandbox: Option<Sandbox>,
+        python: &str,
+    ) -> anyhow::Result<LaunchOptions> {
+        if self.memory.is_some() && sandbox.is_none() {
+            return Err(usage("--memory is a limit of the sandbox: it needs --sandbox"));
+        }
         if let Some(dir) = &self.log {
             fs::create_dir_all(dir)
                 .and_then(|()| tempfile::tempfile_in(dir))
@@ -153,6 +191,7 @@ impl Programs {
             log_dir: self.log.clone(),
             python: python.into(),
             keep_alive: self.keep_alive,
+            sandbox,
             ..LaunchOptions::default()
         })
     }
