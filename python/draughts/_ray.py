@@ -12,6 +12,7 @@ import json
 import logging
 import os
 import queue
+import secrets
 import signal
 import socket
 import subprocess
@@ -113,6 +114,8 @@ def _connect(address: str, cleanup: contextlib.ExitStack) -> Any:
     if address == "local":
         # Despite its name, this keeps Ray to the loopback address on any system.
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+        # A token for this match alone; Ray would leave one in the home folder.
+        os.environ |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
         # Players see the GPUs, as they do without Ray.
         os.environ["RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO"] = "0"
     try:

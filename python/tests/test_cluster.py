@@ -37,6 +37,8 @@ def join(node, **options):
 
 
 def start_head(node):
+    # The nodes share their home folder, and so the token.
+    assert node.run("ray", "get-auth-token", "--generate").returncode == 0
     node.start_ray("--head", "--port=6379", "--num-cpus=1", "--include-dashboard=false")
 
 
@@ -166,6 +168,12 @@ def test_a_player_that_cannot_start_on_a_node_is_an_error(cluster, tmp_path):
     assert "no weights here" in done.stderr and not list(tmp_path.glob("plays-on-*"))
 
 
+def test_a_missing_token_is_an_error(cluster, tmp_path):
+    match = ["match", "random", "random", "--ray", HEAD]
+    done = cluster[0].run("damier", *match, env={"HOME": str(tmp_path)})
+    assert done.returncode == 1 and "token" in done.stderr and "Traceback" not in done.stderr
+
+
 def test_a_dead_node_loses_no_game(nodes):
     head, other = nodes
     local = results(head, *HELD)
@@ -207,7 +215,7 @@ def test_a_local_ray_listens_on_loopback_and_leaves_nothing(nodes, end):
         os.killpg(match.pid, signal.SIGINT)
         assert match.communicate(timeout=60) == ("", "")
     eventually(lambda: not head.processes(), 60)
-    assert not list(head.temp.iterdir())
+    assert not list(head.temp.iterdir()) and not (head.folder / ".ray").exists()
 
 
 def test_ctrl_c_while_a_local_ray_starts_leaves_nothing(nodes):

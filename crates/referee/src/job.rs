@@ -200,7 +200,7 @@ impl GameReport {
             let mut effort = Effort { moves, ..Effort::default() };
             for turn in self.turns.iter().skip((self.opening_plies + side) % 2).step_by(2) {
                 // As it is stored, so that a report that was read back has the same sum.
-                let time = Duration::from_micros(turn.time.as_micros() as u64);
+                let time = Duration::from_micros(stored::micros::of(turn.time));
                 effort += Effort { moves: 0, refused: turn.refused.into(), time };
             }
             effort

@@ -34,8 +34,13 @@ pub(crate) mod text {
 pub(crate) mod micros {
     use super::*;
 
+    /// Rounds up, as zero stands for a turn that was not timed.
+    pub(crate) fn of(time: Duration) -> u64 {
+        time.as_nanos().div_ceil(1000) as u64
+    }
+
     pub(crate) fn serialize<S: Serializer>(time: &Duration, to: S) -> Result<S::Ok, S::Error> {
-        to.serialize_u64(time.as_micros() as u64)
+        to.serialize_u64(of(*time))
     }
 
     pub(crate) fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<Duration, D::Error> {
