@@ -3,11 +3,12 @@
 import csv
 import json
 
-import draughts
 import pytest
 from arena_host import eventually
 from browser import DESKTOP, PHONE, Visitor, launch
 from playwright.sync_api import expect, sync_playwright
+
+import draughts
 
 MARKUP = "</script><img src=x onerror=alert(1)>"
 NAMES = ["Zoë Müller", "=1+1", MARKUP, "../../Ω & Co"]
