@@ -1,4 +1,4 @@
-"""An engine of py-draughts as a JSON player of `international`: py_draughts_player.py NAME DEPTH."""
+"""An engine of py-draughts as a JSON player of `international`. Arguments: NAME DEPTH."""
 
 import json
 import sys

@@ -1,5 +1,6 @@
 """Whether two ratings foretell the score between players that are no rungs of the scale."""
 
+import itertools
 import json
 import os
 import time
@@ -24,7 +25,7 @@ def run(*arguments: str, variant: str) -> Any:
 def compare(variant: str, *players: str) -> None:
     """Rates the players, and has each meet the next."""
     ratings = [run("rate", player, "--error", "50", variant=variant) for player in players]
-    for at, (first, second) in enumerate(zip(ratings, ratings[1:], strict=False)):
+    for at, (first, second) in enumerate(itertools.pairwise(ratings)):
         options = ["--games", str(GAMES), "--openings", "random:4"]
         lead = run("match", *players[at : at + 2], *options, variant=variant)["players"][0]
         print(

@@ -1,14 +1,31 @@
 //! Priorities, limits and the states of processes. Most of it is known on Linux only.
 
-use std::fs;
+use std::{fs, io, thread, time::Duration};
 
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
+
+const AUTOGROUP_TRIES: u32 = 10;
 
 /// Sets the niceness of this thread, and of the threads and programs that it starts, if that lowers
 /// its priority. Only Linux has one for each thread.
 pub fn lower_thread_priority(niceness: i32) {
     if let Some(thread) = this_thread().filter(|_| niceness > thread_niceness()) {
         let _ = rustix::process::setpriority_process(Some(thread), niceness);
+    }
+}
+
+/// Linux may share the processors out by sessions first, so that niceness counts only within one.
+/// This gives a process's session the niceness of this thread.
+pub(crate) fn share_niceness_with_session(process: Pid) {
+    let niceness = thread_niceness();
+    let path = format!("/proc/{}/autogroup", process.as_raw_nonzero());
+    let is_too_soon = |error: io::Error| error.kind() == io::ErrorKind::WouldBlock;
+    // The whole machine may do so ten times a second.
+    for _ in 0..if niceness > 0 { AUTOGROUP_TRIES } else { 0 } {
+        if !fs::write(&path, niceness.to_string()).is_err_and(is_too_soon) {
+            break;
+        }
+        thread::sleep(Duration::from_millis(20));
     }
 }
 

@@ -81,6 +81,7 @@ impl Supervisor {
         unsafe { command.pre_exec(move || split(far_end.as_raw_fd(), scratch_file.as_deref())) };
         let child = command.spawn()?;
         drop(command);
+        system::share_niceness_with_session(Pid::from_child(&child));
         Ok(Supervisor {
             id: Pid::from_child(&child),
             parent: Parent::This(child),
