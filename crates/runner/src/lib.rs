@@ -3,6 +3,7 @@
 //! This crate is internal to Damier and may change in any release.
 
 mod cluster;
+pub mod contest;
 mod driver;
 mod export;
 mod journal;
