@@ -248,7 +248,7 @@ def pages(host):
     agent = host.agent("W" * 64)
     host.finished(finished := agent.begin("random", "random"))
     games = [f"/game/{match}" for match in (finished, agent.begin(agent.id, "random"))]
-    return ["/", *games, "/analysis", "/games", "/leaderboard", "/tournaments"]
+    return ["/", *games, "/analysis", "/games", "/host", "/leaderboard", "/tournaments"]
 
 
 @pytest.mark.parametrize(("scheme", "screen"), [("light", DESKTOP), ("dark", PHONE)])

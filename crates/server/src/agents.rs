@@ -1,10 +1,15 @@
 //! Who plays: their names, their keys, and when they were last heard from.
 
-use std::{collections::HashMap, sync::Arc, time::Instant};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+    time::Instant,
+};
 
 use damier_wire::http::{Player, Role};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
+use tokio::sync::watch;
 
 use crate::{
     config::{CONNECTED_FOR, QUEUE_PATIENCE, TAKES_CHALLENGES_FOR},
@@ -25,6 +30,14 @@ pub(crate) fn token<const BYTES: usize>() -> Result<String> {
     Ok(hex::encode(bytes))
 }
 
+pub(crate) fn new_key() -> Result<String> {
+    Ok(format!("dk_{}", token::<24>()?))
+}
+
+/// The owner of the host's key. As a guest, it is never rated.
+pub(crate) const HOST_ID: &str = "guest_host";
+pub(crate) const HOST_NAME: &str = "Arena host";
+
 /// Refuses a guest, who has no name to be rated under.
 pub(crate) fn must_be_rated(player: &Player) -> Result<()> {
     let details = "rated games are for agents: register with POST /api/agents";
@@ -35,6 +48,8 @@ pub(crate) fn must_be_rated(player: &Player) -> Result<()> {
 pub(crate) struct Presence {
     started: Instant,
     known: Mutex<Known>,
+    /// The keys that the host has ended since the start.
+    revoked: watch::Sender<HashSet<KeyHash>>,
 }
 
 #[derive(Default)]
@@ -72,7 +87,11 @@ impl Drop for TakingChallenges<'_> {
 
 impl Presence {
     pub(crate) fn new() -> Presence {
-        Presence { started: Instant::now(), known: Mutex::default() }
+        Presence {
+            started: Instant::now(),
+            known: Mutex::default(),
+            revoked: watch::Sender::default(),
+        }
     }
 
     pub(crate) fn owner(&self, key: &KeyHash) -> Option<Arc<Player>> {
@@ -80,7 +99,31 @@ impl Presence {
     }
 
     pub(crate) fn remember(&self, key: KeyHash, player: &Arc<Player>) {
-        self.known.lock().by_key.insert(key, player.clone());
+        let by_key = &mut self.known.lock().by_key;
+        if !self.is_revoked(&key) {
+            by_key.insert(key, player.clone());
+        }
+    }
+
+    pub(crate) fn revoke(&self, key: KeyHash) {
+        self.revoked.send_modify(|keys| _ = keys.insert(key));
+        self.known.lock().by_key.remove(&key);
+    }
+
+    pub(crate) fn is_revoked(&self, key: &KeyHash) -> bool {
+        self.revoked.borrow().contains(key)
+    }
+
+    /// Ends when the key is revoked; without one, never.
+    pub(crate) async fn revocation(&self, key: Option<KeyHash>) {
+        let Some(key) = key else { return std::future::pending().await };
+        let _ = self.revoked.subscribe().wait_for(|keys| keys.contains(&key)).await;
+    }
+
+    pub(crate) fn rename(&self, player: &Player) {
+        for known in self.known.lock().by_key.values_mut().filter(|known| known.id == player.id) {
+            *known = Arc::new(player.clone());
+        }
     }
 
     pub(crate) fn heard_from(&self, player: &Player) {

@@ -125,6 +125,15 @@ impl Server {
         format!("http://{address}")
     }
 
+    /// Makes the host's key, unless the database has one that is not to be replaced. Only its hash
+    /// is kept.
+    pub fn make_host_key(&self, replace: bool) -> Result<Option<String>, StartError> {
+        let Some(runtime) = &self.runtime else { return Ok(None) };
+        let made =
+            runtime.block_on(self.app.writer.run(move |writer| writer.make_host_key(replace)));
+        made.map_err(|error| StartError::Database(self.app.config.db.clone(), error.body.details))
+    }
+
     /// Makes `/` lead to another page.
     pub fn set_home(&self, location: String) {
         *self.app.home.lock() = Some(location);

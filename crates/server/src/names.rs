@@ -4,6 +4,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_security::{GeneralSecurityProfile, general_security_profile::IdentifierType};
 
 use crate::{
+    agents::HOST_NAME,
     config::MAX_NAME,
     error::{ApiError, Result},
 };
@@ -42,11 +43,12 @@ pub(crate) fn checked(field: &str, text: &str) -> Result<String> {
     Ok(text.into())
 }
 
-/// The same for a player, who may not take the name of a guest or of a built-in player.
+/// The same for a player, who may not take the name of the host, of a guest or of a built-in player.
 pub(crate) fn checked_player(text: &str) -> Result<String> {
     let name = checked("name", text)?;
     if is_reserved(&name) {
-        let details = format!("the name '{name}' looks like a guest's or a built-in player's");
+        let details =
+            format!("the name '{name}' looks like the host's, a guest's or a built-in player's");
         return Err(ApiError::bad("name_reserved", details));
     }
     Ok(name)
@@ -67,7 +69,9 @@ fn is_reserved(name: &str) -> bool {
     let is_numbered = |shape: &str| {
         NUMBERED.iter().any(|word| shape.strip_prefix(&skeleton(word)).is_some_and(is_number))
     };
-    shapes.iter().any(|shape| is_built_in(shape) || is_numbered(shape))
+    shapes
+        .iter()
+        .any(|shape| is_built_in(shape) || is_numbered(shape) || *shape == skeleton(HOST_NAME))
 }
 
 /// Equal for names that look alike (Unicode Technical Standard 39), in any case and spacing.

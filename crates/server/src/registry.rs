@@ -85,7 +85,9 @@ impl Registry {
             return None;
         }
         let had_begun = before.as_ref().is_some_and(|before| before.has_begun());
-        if had_begun && before.is_some_and(|before| before.awaited == game.awaited) {
+        let is_listed_alike =
+            |before: Arc<Match>| before.awaited == game.awaited && before.creator == game.creator;
+        if had_begun && before.is_some_and(is_listed_alike) {
             return None;
         }
         let sender = known.unwrap_or_else(|| watch::Sender::new(game.clone()));

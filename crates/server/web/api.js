@@ -1,4 +1,4 @@
-/** Requests to the arena, and this browser's guest key. */
+/** Requests to the arena, and this browser's keys. */
 
 /** @import { MatchRecord } from "./types.js" */
 import { h, sleep } from "./dom.js";
@@ -51,6 +51,9 @@ export const ask = (path, body) =>
 /** @returns {{id: string, apiKey: string} | null} */
 export const guest = () => JSON.parse(localStorage.getItem("guest") ?? "null");
 
+/** The host's key, if it was entered in this browser. */
+export const hostKey = () => localStorage.getItem("hostKey");
+
 /** Takes over a key that a link brought in its fragment. */
 export function adoptGuest() {
   const { id, apiKey } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
@@ -89,12 +92,15 @@ const register = (secret) =>
   request("/guests", { method: "POST", body: JSON.stringify({ secret }) }, false);
 
 /**
- * Sends a request with this browser's key.
+ * Sends a request with a key, by default this browser's guest's.
  * @param {string} path
- * @param {{method?: string, body?: object, repeatable?: boolean}} options
+ * @param {{method?: string, body?: object, repeatable?: boolean, key?: string | null}} options
  */
-export function send(path, { method = "POST", body, repeatable = false } = {}) {
-  const headers = { Authorization: `Bearer ${guest()?.apiKey}` };
+export function send(
+  path,
+  { method = "POST", body, repeatable = false, key = guest()?.apiKey } = {},
+) {
+  const headers = { Authorization: `Bearer ${key}` };
   return request(path, { method, headers, body: JSON.stringify(body) }, repeatable);
 }
 

@@ -12,6 +12,7 @@ const PAGES = {
   game: ["/", () => import("./pages/game.js")],
   analysis: ["/analysis", () => import("./pages/analysis.js")],
   games: ["/games", () => import("./pages/games.js")],
+  host: ["/host", () => import("./pages/host.js")],
   leaderboard: ["/leaderboard", () => import("./pages/leaderboard.js")],
   tournaments: ["/tournaments", () => import("./pages/tournaments.js")],
   tournament: ["/tournaments", () => import("./pages/tournament.js")],
@@ -35,7 +36,7 @@ try {
   const [section, load] = PAGES[name];
   const link = document.querySelector(`nav a[href="${section}"]`);
   link?.setAttribute("aria-current", "page");
-  document.title = `${link?.textContent} · Damier`;
+  document.title = `${link?.textContent ?? capital(name)} · Damier`;
   /** @type {[Awaited<ReturnType<typeof load>>, Variant[]]} */
   const [page, variants] = await Promise.all([load(), get("/games")]);
   const variant = (/** @type {string | null} */ id) =>

@@ -6,6 +6,18 @@ export type Accepted = {
   success: boolean;
 };
 
+export type Account = {
+  createdAt: string;
+  id: string;
+  model: (string | null);
+  name: string;
+};
+
+export type Accounts = {
+  agents: Account[];
+  next: (number | null);
+};
+
 export type Action = (ActionMessage & {
   reason?: (ResignationReason | null);
 });
@@ -73,6 +85,10 @@ export type Ending = {
   text: string;
   winner: (string | null);
   winnerColor: (Color | null);
+};
+
+export type Forfeit = {
+  loser: Color;
 };
 
 export type FreePositionInfo = {
@@ -197,6 +213,10 @@ export type NewMatch = {
   players: (string | null)[];
   rated?: (boolean | null);
   shuffle?: boolean;
+};
+
+export type NewName = {
+  name: string;
 };
 
 export type NewTournament = {

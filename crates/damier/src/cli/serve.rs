@@ -27,6 +27,10 @@ pub(super) struct Args {
     #[arg(long, value_name = "SECRET", env = "DAMIER_REGISTRATION_SECRET", hide_env_values = true)]
     registration_secret: Option<String>,
 
+    /// Print a new key for the host, in place of the one that was printed at the first start
+    #[arg(long)]
+    new_host_key: bool,
+
     /// Requests a second for each client, or 0 for any [default: 50, and any on loopback]
     #[arg(long, value_name = "N", value_parser = number("it", 0, 1_000_000u32))]
     rate_limit: Option<u32>,
@@ -82,5 +86,11 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         allowed_hosts: args.allow_host,
         ..defaults
     })?;
-    Ok(server.run_until_signal(|server| _ = say!("Damier is at {}", server.url()))?)
+    let host_key = server.make_host_key(args.new_host_key)?;
+    Ok(server.run_until_signal(|server| {
+        let _ = say!("Damier is at {}", server.url());
+        if let Some(key) = host_key {
+            let _ = say!("Keep the host's key for the page /host; it is shown only once: {key}");
+        }
+    })?)
 }

@@ -275,6 +275,11 @@ impl Tournament {
         }
     }
 
+    /// Makes a game that has ended count for nobody. The rounds that are paired stay as they are.
+    pub fn void(&mut self, id: u64) {
+        self.results.void(id);
+    }
+
     /// Takes a player out. Its games so far stand, and it forfeits those that have not begun.
     pub fn withdraw(&mut self, player: usize) {
         self.results.participation[player] = Participation::Withdrawn;

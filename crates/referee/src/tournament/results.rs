@@ -73,6 +73,12 @@ impl Results {
     }
 
     /// Enters a game of the schedule, unless it has a result already.
+    pub(super) fn void(&mut self, id: u64) {
+        if let Some(Some(result)) = self.results.get_mut(id as usize) {
+            *result = GameResult::new(1, Reason::Void, 0, id);
+        }
+    }
+
     pub(super) fn set(&mut self, id: u64, summary: GameSummary) {
         if self.as_played(id).is_some() {
             return;

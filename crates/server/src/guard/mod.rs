@@ -39,7 +39,7 @@ pub(crate) struct Client {
     address: IpAddr,
     /// Whether it is on this machine, and not just passed on by a proxy or a browser here.
     local: bool,
-    key: Option<KeyHash>,
+    pub(crate) key: Option<KeyHash>,
     site: Site,
 }
 
@@ -105,9 +105,15 @@ pub(crate) async fn screen(State(app): State<App>, mut request: Request, next: N
     let address = client.address;
     let is_api = ["/api/", "/ws/"].iter().any(|prefix| uri.path().starts_with(prefix));
     let admitted = if is_api { app.throttle.admit(&client, &app.presence) } else { Ok(()) };
+    // One that is revoked already is like any unknown key, which a public route ignores.
+    let key = client.key.filter(|key| !app.presence.is_revoked(key));
     request.extensions_mut().insert(client);
     let response = match admitted {
-        Ok(()) => next.run(request).await,
+        Ok(()) => tokio::select! {
+            biased;
+            () = app.presence.revocation(key) => unknown_key().into_response(),
+            response = next.run(request) => response,
+        },
         Err(refusal) => refusal.into_response(),
     };
     // The query and the headers are left out: they may hold keys.
@@ -117,6 +123,14 @@ pub(crate) async fn screen(State(app): State<App>, mut request: Request, next: N
     response
 }
 
+fn unauthorized(details: &str) -> ApiError {
+    ApiError::new(StatusCode::UNAUTHORIZED, "unauthorized", details)
+}
+
+fn unknown_key() -> ApiError {
+    unauthorized("this key is not known here")
+}
+
 /// The owner of the request's key.
 pub(crate) struct Caller(pub(crate) Arc<Player>);
 
@@ -124,19 +138,37 @@ impl FromRequestParts<App> for Caller {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Caller> {
-        let refuse = |details| ApiError::new(StatusCode::UNAUTHORIZED, "unauthorized", details);
         let key = Client::from_request_parts(parts, app).await?.key;
-        let key = key.ok_or_else(|| refuse("send your key as 'Authorization: Bearer KEY'"))?;
+        let key =
+            key.ok_or_else(|| unauthorized("send your key as 'Authorization: Bearer KEY'"))?;
         let player = match app.presence.owner(&key) {
             Some(player) => player,
             None => {
                 let stored = app.read(move |db| store::agents::with_key(db, &key)).await?;
-                let player = Arc::new(stored.ok_or_else(|| refuse("this key is not known here"))?);
+                let stored = stored.filter(|_| !app.presence.is_revoked(&key));
+                let player = Arc::new(stored.ok_or_else(unknown_key)?);
                 app.presence.remember(key, &player);
                 player
             }
         };
         app.presence.heard_from(&player);
         Ok(Caller(player))
+    }
+}
+
+/// Admits only a request with the host's key.
+pub(crate) struct Host;
+
+impl FromRequestParts<App> for Host {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Host> {
+        let Caller(caller) = Caller::from_request_parts(parts, app).await?;
+        let details = "this needs the host's key, which `damier serve` prints at its first start";
+        if caller.id == agents::HOST_ID {
+            Ok(Host)
+        } else {
+            Err(ApiError::forbidden("not_the_host", details))
+        }
     }
 }

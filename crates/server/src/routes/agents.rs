@@ -9,7 +9,7 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::{
-    agents::{hash, token},
+    agents::{hash, new_key, token},
     app::App,
     error::{ApiError, Result},
     guard::{Caller, Client, Id, Payload, Query},
@@ -50,7 +50,7 @@ async fn issue(
         let details = "this arena asks for its registration secret: send it as \"secret\"";
         return Err(ApiError::forbidden("secret_required", details));
     }
-    let api_key = format!("dk_{}", token::<24>()?);
+    let api_key = new_key()?;
     let (key, stored) = (hash(&api_key), player.clone());
     app.writer
         .run(move |writer| store::agents::add(writer.db(), &stored, model.as_deref(), &key))

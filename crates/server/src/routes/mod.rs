@@ -2,6 +2,7 @@
 
 mod agents;
 mod games;
+mod host;
 mod matches;
 mod matchmaking;
 mod pages;
@@ -76,6 +77,7 @@ pub(crate) fn described() -> (Router<App>, openapi::OpenApi) {
         .routes(routes!(health))
         .merge(agents::routes())
         .merge(games::routes())
+        .merge(host::routes())
         .merge(matchmaking::routes())
         .merge(matches::routes())
         .merge(play::routes())

@@ -11,8 +11,15 @@ use rust_embed::Embed;
 
 use crate::{app::App, error::ApiError};
 
-const PAGES: [&str; 6] =
-    ["/game/{id}", "/analysis", "/games", "/leaderboard", "/tournaments", "/tournament/{id}"];
+const PAGES: [&str; 7] = [
+    "/game/{id}",
+    "/analysis",
+    "/games",
+    "/host",
+    "/leaderboard",
+    "/tournaments",
+    "/tournament/{id}",
+];
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \

@@ -121,9 +121,11 @@ impl Link {
 
     /// Waits for a change or a message.
     async fn next<T>(&mut self, source: &mut watch::Receiver<T>) -> Option<Event> {
+        let key = self.client.key.filter(|_| self.player.is_some());
         let code = loop {
             let message = tokio::select! {
                 biased;
+                () = self.app.presence.revocation(key) => break close_code::POLICY,
                 changed = source.changed() => match changed {
                     Ok(()) => return Some(Event::Changed),
                     Err(_) => break close_code::NORMAL,

@@ -63,3 +63,5 @@ UPDATE fixtures SET pair = number / (
 -- One that is done has no match if it was forfeited, and no points if it is void.
 ALTER TABLE fixtures ADD done INTEGER NOT NULL DEFAULT 0;
 UPDATE fixtures SET done = 1 WHERE half_points IS NOT NULL;
+-- The round in which the host voided a finished game. Its points stay, as pairings rest on them.
+ALTER TABLE fixtures ADD voided_in INTEGER;

@@ -99,7 +99,7 @@ fn outcome(row: &Row, variant: Variant) -> rusqlite::Result<Option<Outcome>> {
 
 /// A match as its row has it, with the moves still as text.
 pub(crate) struct Stored {
-    heading: Heading,
+    pub(crate) heading: Heading,
     start: Position,
     moves: String,
     time: TimeControl,
@@ -108,7 +108,7 @@ pub(crate) struct Stored {
     pace: Duration,
     preset_plies: u32,
     is_heavy: bool,
-    ratings: Option<[RatingChange; 2]>,
+    pub(crate) ratings: Option<[RatingChange; 2]>,
 }
 
 impl Stored {
@@ -273,6 +273,13 @@ pub(crate) fn save_end(db: &Connection, game: &Match, outcome: Outcome) -> Resul
         ],
     )?;
     release(db, game)
+}
+
+/// Makes a finished match count for nobody.
+pub(crate) fn void(db: &Connection, game: &Heading) -> Result<()> {
+    let sql = "UPDATE matches SET winner = NULL, reason = ?, rated = 0, white_before = NULL,
+               white_after = NULL, black_before = NULL, black_after = NULL WHERE number = ?";
+    execute(db, sql, (Reason::Void.name(), game.number)).map(drop)
 }
 
 /// Deletes an invitation or a challenge.

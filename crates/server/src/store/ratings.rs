@@ -1,11 +1,11 @@
 //! Ratings, one for each player and variant.
 
-use damier_core::Variant;
+use damier_core::{Color, Variant};
 use damier_referee::stats::Glicko;
 use damier_wire::http::{Player, Rating, Role};
 use rusqlite::{Connection, Row};
 
-use super::{all, execute, one};
+use super::{all, execute, matches::Stored, one, stamp};
 use crate::{
     error::Result,
     game::{Match, RatingChange},
@@ -89,4 +89,35 @@ pub(crate) fn enter(
         Ok(RatingChange { before: before[side].elo.round() as i32, after: elo.round() as i32 })
     };
     Ok([update(0, half_points)?, update(1, 2 - half_points)?])
+}
+
+/// Takes a finished rated game out of both players' ratings and counts. Version 1 did not store
+/// what a game had changed, so one of that time leaves only the counts.
+pub(crate) fn take_back(db: &Connection, game: &Stored) -> Result<()> {
+    let Stored { heading, ratings, .. } = game;
+    let variant = heading.variant.name();
+    let winner = heading.outcome.and_then(|outcome| outcome.winner());
+    for color in [Color::White, Color::Black] {
+        let Some(player) = &heading.seats[color as usize] else { continue };
+        // A level's games are counted from its first in a tournament.
+        let sql = "SELECT 1 FROM matches WHERE variant = ? AND listed AND ? IN (white, black)
+                   AND tournament IS NOT NULL AND rated AND ended <= ?";
+        let values = (variant, &player.id, heading.ended.map(stamp));
+        if player.kind == Role::BuiltIn && one(db, sql, values, |_| Ok(()))?.is_none() {
+            continue;
+        }
+        let change = ratings.map(|changes| changes[color as usize]);
+        let gain = change.map_or(0, |change| change.after - change.before);
+        execute(
+            db,
+            "UPDATE ratings SET wins = max(0, wins - (?1 IS 1)), draws = max(0, draws - (?1 IS NULL)),
+             losses = max(0, losses - (?1 IS 0)), rating = rating - ?2
+             WHERE variant = ?3 AND player = ?4",
+            (winner.map(|winner| winner == color), gain, variant, &player.id),
+        )?;
+        let sql =
+            "DELETE FROM ratings WHERE variant = ? AND player = ? AND wins + draws + losses = 0";
+        execute(db, sql, (variant, &player.id))?;
+    }
+    Ok(())
 }

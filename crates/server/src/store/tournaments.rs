@@ -179,13 +179,14 @@ fn entries(db: &Connection, id: &str) -> Result<Vec<Entry>> {
             match_id: row.get("match")?,
             half_points: row.get("half_points")?,
             done: row.get("done")?,
+            voided_in: row.get("voided_in")?,
         })
     })
 }
 
 /// Enters the game with this number in the schedule, unless it is there.
 pub(crate) fn add_entry(db: &Connection, id: &str, number: u64, entry: &Entry) -> Result<()> {
-    let Entry { fixture, match_id, half_points, done } = entry;
+    let Entry { fixture, match_id, half_points, done, .. } = entry;
     let [first, second] = fixture.players.map(|place| place as u32);
     execute(
         db,
@@ -204,4 +205,19 @@ pub(crate) fn set_result(
 ) -> Result<Fixture> {
     let sql = "UPDATE fixtures SET half_points = ?, done = 1 WHERE match = ? RETURNING *";
     all(db, sql, (half_points, match_id), fixture)?.pop().ok_or_else(ApiError::internal)
+}
+
+/// Notes that a finished match counts no more, from the present round on.
+pub(crate) fn void_result(db: &Connection, match_id: &str) -> Result<()> {
+    let sql = "UPDATE fixtures SET voided_in = (
+                   SELECT paired_rounds FROM tournaments WHERE id = fixtures.tournament
+               ) WHERE match = ?";
+    execute(db, sql, [match_id]).map(drop)
+}
+
+/// The ids of the unfinished tournaments that a player has entered.
+pub(crate) fn entered_by(db: &Connection, player: &str) -> Result<Vec<String>> {
+    let sql = "SELECT id FROM tournaments JOIN entrants ON tournament = id
+               WHERE player = ? AND status IN ('open', 'running')";
+    all(db, sql, [player], |row| row.get(0))
 }

@@ -1,6 +1,7 @@
 //! The arena without its sockets and threads: a real writer and database, and a clock that is set.
 
 mod browser_types;
+mod host;
 mod matches;
 mod ratings;
 mod tournaments;

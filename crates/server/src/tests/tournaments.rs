@@ -10,12 +10,17 @@ use super::{ratings::leaderboard, *};
 use crate::{routes::tournaments::described, store::tournaments::Opening};
 
 impl Arena {
-    fn entrants(&mut self, count: usize) -> Vec<Player> {
+    pub(super) fn entrants(&mut self, count: usize) -> Vec<Player> {
         (0..count).map(|number| self.agent(&format!("player {number:02}"))).collect()
     }
 
     /// Makes a tournament, with the first player as its creator, and starts it.
-    fn start(&mut self, form: Value, players: &[Player], openings: Vec<Opening>) -> Result<String> {
+    pub(super) fn start(
+        &mut self,
+        form: Value,
+        players: &[Player],
+        openings: Vec<Opening>,
+    ) -> Result<String> {
         let players = players.to_vec();
         let new = described(&serde_json::from_value(form).unwrap(), &players[0])?;
         self.run(move |writer| {
@@ -30,12 +35,12 @@ impl Arena {
         self.run(move |writer| writer.withdraw(&id, &player.id, &player)).unwrap();
     }
 
-    fn report(&self, id: &str) -> http::Tournament {
+    pub(super) fn report(&self, id: &str) -> http::Tournament {
         store::tournaments::get_whole(self.writer.db(), id).unwrap().report().unwrap()
     }
 
     /// Ends the first running game, which the player with the higher id loses. False if none runs.
-    fn end_a_game(&mut self, id: &str) -> bool {
+    pub(super) fn end_a_game(&mut self, id: &str) -> bool {
         let games = self.report(id).games;
         let running: Vec<_> = games.iter().filter(|g| g.match_id.is_some() && !g.done).collect();
         let busy: HashSet<_> = running.iter().flat_map(|game| &game.players).collect();
@@ -45,7 +50,7 @@ impl Arena {
         true
     }
 
-    fn finish(&mut self, id: &str) -> http::Tournament {
+    pub(super) fn finish(&mut self, id: &str) -> http::Tournament {
         while self.end_a_game(id) {}
         let report = self.report(id);
         assert_eq!(report.summary.status, Stage::Finished);

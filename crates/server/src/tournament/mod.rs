@@ -55,6 +55,8 @@ pub(crate) struct Entry {
     /// The first mover's; `None` until it is done, and if it is void.
     pub(crate) half_points: Option<u8>,
     pub(crate) done: bool,
+    /// The round in which the host voided it. Those up to it were paired with its points.
+    pub(crate) voided_in: Option<u32>,
 }
 
 /// All that is stored of a tournament, but for its openings.
@@ -155,6 +157,11 @@ impl Stored {
             {
                 model.record_summary(id, summary(id, entry.half_points));
                 results.next();
+            }
+            for entry in self.entries.iter().filter(|entry| entry.voided_in == Some(round)) {
+                if let Some(id) = model.results().schedule().id(&entry.fixture) {
+                    model.void(id);
+                }
             }
         }
         Ok(model)

@@ -76,7 +76,8 @@ impl Stored {
         let pairing = |id| {
             let fixture = schedule.fixture(id);
             let entry = entries.get(&fixture);
-            let half_points = entry.and_then(|entry| entry.half_points);
+            let half_points =
+                entry.and_then(|entry| entry.half_points.filter(|_| entry.voided_in.is_none()));
             Pairing {
                 round: schedule.stage_of(id) + 1,
                 players: fixture.players.map(|place| self.id_of(place)).into(),

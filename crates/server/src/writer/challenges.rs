@@ -43,6 +43,7 @@ impl Writer {
         if game.rated {
             check_rated(&game, creator)?;
         }
+        let creator = &self.current(creator)?;
         self.check_room(creator, limit)?;
         let must_accept = |player: &Player| {
             player.kind != Role::BuiltIn
@@ -90,7 +91,7 @@ impl Writer {
             ));
         }
         self.check_room(player, limit)?;
-        game.seats[color as usize] = Some(player.clone());
+        game.seats[color as usize] = Some(self.current(player)?);
         matches::charge(self.db(), game, &player.id)
     }
 

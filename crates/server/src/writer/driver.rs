@@ -96,7 +96,13 @@ impl Writer {
         let game = Match::new(Referee::new(job.opening, job.clock, job.max_plies), seats);
         let game = Match { rated: *rated, tournament: Some(id.clone()), ..game };
         let match_id = Some(self.create(game, &moves, &[])?.id.clone());
-        let entry = Entry { fixture: job.fixture, match_id, half_points: None, done: false };
+        let entry = Entry {
+            fixture: job.fixture,
+            match_id,
+            half_points: None,
+            done: false,
+            voided_in: None,
+        };
         tournaments::add_entry(self.db(), id, job.id, &entry)
     }
 
@@ -107,7 +113,7 @@ impl Writer {
             |game: &Played| game.fixture.players.iter().any(|&place| results.is_withdrawn(place));
         results.games().filter(has_left).try_for_each(|Played { id, fixture, result }| {
             let half_points = result.half_points().map(|[first, _]| first);
-            let entry = Entry { fixture, match_id: None, half_points, done: true };
+            let entry = Entry { fixture, match_id: None, half_points, done: true, voided_in: None };
             tournaments::add_entry(self.db(), &driver.tournament.id, id, &entry)
         })
     }

@@ -44,6 +44,14 @@ impl Writer {
         Ok(bot)
     }
 
+    /// A player as it is now: the host may have renamed or removed it since its request came.
+    pub(super) fn current(&self, player: &Player) -> Result<Player> {
+        match player.kind {
+            Role::BuiltIn => Ok(player.clone()),
+            Role::Agent | Role::Guest => store::agents::get(self.db(), &player.id),
+        }
+    }
+
     /// Refuses an agent that has as many unfinished games as it may ask for.
     pub(crate) fn check_room(&self, agent: &Player, limit: Option<u32>) -> Result<()> {
         match limit {

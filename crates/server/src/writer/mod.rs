@@ -6,6 +6,7 @@
 
 mod challenges;
 mod driver;
+mod host;
 mod matches;
 mod queue;
 mod tournaments;

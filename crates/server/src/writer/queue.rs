@@ -30,6 +30,7 @@ impl Writer {
         lane: String,
         limit: Option<u32>,
     ) -> Result<Place> {
+        let agent = &self.current(agent)?;
         let mut waiting = queue::waiting(self.db(), variant, &lane)?;
         if waiting.contains(&agent.id) {
             return Ok(Place::AlreadyQueued);

@@ -6,6 +6,7 @@ use damier_wire::http::{Player, Role, Stage};
 
 use super::Writer;
 use crate::{
+    agents::HOST_ID,
     config::{MAX_BUILT_IN_GAMES, MAX_BUILT_IN_GAMES_IN_ALL, MAX_ENTRANTS, MAX_TOURNAMENT_GAMES},
     error::{ApiError, Result},
     game::Match,
@@ -25,10 +26,10 @@ fn check_size(tournament: &Tournament, entrants: usize) -> Result<()> {
 }
 
 fn check_creator(tournament: &Tournament, caller: &Player) -> Result<()> {
-    if tournament.creator != caller.id {
+    if tournament.creator != caller.id && caller.id != HOST_ID {
         return Err(ApiError::forbidden(
             "not_the_creator",
-            "only the tournament's creator may do this",
+            "only the tournament's creator or the host may do this",
         ));
     }
     Ok(())
@@ -100,7 +101,7 @@ impl Writer {
         }
         let count = entrants.len() + 1;
         check_size(&tournament, count)?;
-        entrants.push(Entrant { player: player.clone(), left_in: None });
+        entrants.push(Entrant { player: self.current(player)?, left_in: None });
         tournaments::set_entrants(self.db(), id, &entrants)?;
         if tournament.size == Some(count as u32) { self.launch(tournament, count) } else { Ok(()) }
     }
@@ -121,6 +122,19 @@ impl Writer {
         if is_ordered {
             check_creator(&tournament, caller)?;
         }
+        self.take_out(&tournament, entrant)?;
+        for mut game in self.running_games(id) {
+            if let Ok(color) = game.side_of(entrant) {
+                game.referee.forfeit(color, Reason::Abandoned);
+                self.save(Match { rated: game.rated && !is_ordered, ..game }, "")?;
+            }
+        }
+        self.advance(id)
+    }
+
+    /// Has an entrant paired no more. Its running game is left to the caller.
+    pub(super) fn take_out(&mut self, tournament: &Tournament, entrant: &str) -> Result<()> {
+        let id = &tournament.id;
         let mut entrants = tournaments::entrants(self.db(), id)?;
         let place = entrants.iter().position(|entered| entered.player.id == entrant);
         match (tournament.stage, place) {
@@ -131,14 +145,7 @@ impl Writer {
             }
             _ => return Ok(()),
         }
-        tournaments::set_entrants(self.db(), id, &entrants)?;
-        for mut game in self.running_games(id) {
-            if let Ok(color) = game.side_of(entrant) {
-                game.referee.forfeit(color, Reason::Abandoned);
-                self.save(Match { rated: game.rated && !is_ordered, ..game }, "")?;
-            }
-        }
-        self.advance(id)
+        tournaments::set_entrants(self.db(), id, &entrants)
     }
 
     /// Ends a tournament for its creator. The finished games stand, and the running ones are void;

@@ -2,7 +2,7 @@
 
 /** @import { Context } from "../main.js" */
 /** @import { Color, MatchRecord, Step } from "../types.js" */
-import { ask, follow, get, guest, send, unless } from "../api.js";
+import { ask, follow, get, guest, hostKey, send, unless } from "../api.js";
 import { Board } from "../board/board.js";
 import { COLOR_NAMES, other, turnOf } from "../board/geometry.js";
 import { fill, h, say } from "../dom.js";
@@ -29,6 +29,7 @@ class GamePage {
   #detail = h("p", { class: "quiet" });
   #spoken = h("p", { class: "spoken", role: "status" });
   #actions = h("div", { class: "stack" });
+  #orders = h("div");
   #bars = [new PlayerBar("top"), new PlayerBar("bottom")];
   #list = new MoveList((ply) => this.#go(ply));
   /** The ply that the board shows, or null while it follows the game. @type {number | null} */
@@ -92,6 +93,7 @@ class GamePage {
       ),
       h("div", {}, this.#status, this.#detail, this.#notice.element),
       this.#actions,
+      this.#orders,
       this.#list.elements,
       h("div", { class: "row" }, tools),
       rulesOf(variant),
@@ -215,7 +217,13 @@ class GamePage {
     document.title = `${this.#headline()} · Damier`;
   }
 
+  async #offerOrders() {
+    const { gameOrders } = await import("../widgets/host.js");
+    fill(this.#orders, gameOrders(this.#match));
+  }
+
   #offerActions() {
+    if (hostKey()) this.#offerOrders();
     const plays = this.#mine().length > 0;
     if (this.#match.status === "open") fill(this.#actions, invitation(this.#match, this.#notice));
     else if (this.#match.status === "running") fill(this.#actions, plays && this.#resignButton());

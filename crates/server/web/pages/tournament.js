@@ -2,7 +2,7 @@
 
 /** @import { Context } from "../main.js" */
 /** @import { Pairing, Tournament } from "../types.js" */
-import { get, guest, poll, send } from "../api.js";
+import { get, guest, hostKey, poll, send } from "../api.js";
 import { capital, fill, h } from "../dom.js";
 import { bridgeCommand, button, FORMATS, named, noticeLine, table } from "../widgets/forms.js";
 import { tile } from "../widgets/matches.js";
@@ -122,6 +122,9 @@ export async function open(context) {
     notice.guard(() => confirm("Cancel it? Running games become void.") && send(`${path}/cancel`)),
     { hidden: true },
   );
+  const orders = hostKey()
+    ? (await import("../widgets/host.js")).tournamentOrders(context.id)
+    : null;
   const joining = h(
     "section",
     { class: "card stack", hidden: true },
@@ -137,6 +140,7 @@ export async function open(context) {
       standings,
       joining,
       notice.element,
+      orders?.element,
       live,
       h("div", { class: "row" }, cancel),
     ),
@@ -168,7 +172,8 @@ export async function open(context) {
       matches.map((match) => tile(context, match)),
     );
     joining.hidden = status !== "open";
-    start.hidden = creator !== guest()?.id;
+    orders?.show(tournament);
+    start.hidden = orders !== null || creator !== guest()?.id;
     start.disabled = tournament.standings.length < 2;
     const isLive = status === "open" || status === "running";
     cancel.hidden = !isLive || start.hidden;
