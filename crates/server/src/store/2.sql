@@ -31,6 +31,7 @@ UPDATE queue SET lane = 'standard' WHERE lane = '';
 -- Both are null for a rating of version 1, which has a newcomer's uncertainty.
 ALTER TABLE ratings ADD own_variance REAL;
 ALTER TABLE ratings ADD shared_variance REAL;
+ALTER TABLE ratings ADD since INTEGER NOT NULL DEFAULT 0; -- the end of the first game that it counts
 
 -- A tournament's status can also be cancelled.
 ALTER TABLE tournaments ADD built_in_games INTEGER NOT NULL DEFAULT 0; -- with no agent in them

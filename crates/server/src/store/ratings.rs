@@ -76,8 +76,8 @@ pub(crate) fn enter(
         let name = if player.kind == Role::BuiltIn { &player.id } else { &player.name };
         // A level is among the rated players only once it has played in a tournament.
         if player.kind != Role::BuiltIn || game.tournament.is_some() {
-            let sql = "INSERT OR IGNORE INTO ratings VALUES (?, ?, ?, 0, 0, 0, 0, NULL, NULL)";
-            execute(db, sql, (variant.name(), &player.id, name))?;
+            let sql = "INSERT OR IGNORE INTO ratings VALUES (?, ?, ?, 0, 0, 0, 0, NULL, NULL, ?)";
+            execute(db, sql, (variant.name(), &player.id, name, game.ended.map_or(0, stamp)))?;
         }
         execute(
             db,
@@ -92,28 +92,23 @@ pub(crate) fn enter(
 }
 
 /// Takes a finished rated game out of both players' ratings and counts. Version 1 did not store
-/// what a game had changed, so one of that time leaves only the counts.
+/// what a game had changed, so one of that time leaves only the counts. A rating that began after
+/// the game stays as it is.
 pub(crate) fn take_back(db: &Connection, game: &Stored) -> Result<()> {
     let Stored { heading, ratings, .. } = game;
     let variant = heading.variant.name();
+    let ended = heading.ended.map(stamp);
     let winner = heading.outcome.and_then(|outcome| outcome.winner());
     for color in [Color::White, Color::Black] {
         let Some(player) = &heading.seats[color as usize] else { continue };
-        // A level's games are counted from its first in a tournament.
-        let sql = "SELECT 1 FROM matches WHERE variant = ? AND listed AND ? IN (white, black)
-                   AND tournament IS NOT NULL AND rated AND ended <= ?";
-        let values = (variant, &player.id, heading.ended.map(stamp));
-        if player.kind == Role::BuiltIn && one(db, sql, values, |_| Ok(()))?.is_none() {
-            continue;
-        }
         let change = ratings.map(|changes| changes[color as usize]);
         let gain = change.map_or(0, |change| change.after - change.before);
         execute(
             db,
             "UPDATE ratings SET wins = max(0, wins - (?1 IS 1)), draws = max(0, draws - (?1 IS NULL)),
              losses = max(0, losses - (?1 IS 0)), rating = rating - ?2
-             WHERE variant = ?3 AND player = ?4",
-            (winner.map(|winner| winner == color), gain, variant, &player.id),
+             WHERE variant = ?3 AND player = ?4 AND since <= ?5",
+            (winner.map(|winner| winner == color), gain, variant, &player.id, ended),
         )?;
         let sql =
             "DELETE FROM ratings WHERE variant = ? AND player = ? AND wins + draws + losses = 0";

@@ -58,6 +58,19 @@ fn a_voided_game_leaves_the_rating_and_the_counts_as_they_were() {
 }
 
 #[test]
+fn a_rating_that_began_after_a_game_is_not_touched_by_voiding_it() {
+    let mut arena = Arena::new();
+    let ann = arena.agent("ann");
+    let early = arena.rated_game(&ann, LEVEL);
+    arena.wait(SECOND);
+    let id = arena.start(json!({}), &[ann, built_in(LEVEL)], Vec::new()).unwrap();
+    arena.finish(&id);
+    arena.order(&early, Writer::void).unwrap();
+    let games: Vec<_> = leaderboard(&arena).iter().map(|line| line.games).collect();
+    assert_eq!(games, [2, 2]);
+}
+
+#[test]
 fn voiding_any_game_changes_the_standings_and_no_pairing() {
     for (format, games) in [("swiss", 1), ("swiss", 2), ("round-robin", 1)] {
         let mut arena = Arena::new();
