@@ -55,6 +55,8 @@ pub struct PlayerSpec {
     pub name: String,
     /// What it is.
     pub kind: Kind,
+    /// Its fingerprint, if whoever made it knows all of its files.
+    pub digest: Option<String>,
 }
 
 /// Text that names no player.
@@ -120,7 +122,8 @@ fn parse(text: &str) -> Result<PlayerSpec, SpecError> {
         _ => Kind::Python(python(tail, &mut options)?),
     };
     options.finish(&word)?;
-    Ok(PlayerSpec { text: text.into(), name: name.replace(char::is_control, " "), kind })
+    let name = name.replace(char::is_control, " ");
+    Ok(PlayerSpec { text: text.into(), name, kind, digest: None })
 }
 
 fn engine(options: &mut Options) -> Result<EngineOptions, SpecError> {

@@ -26,6 +26,9 @@ impl PlayerSpec {
     /// 32 hex digits that change with the player's options, its program and its weights. They do
     /// not depend on its name, on an interpreter, or on the files' times.
     pub fn fingerprint(&self, variant: Variant, launch: &LaunchOptions) -> String {
+        if let Some(digest) = &self.digest {
+            return digest.clone();
+        }
         let mut digest = Sha256::new();
         digest.update(self.text_without_name());
         let files = match &self.kind {

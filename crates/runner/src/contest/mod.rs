@@ -1,8 +1,17 @@
 //! From students' hand-ins to players: finding, unpacking, building and a smoke game.
 
 mod builder;
+mod clean;
+mod download;
 mod entry;
+mod entry_points;
+mod files;
 mod hand_in;
+mod manifest;
+mod recipe;
+mod smoke;
+mod tools;
+mod unpack;
 
 pub use self::{
     builder::Builder,
