@@ -5,7 +5,7 @@ use std::mem::take;
 use damier_pdn::Decoded;
 
 use super::{
-    entry_points::{bare_code, is_top_level},
+    entry_points::{bare_code, top_level},
     files::{
         C_AND_CPP, ELF, Files, HEADERS, extension, file_name, folder, has_extension, is_among,
         is_makefile, is_manifest, is_recipe, is_source, regex, stem,
@@ -100,13 +100,11 @@ fn rename_sources(files: &mut Files) {
     for path in &sources {
         let mut name = (sources.len() == 1).then(|| "bot".to_owned());
         if has_extension(path, "java") {
-            let code = bare_code(&String::from_utf8_lossy(&files[path]));
+            let code = top_level(&bare_code(&String::from_utf8_lossy(&files[path])));
             let types = regex!(
-                r"\bpublic\s+(?:\w+\s+)*?(?:class|enum|record|interface)\s+([^\s<({/]{1,200})"
+                r"\bpublic\s+(?:\w+\s+)*?(?:class|enum|record|interface)\s+([^\s<({/]{1,60})"
             );
-            let is_outer = |at: usize| is_top_level(&code, at);
-            let mut public = types.captures_iter(&code).filter_map(|found| found.get(1));
-            name = public.find(|it| is_outer(it.start())).map(|it| it.as_str().into()).or(name);
+            name = types.captures(&code).map(|found| found[1].into()).or(name);
         }
         let new = name.map(|name| format!("{}{name}.{}", folder(path), extension(path)));
         if let Some(new) = new.filter(|new| !files.contains_key(new) && !new.contains('\0'))

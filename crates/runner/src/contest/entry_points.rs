@@ -43,12 +43,22 @@ pub(super) fn argument(path: &str) -> String {
 
 /// The code of a language like C, without its comments and literals.
 pub(super) fn bare_code(source: &str) -> String {
-    let skipped = regex!(r#"//.*|(?s:/\*.*?\*/)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"#);
+    let skipped = regex!(r#"//.*|(?s:/\*.*?(?:\*/|\z))|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])'"#);
     skipped.replace_all(source, " ").into()
 }
 
-pub(super) fn is_top_level(code: &str, at: usize) -> bool {
-    code[..at].matches('{').count() <= code[..at].matches('}').count()
+/// The code that is inside no braces.
+pub(super) fn top_level(code: &str) -> String {
+    let mut depth = 0_usize;
+    let outer = |c: char| {
+        match c {
+            '{' => depth += 1,
+            '}' => depth = depth.saturating_sub(1),
+            _ => return (depth == 0).then_some(c),
+        }
+        Some(' ')
+    };
+    code.chars().filter_map(outer).collect()
 }
 
 fn is_test(path: &str) -> bool {
@@ -105,8 +115,8 @@ pub(super) fn java_mains(files: &Files) -> Vec<String> {
         let code = bare_code(&text);
         let Some(main) = regex!(r"\bvoid\s+main\s*\(").find(&code) else { continue };
         let types = regex!(r"\b(?:class|enum|record|interface)\s+([^\s<({]+)");
-        let names = types.captures_iter(&code[..main.start()]).filter_map(|found| found.get(1));
-        let class = names.filter(|name| is_top_level(&code, name.start())).last();
+        let before = top_level(&code[..main.start()]);
+        let class = types.captures_iter(&before).filter_map(|found| found.get(1)).last();
         let package = regex!(r"\bpackage\s+([^\s;]+)\s*;").captures(&code);
         let package = package.map(|found| format!("{}.", &found[1])).unwrap_or_default();
         found.extend(class.map(|class| format!("{package}{}", class.as_str())));
