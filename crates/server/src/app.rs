@@ -15,6 +15,7 @@ use crate::{
     error::{ApiError, Result},
     game::Match,
     guard::{Throttle, Uploads},
+    ladder::Ladder,
     pool::WorkerPool,
     registry::{Feed, Registry},
     store,
@@ -33,6 +34,7 @@ pub(crate) struct Shared {
     pub(crate) throttle: Throttle,
     pub(crate) uploads: Uploads,
     pub(crate) bots: Bots,
+    pub(crate) ladder: Option<Arc<Ladder>>,
     /// For questions about positions and files.
     pub(crate) replays: WorkerPool<()>,
     pub(crate) analysts: WorkerPool<Option<Engine>>,

@@ -2,6 +2,8 @@
 
 use std::{path::PathBuf, time::Duration};
 
+use damier_core::Variant;
+use damier_players::Sandbox;
 use damier_referee::clock::TimeControl;
 
 /// Requests a second from one agent, or from one address without a key.
@@ -63,6 +65,33 @@ pub(crate) const MAX_IMPORT: Duration = Duration::from_secs(5);
 /// The longest work on a tournament's openings.
 pub(crate) const MAX_OPENINGS_WORK: Duration = Duration::from_secs(20);
 
+/// The bytes of one upload to the ladder, and of all that a student has sent.
+pub(crate) const MAX_ENTRY_BYTES: usize = 8 << 20;
+pub(crate) const MAX_KEPT_BYTES: i64 = 128 << 20;
+/// A student's uploads in an hour, and those that wait for their build.
+pub(crate) const ENTRIES_PER_HOUR: u32 = 20;
+pub(crate) const MAX_WAITING_ENTRIES: u32 = 3;
+/// An entry's games against the levels, and against each other entry.
+pub(crate) const LADDER_LEVEL_GAMES: u32 = 40;
+pub(crate) const LADDER_PAIR_GAMES: u32 = 2;
+/// After this many an entry plays no more.
+pub(crate) const LADDER_FAULTS_IN_A_ROW: u32 = 10;
+
+/// The settings of a ladder, on which uploaded programs play.
+#[derive(Clone, Debug)]
+pub struct LadderConfig {
+    /// Where uploads and their builds are kept. It is made if it is missing.
+    pub folder: PathBuf,
+    /// The variant of its games.
+    pub variant: Variant,
+    /// Their clock.
+    pub clock: TimeControl,
+    /// What confines builds and games.
+    pub sandbox: Sandbox,
+    /// The interpreter for Python entries.
+    pub python: String,
+}
+
 /// A server's settings.
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -84,6 +113,8 @@ pub struct Config {
     pub trust_proxy: bool,
     /// The names under which it is reached, besides addresses and `localhost`.
     pub allowed_hosts: Vec<String>,
+    /// Without one, the server runs no program.
+    pub ladder: Option<LadderConfig>,
 }
 
 impl Config {
@@ -99,6 +130,7 @@ impl Config {
             queue_clock: TimeControl::Unlimited,
             trust_proxy: false,
             allowed_hosts: Vec::new(),
+            ladder: None,
         }
     }
 }

@@ -13,6 +13,7 @@ pub mod config;
 mod error;
 mod game;
 mod guard;
+mod ladder;
 mod levels;
 mod listen;
 mod logging;

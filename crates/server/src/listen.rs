@@ -28,8 +28,9 @@ use crate::{
     agents::Presence,
     app::{App, Shared},
     bots::{self, Bots},
-    config::{MAX_BODY, SLOW_CLIENT},
+    config::{LadderConfig, MAX_BODY, SLOW_CLIENT},
     guard::{Throttle, Uploads},
+    ladder::{Ladder, folder::Folder},
     pool::WorkerPool,
     registry::{Feed, Registry},
     routes, store,
@@ -51,6 +52,9 @@ pub enum StartError {
     /// The database cannot be used.
     #[error("cannot use the database {0}: {1}")]
     Database(PathBuf, String),
+    /// The ladder's folder cannot be used.
+    #[error("cannot use the folder {0} for the ladder: {1}")]
+    Ladder(PathBuf, io::Error),
     /// The system refused a thread or the like.
     #[error(transparent)]
     System(#[from] io::Error),
@@ -80,6 +84,11 @@ impl Server {
         let unusable = |cause: String| StartError::Database(config.db.clone(), cause);
         let (database, reader) =
             store::open(&config.db).map_err(|error| unusable(error.to_string()))?;
+        let open_folder = |ladder: LadderConfig| match Folder::open(&ladder.folder) {
+            Ok(folder) => Ok((ladder, folder)),
+            Err(error) => Err(StartError::Ladder(ladder.folder, error)),
+        };
+        let ladder = config.ladder.clone().map(open_folder).transpose()?;
         let (registry, presence) = (Arc::new(Registry::default()), Arc::new(Presence::new()));
         let (begun, new_matches) = mpsc::unbounded_channel();
         let writer = Writer::open(
@@ -93,7 +102,10 @@ impl Server {
         .map_err(|error| unusable(error.body.details))?;
         let (handle, writer) = writer.spawn()?;
         let cores = thread::available_parallelism().map_or(1, usize::from);
+        let start =
+            |(ladder, folder)| Ladder::start(ladder, folder, &config.db, handle.clone(), cores);
         let app = Arc::new(Shared {
+            ladder: ladder.map(start).transpose()?,
             is_exposed: !address.ip().is_loopback(),
             writer: handle,
             registry,
@@ -157,6 +169,7 @@ impl Server {
 impl Drop for Server {
     fn drop(&mut self) {
         self.app.stopping.send_replace(true);
+        self.app.ladder.iter().for_each(|ladder| ladder.stop());
         if let Some(runtime) = self.runtime.take() {
             let _ = runtime.block_on(async {
                 tokio::time::timeout(FAREWELL, self.app.stopping.closed()).await

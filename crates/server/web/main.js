@@ -13,6 +13,7 @@ const PAGES = {
   analysis: ["/analysis", () => import("./pages/analysis.js")],
   games: ["/games", () => import("./pages/games.js")],
   host: ["/host", () => import("./pages/host.js")],
+  ladder: ["/ladder", () => import("./pages/ladder.js")],
   leaderboard: ["/leaderboard", () => import("./pages/leaderboard.js")],
   tournaments: ["/tournaments", () => import("./pages/tournaments.js")],
   tournament: ["/tournaments", () => import("./pages/tournament.js")],

@@ -110,7 +110,7 @@ impl Command {
             Command::Pdn(args) => pdn::run(args),
             Command::Tables(args) => tables::run(args),
             Command::Hub(args) => hub::run(args),
-            Command::Serve(args) => serve::run(args),
+            Command::Serve(args) => serve::run(args, python),
             Command::Bridge(args) => bridge::run(args, python),
             Command::Worker => Ok(damier_runner::serve_jobs(python)?),
         }

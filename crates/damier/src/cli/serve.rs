@@ -2,14 +2,21 @@
 
 use std::{path::PathBuf, time::Duration};
 
+use damier_core::Variant;
+use damier_players::{DEFAULT_MEMORY, Sandbox};
 use damier_referee::clock::{TimeControl, parse_clock, parse_duration};
-use damier_server::{Config, LogLevel, Server, log_to_stderr};
+use damier_server::{Config, LogLevel, Server, config::LadderConfig, log_to_stderr};
 
-use super::{args::number, output::say, usage};
+use super::{
+    args::{number, parse_memory},
+    output::say,
+    usage,
+};
 
 const EXAMPLES: &str = "Examples:
   damier serve
-  damier serve --listen 0.0.0.0:8032 --db class.db --registration-secret opensesame";
+  damier serve --listen 0.0.0.0:8032 --db class.db --registration-secret opensesame
+  damier serve --contest ladder --registration-secret opensesame --variant international";
 
 /// Run the arena, and its board for the browser
 #[derive(clap::Args)]
@@ -58,6 +65,47 @@ pub(super) struct Args {
     /// What to log on stderr: off, error, warn, info, or debug for every request
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     log_level: LogLevel,
+
+    #[command(flatten)]
+    ladder: Ladder,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Ladder")]
+struct Ladder {
+    /// Let students upload programs, which are kept here, and built and rated in a sandbox
+    #[arg(long, value_name = "DIR")]
+    contest: Option<PathBuf>,
+
+    /// The ladder's variant [default: checkers]
+    #[arg(long, requires = "contest")]
+    variant: Option<Variant>,
+
+    /// Its clock, like 1m or 10s+100ms
+    #[arg(long, value_name = "C", requires = "contest", value_parser = parse_clock, default_value = "5m")]
+    clock: TimeControl,
+
+    /// The memory of each of its programs, like 512MB [default: 1GB]
+    #[arg(long, value_name = "SIZE", requires = "contest", value_parser = parse_memory)]
+    memory: Option<u64>,
+}
+
+impl Ladder {
+    fn config(self, has_secret: bool, python: &str) -> anyhow::Result<Option<LadderConfig>> {
+        let Some(folder) = self.contest else { return Ok(None) };
+        if !has_secret {
+            return Err(usage(
+                "--contest runs what is uploaded, so it needs --registration-secret",
+            ));
+        }
+        Ok(Some(LadderConfig {
+            folder,
+            variant: self.variant.unwrap_or_default(),
+            clock: self.clock,
+            sandbox: Sandbox::new(self.memory.unwrap_or(DEFAULT_MEMORY), python)?,
+            python: python.into(),
+        }))
+    }
 }
 
 fn host_name(text: &str) -> Result<String, &'static str> {
@@ -67,7 +115,7 @@ fn host_name(text: &str) -> Result<String, &'static str> {
     if is_name && !name.is_empty() { Ok(name.into()) } else { Err(refusal) }
 }
 
-pub(super) fn run(args: Args) -> anyhow::Result<()> {
+pub(super) fn run(args: Args, python: &str) -> anyhow::Result<()> {
     if args.listen.rsplit_once(':').is_none_or(|(_, port)| port.parse::<u16>().is_err()) {
         return Err(usage("--listen: write an address and a port, like 127.0.0.1:8032"));
     }
@@ -77,6 +125,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let defaults = Config::new(args.listen, args.db);
     let _log = log_to_stderr(args.log_level);
     let server = Server::start(Config {
+        ladder: args.ladder.config(args.registration_secret.is_some(), python)?,
         registration_secret: args.registration_secret,
         rate_limit: args.rate_limit,
         max_open_games: args.max_open_games,

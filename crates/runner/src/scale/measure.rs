@@ -21,7 +21,7 @@ const MAX_GAP: f64 = 150.0;
 /// The games between the quickest rungs, unless another number is given.
 pub const DEFAULT_GAMES: u64 = 3000;
 /// The random plies that rated games start with.
-pub(crate) const OPENING_PLIES: u32 = 4;
+pub const OPENING_PLIES: u32 = 4;
 
 /// A gap that is too wide is cut into parts of about this many Elo.
 const USUAL_GAP: f64 = 115.0;

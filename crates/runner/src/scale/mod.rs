@@ -8,8 +8,7 @@ use damier_core::Variant;
 use damier_engine::Level;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::measure::OPENING_PLIES;
-pub use self::measure::{DEFAULT_GAMES, Measurement};
+pub use self::measure::{DEFAULT_GAMES, Measurement, OPENING_PLIES};
 
 /// The version of a scale's file.
 const VERSION: u32 = 1;

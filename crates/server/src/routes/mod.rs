@@ -3,6 +3,7 @@
 mod agents;
 mod games;
 mod host;
+mod ladder;
 mod matches;
 mod matchmaking;
 mod pages;
@@ -63,8 +64,9 @@ fn complete(mut api: openapi::OpenApi) -> openapi::OpenApi {
     let refusal =
         ResponseBuilder::new().description("A refusal").content("application/json", body).build();
     let items = api.paths.paths.values_mut();
-    for operation in
-        items.flat_map(|item| [&mut item.get, &mut item.post, &mut item.delete]).flatten()
+    for operation in items
+        .flat_map(|item| [&mut item.get, &mut item.post, &mut item.put, &mut item.delete])
+        .flatten()
     {
         operation.responses.responses.insert("default".into(), refusal.clone().into());
     }
@@ -78,6 +80,7 @@ pub(crate) fn described() -> (Router<App>, openapi::OpenApi) {
         .merge(agents::routes())
         .merge(games::routes())
         .merge(host::routes())
+        .merge(ladder::routes())
         .merge(matchmaking::routes())
         .merge(matches::routes())
         .merge(play::routes())

@@ -7,15 +7,16 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
     routing::get,
 };
-use rust_embed::Embed;
+use rust_embed::{Embed, EmbeddedFile};
 
 use crate::{app::App, error::ApiError};
 
-const PAGES: [&str; 7] = [
+const PAGES: [&str; 8] = [
     "/game/{id}",
     "/analysis",
     "/games",
     "/host",
+    "/ladder",
     "/leaderboard",
     "/tournaments",
     "/tournament/{id}",
@@ -36,22 +37,32 @@ pub(super) fn routes() -> Router<App> {
 
 async fn home(State(app): State<App>, headers: HeaderMap) -> Response {
     let elsewhere = app.home.lock().clone().filter(|_| !headers.contains_key(header::REFERER));
-    elsewhere.map_or_else(|| file("index.html", &headers), |to| Redirect::to(&to).into_response())
+    elsewhere.map_or_else(|| index(&app, &headers), |to| Redirect::to(&to).into_response())
 }
 
-async fn page(headers: HeaderMap) -> Response {
-    file("index.html", &headers)
+async fn page(State(app): State<App>, headers: HeaderMap) -> Response {
+    index(&app, &headers)
+}
+
+/// The page, with its link to the ladder shown if there is one.
+fn index(app: &App, request: &HeaderMap) -> Response {
+    let mut page = Web::get("index.html");
+    if let Some(page) = page.as_mut().filter(|_| app.ladder.is_some()) {
+        let html = String::from_utf8_lossy(&page.data).replace("/ladder\" hidden", "/ladder\"");
+        page.data = html.into_bytes().into();
+    }
+    serve(page, request)
 }
 
 async fn asset(Path(name): Path<String>, headers: HeaderMap) -> Response {
-    file(&name, &headers)
+    serve(Web::get(&name), &headers)
 }
 
-fn file(name: &str, request: &HeaderMap) -> Response {
-    let Some(file) = Web::get(name) else {
+fn serve(file: Option<EmbeddedFile>, request: &HeaderMap) -> Response {
+    let Some(file) = file else {
         return ApiError::new(StatusCode::NOT_FOUND, "not_found", "no such file").into_response();
     };
-    let tag = format!("\"{}\"", hex::encode(&file.metadata.sha256_hash()[..8]));
+    let tag = format!("\"{}-{}\"", hex::encode(&file.metadata.sha256_hash()[..8]), file.data.len());
     let kind = format!("{}; charset=utf-8", file.metadata.mimetype());
     let headers = [
         (header::CONTENT_TYPE, kind.as_str()),

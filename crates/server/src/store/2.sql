@@ -66,3 +66,32 @@ ALTER TABLE fixtures ADD done INTEGER NOT NULL DEFAULT 0;
 UPDATE fixtures SET done = 1 WHERE half_points IS NOT NULL;
 -- The round in which the host voided a finished game. Its points stay, as pairings rest on them.
 ALTER TABLE fixtures ADD voided_in INTEGER;
+
+-- What students have sent to a ladder. The files are in the ladder's folder.
+CREATE TABLE uploads (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    agent TEXT NOT NULL,
+    variant TEXT NOT NULL,
+    filename TEXT NOT NULL, -- as it was sent; only shown
+    extension TEXT NOT NULL,
+    bytes INTEGER NOT NULL,
+    created INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    is_current INTEGER NOT NULL DEFAULT 0, -- it is its agent's entry
+    faults_in_a_row INTEGER NOT NULL DEFAULT 0,
+    message TEXT,
+    log TEXT NOT NULL DEFAULT ''
+) STRICT;
+CREATE INDEX uploads_by_agent ON uploads (agent, number);
+CREATE UNIQUE INDEX current_uploads ON uploads (variant, agent) WHERE is_current;
+
+-- A game between two entries has a row for each.
+CREATE TABLE ladder_games (
+    upload INTEGER NOT NULL,
+    opponent INTEGER NOT NULL, -- an upload, or 0 for the levels
+    game INTEGER NOT NULL, -- from 0; the upload moves first in the even ones
+    match TEXT NOT NULL,
+    fault TEXT, -- the upload's own
+    PRIMARY KEY (upload, opponent, game)
+) STRICT;

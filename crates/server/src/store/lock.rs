@@ -1,4 +1,4 @@
-//! Keeps a second server away from a database.
+//! Keeps a second server away from a database, or from a ladder's folder.
 //!
 //! The lock is on a file beside it: where `flock` and SQLite's `fcntl` locks share one table (macOS,
 //! the BSDs, NFS), a lock on the database itself would shut out our own connections.
@@ -11,15 +11,15 @@ use std::{
 
 use same_file::Handle;
 
-pub(super) struct Lock {
+pub(crate) struct Lock {
     path: PathBuf,
     _file: Handle,
 }
 
 impl Lock {
-    /// Locks the database with this canonical path; `None` if another server has.
-    pub(super) fn take(database: &Path) -> io::Result<Option<Lock>> {
-        let path = database.with_added_extension("lock");
+    /// Locks the file with this canonical path; `None` if another server has.
+    pub(crate) fn take(locked: &Path) -> io::Result<Option<Lock>> {
+        let path = locked.with_added_extension("lock");
         loop {
             let file = File::options().append(true).create(true).open(&path)?;
             match file.try_lock() {

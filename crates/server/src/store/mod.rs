@@ -1,7 +1,8 @@
 //! The database: its file, its versions, and a module of queries for each table.
 
 pub(crate) mod agents;
-mod lock;
+pub(crate) mod ladder;
+pub(crate) mod lock;
 pub(crate) mod matches;
 pub(crate) mod queue;
 pub(crate) mod ratings;
@@ -66,10 +67,16 @@ pub(crate) fn open(path: &Path) -> std::result::Result<(Database, Connection), O
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
          PRAGMA temp_store = MEMORY",
     )?;
-    let reader = Connection::open(&path)?;
-    reader.pragma_update(None, "query_only", true)?;
+    let reader = open_reader(&path)?;
     [&db, &reader].iter().for_each(|db| db.set_prepared_statement_cache_capacity(64));
     Ok((Database { db, _lock: lock }, reader))
+}
+
+/// A connection that only reads, to a database that is open under this absolute path.
+pub(crate) fn open_reader(path: &Path) -> rusqlite::Result<Connection> {
+    let reader = Connection::open(path)?;
+    reader.pragma_update(None, "query_only", true)?;
+    Ok(reader)
 }
 
 fn migrate(db: &mut Connection, steps: &[&str]) -> std::result::Result<(), OpenError> {

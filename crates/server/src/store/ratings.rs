@@ -53,6 +53,17 @@ pub(crate) fn best(
     all(db, sql, (variant.name(), limit, offset), read)
 }
 
+pub(crate) fn of(db: &Connection, variant: Variant, player: &str) -> Result<Option<Rating>> {
+    let sql = "SELECT *, NULL AS model FROM ratings WHERE variant = ? AND player = ?";
+    one(db, sql, (variant.name(), player), read)
+}
+
+/// Makes a player a newcomer again.
+pub(crate) fn reset(db: &Connection, variant: Variant, player: &str) -> Result<()> {
+    let sql = "DELETE FROM ratings WHERE variant = ? AND player = ?";
+    execute(db, sql, (variant.name(), player)).map(drop)
+}
+
 /// Enters a game between these players, White first, in which White scored `half_points`.
 pub(crate) fn enter(
     db: &Connection,

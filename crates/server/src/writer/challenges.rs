@@ -42,6 +42,10 @@ impl Writer {
     ) -> Result<Arc<Match>> {
         if game.rated {
             check_rated(&game, creator)?;
+            if self.has_ladder_player(&game)? {
+                let details = "your rating in this variant is your ladder entry's: play unrated";
+                return Err(ApiError::conflict("has_entry", details));
+            }
         }
         let creator = &self.current(creator)?;
         self.check_room(creator, limit)?;

@@ -73,6 +73,7 @@ impl Writer {
     ) -> Result<Arc<Match>> {
         game.id = token::<8>()?;
         game.created = self.now().date;
+        game.rated = game.rated && !self.has_ladder_player(&game)?;
         game.number = matches::add(self.db(), &game)?;
         matches::save_seats(self.db(), &game)?;
         askers.iter().try_for_each(|asker| matches::charge(self.db(), &game, &asker.id))?;
@@ -135,6 +136,7 @@ impl Writer {
         let never_came = matches!(outcome.reason(), Reason::Time | Reason::Abandoned)
             && outcome.winner().is_some_and(|winner| !game.has_moved(!winner));
         game.rated &= !never_came || game.is_rated_challenge();
+        game.rated = game.rated && !self.has_ladder_player(game)?;
         let half_points = |color: Color| match outcome.winner() {
             None if outcome.reason() == Reason::Void => None,
             None => Some(1),

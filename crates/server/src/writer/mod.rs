@@ -7,6 +7,7 @@
 mod challenges;
 mod driver;
 mod host;
+mod ladder;
 mod matches;
 mod queue;
 mod tournaments;
@@ -25,7 +26,11 @@ use rusqlite::Connection;
 use tokio::sync::{mpsc, oneshot};
 
 use self::driver::Driver;
-pub(crate) use self::{matches::Update, queue::Place};
+pub(crate) use self::{
+    ladder::{LadderGame, LadderSide},
+    matches::Update,
+    queue::Place,
+};
 use crate::{
     Config,
     agents::Presence,
@@ -64,6 +69,7 @@ pub(crate) fn tick(now: Moment) -> Job {
 }
 
 /// Where jobs are handed in.
+#[derive(Clone)]
 pub(crate) struct WriterHandle(Sender<Option<Job>>);
 
 impl WriterHandle {
@@ -75,6 +81,16 @@ impl WriterHandle {
         let (job, answer) = job(work);
         let _ = self.0.send(Some(job));
         answer.await.unwrap_or_else(|_| Err(ApiError::storage("it is shutting down")))
+    }
+
+    /// The same, for a thread outside the runtime.
+    pub(crate) fn run_blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Writer) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (job, answer) = job(work);
+        let _ = self.0.send(Some(job));
+        answer.blocking_recv().unwrap_or_else(|_| Err(ApiError::storage("it is shutting down")))
     }
 
     /// Ends the thread, after the jobs handed in so far.

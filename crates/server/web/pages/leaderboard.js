@@ -4,7 +4,7 @@
 /** @import { Leaderboard, Level, Rating } from "../types.js" */
 import { get } from "../api.js";
 import { fill, h } from "../dom.js";
-import { bridgeCommand, field, named, table, variantSelect } from "../widgets/forms.js";
+import { bridgeCommand, field, named, ratingOf, table, variantSelect } from "../widgets/forms.js";
 
 /** @param {Rating[]} ratings */
 function ratingTable(ratings) {
@@ -13,10 +13,7 @@ function ratingTable(ratings) {
   const rows = ratings.map((own, index) => [
     index + 1,
     [named(own), own.model !== null && h("div", { class: "quiet" }, h("bdi", {}, own.model))],
-    [
-      h("b", {}, own.rating),
-      h("span", { class: "quiet" }, own.ratingError ? ` ±\u00a0${own.ratingError}` : " fixed"),
-    ],
+    ratingOf(own),
     own.games,
     own.wins,
     own.draws,

@@ -1,7 +1,7 @@
 /** Fields, buttons and tables that several pages share. */
 
 /** @import { Child } from "../dom.js" */
-/** @import { Player, Variant } from "../types.js" */
+/** @import { Player, Rating, Variant } from "../types.js" */
 import { capital, h, say, sleep } from "../dom.js";
 
 const LEVELS = [
@@ -218,6 +218,12 @@ export function table(headings, rows) {
     h("table", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body)),
   );
 }
+
+/** @param {Rating} own */
+export const ratingOf = ({ rating, ratingError }) => [
+  h("b", {}, rating),
+  h("span", { class: "quiet" }, ratingError ? ` ±\u00a0${ratingError}` : " fixed"),
+];
 
 /** @param {string} timestamp */
 export const when = (timestamp) =>
