@@ -37,6 +37,9 @@ async function request(path, options, repeatable) {
   }
 }
 
+/** @param {object} [body] */
+const encoded = (body) => (body instanceof Blob ? body : JSON.stringify(body));
+
 /** @param {string} path */
 export const get = (path) => request(path, {}, true);
 
@@ -46,7 +49,7 @@ export const get = (path) => request(path, {}, true);
  * @param {object} body
  */
 export const ask = (path, body) =>
-  request(path, { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) }, true);
+  request(path, { method: "POST", body: encoded(body) }, true);
 
 /** @returns {{id: string, apiKey: string} | null} */
 export const guest = () => JSON.parse(localStorage.getItem("guest") ?? "null");
@@ -101,7 +104,7 @@ export function send(
   { method = "POST", body, repeatable = false, key = guest()?.apiKey } = {},
 ) {
   const headers = { Authorization: `Bearer ${key}` };
-  return request(path, { method, headers, body: JSON.stringify(body) }, repeatable);
+  return request(path, { method, headers, body: encoded(body) }, repeatable);
 }
 
 /** This browser's id on the arena. A key is made if there is none that the server knows. */

@@ -16,6 +16,7 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::{
+    agents::HOST_ID,
     app::{App, blocking},
     config::MAX_ENTRY_BYTES,
     error::{ApiError, Result},
@@ -55,7 +56,8 @@ impl FromRequestParts<App> for Owner {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Owner> {
-        Ok(Owner(Some(Caller::from_request_parts(parts, app).await?.0.id.clone())))
+        let Caller(caller) = Caller::from_request_parts(parts, app).await?;
+        Ok(Owner((caller.id != HOST_ID).then(|| caller.id.clone())))
     }
 }
 
