@@ -168,6 +168,25 @@ def test_an_entry_that_keeps_failing_rests_and_only_its_owner_learns_why(host):
     assert not ann.row()["resting"]
 
 
+def test_the_host_sees_every_upload_and_can_rename_and_remove_an_entrant(host):
+    key = host.process.stdout.readline().split()[-1]
+    ann, bob = Student(host, "Ann"), Student(host, "Bob")
+    entry = ann.hand_in(bot())
+    assert [own["id"] for own in host.get("/api/entries", key)["entries"]] == [entry["id"]]
+    assert host.get(f"/api/entries/{entry['id']}/file", key) == bot().decode()
+    eventually(ann.games, LONG)
+    host.post(f"/api/host/agents/{ann.id}/name", {"name": "Anna"}, key)
+    before = ann.games()
+    eventually(lambda: ann.games() > before, LONG)
+    assert "Ann" not in {seat["name"] for game in ann.matches() for seat in game["players"]}
+    assert host.call("DELETE", f"/api/host/agents/{ann.id}", key=key)[0] < 300
+    played = len(ann.matches())
+    assert bob.hand_in(bot())["current"]
+    eventually(lambda: bob.games() >= 2, LONG)
+    assert len(ann.matches()) == played
+    assert [row["name"] for row in host.get("/api/ladder")["entries"]] == ["Bob"]
+
+
 def test_uploads_have_limits_and_their_names_are_only_text(host, damier):
     ann, bob = Student(host, "Ann"), Student(host, "Bob")
     guest = host.post("/api/guests", {"secret": SECRET})["apiKey"]

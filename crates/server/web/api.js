@@ -48,8 +48,7 @@ export const get = (path) => request(path, {}, true);
  * @param {string} path
  * @param {object} body
  */
-export const ask = (path, body) =>
-  request(path, { method: "POST", body: encoded(body) }, true);
+export const ask = (path, body) => request(path, { method: "POST", body: encoded(body) }, true);
 
 /** @returns {{id: string, apiKey: string} | null} */
 export const guest = () => JSON.parse(localStorage.getItem("guest") ?? "null");

@@ -87,6 +87,32 @@ export type Ending = {
   winnerColor: (Color | null);
 };
 
+export type Entries = {
+  entries: Entry[];
+  next: (number | null);
+};
+
+export type Entry = {
+  agentId: string;
+  bytes: number;
+  current: boolean;
+  faults: EntryFault[];
+  filename: string;
+  gameId: string;
+  id: string;
+  log: string;
+  message: (string | null);
+  name: string;
+  resting: boolean;
+  status: UploadStatus;
+  uploadedAt: string;
+};
+
+export type EntryFault = {
+  detail: string;
+  matchId: string;
+};
+
 export type Forfeit = {
   loser: Color;
 };
@@ -138,6 +164,23 @@ export type ImportedGame = {
   moves: string[];
   tags: Record<string, string>;
   warnings: string[];
+};
+
+export type LadderRow = {
+  agentId: string;
+  name: string;
+  rating: (Rating | null);
+  resting: boolean;
+  uploadedAt: string;
+};
+
+export type LadderTable = {
+  clock: (string | null);
+  entries: LadderRow[];
+  extensions: string[];
+  gameId: string;
+  maxUploadBytes: number;
+  memory: number;
 };
 
 export type Leaderboard = {
@@ -426,6 +469,8 @@ export type Tournaments = {
   next: (number | null);
   tournaments: TournamentSummary[];
 };
+
+export type UploadStatus = ("waiting" | "ok" | "build-failed" | "smoke-failed" | "unreadable" | "host-error");
 
 export type Variant = {
   algebraic: boolean;
