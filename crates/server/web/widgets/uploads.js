@@ -2,7 +2,7 @@
 
 /** @import { Entries, Entry, UploadStatus } from "../types.js" */
 import { poll, send } from "../api.js";
-import { capital, fill, h } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { button, named, noticeLine, when } from "./forms.js";
 
 const PAGE = 20;
@@ -71,7 +71,7 @@ export function uploadList(key, showsNames) {
     const body = h(
       "div",
       { class: "stack" },
-      entry.message && output(capital(entry.message)),
+      entry.message && output(entry.message),
       entry.log ? [h("b", {}, "Build log"), output(entry.log)] : null,
       entry.faults.flatMap(({ matchId, detail }) => [
         h("a", { href: `/game/${matchId}` }, "A game lost by a fault"),
