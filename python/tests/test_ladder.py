@@ -139,7 +139,7 @@ def test_no_other_game_moves_the_rating_of_an_entry_and_a_shutdown_waits_for_non
     assert ann.hand_in(bot('time.sleep(200 * ("Ann" in line))'))["current"]
     assert refusal(ann.call("POST", "/api/matches", rated)) == (409, "has_entry")
     ann.post("/api/matches", rated | {"gameId": "russian"})
-    ann.act(begun_before, 1, {"type": "resign"})
+    ann.play_out(begun_before)
     assert not host.finished(begun_before)["rated"]
     ann.post("/api/matchmaking/queue")
     queued = bob.post("/api/matchmaking/queue")["matchId"]

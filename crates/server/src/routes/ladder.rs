@@ -72,7 +72,7 @@ struct LadderTable {
     max_upload_bytes: usize,
     /// Those that an upload's name may have.
     extensions: Vec<&'static str>,
-    /// The best first.
+    /// By the lower end of the rating's interval, so that no newcomer leads for want of games.
     entries: Vec<LadderRow>,
 }
 
@@ -108,8 +108,9 @@ async fn ladder_table(
     let mut entries: Vec<_> = app
         .read(move |db| ladder::current(db, variant)?.into_iter().map(|e| row(db, e)).collect())
         .await?;
-    let elo = |row: &LadderRow| row.rating.as_ref().map_or(f64::MIN, |rating| rating.rating);
-    entries.sort_by(|a, b| elo(b).total_cmp(&elo(a)).then_with(|| a.name.cmp(&b.name)));
+    let least =
+        |row: &LadderRow| row.rating.as_ref().map_or(f64::MIN, |r| r.rating - r.rating_error);
+    entries.sort_by(|a, b| least(b).total_cmp(&least(a)).then_with(|| a.name.cmp(&b.name)));
     Ok(Json(LadderTable {
         game_id: variant.name(),
         clock: clock_text(ladder.clock),
