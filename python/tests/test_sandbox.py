@@ -276,7 +276,9 @@ def test_an_honest_jvm_collects_its_garbage_under_the_cap(damier):
             System.in.readAllBytes(); } }"""
     )
     subprocess.run(["javac", "Bot.java"], cwd=damier.folder, check=True)
-    games, _ = damier.match("json:java Bot", "random", "--games", 1, "--sandbox", "--memory", "256m")
+    games, _ = damier.match(
+        "json:java Bot", "random", "--games", 1, "--sandbox", "--memory", "256m"
+    )
     assert games[0]["reason"] == "resignation"
 
 

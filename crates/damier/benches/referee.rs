@@ -1,11 +1,11 @@
-//! What the referee adds to a move of a `json:` or a `hub:` program.
+//! What the referee adds to a move of a `json:` or a `hub:` program, and what the sandbox adds.
 //!
 //! The program is this benchmark again, answering at once, so the time for a move is an upper
 //! bound: it holds the program's own reading and writing. Games of two plies give the cost of
 //! starting and ending the processes, which is taken off.
 
 use std::{
-    env,
+    env, fs,
     io::{BufRead, stdin},
     process::Command,
     time::Instant,
@@ -46,10 +46,14 @@ fn hub_program() {
 const GAMES: f64 = 300.0;
 
 /// The seconds and the plies of a match.
-fn play(kind: &str, variant: &str, max_plies: &str) -> (f64, f64) {
-    let player = format!("{kind}:'{}' {kind}", env::current_exe().unwrap().display());
+fn play(kind: &str, options: &str, max_plies: &str) -> (f64, f64) {
+    // A folder of its own, as the sandbox copies that.
+    let folder = tempfile::tempdir().unwrap();
+    let program = folder.path().join("program");
+    fs::copy(env::current_exe().unwrap(), &program).unwrap();
+    let player = format!("{kind}:'{}' {kind}", program.display());
     let mut command = Command::new(env!("CARGO_BIN_EXE_damier"));
-    command.args(["match", &player, &player, "--variant", variant, "--max-plies", max_plies]);
+    command.args(["match", &player, &player, "--max-plies", max_plies]).args(options.split(' '));
     command.args(["--games", &GAMES.to_string(), "--clock", "1m", "--json"]);
     let started = Instant::now();
     let report: Value = serde_json::from_slice(&command.output().unwrap().stdout).unwrap();
@@ -58,12 +62,16 @@ fn play(kind: &str, variant: &str, max_plies: &str) -> (f64, f64) {
     (started.elapsed().as_secs_f64(), plies.sum())
 }
 
-fn measure(kind: &str, variant: &str) {
-    let (short, long) = (play(kind, variant, "2"), play(kind, variant, "1000"));
-    let (a_move, a_game) = (1e6 * (long.0 - short.0) / (long.1 - short.1), 1e3 * short.0 / GAMES);
-    println!(
-        "{kind}, {variant}: {a_move:.0} µs a move, and {a_game:.1} ms a game for two processes"
-    );
+/// Microseconds for a move, and milliseconds to start and end one process: the least of three runs.
+fn measure(kind: &str, options: &str) -> (f64, f64) {
+    let fastest = |plies| {
+        (0..3).map(|_| play(kind, options, plies)).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap()
+    };
+    let (short, long) = (fastest("2"), fastest("1000"));
+    let a_move = 1e6 * (long.0 - short.0) / (long.1 - short.1);
+    let a_start = 1e3 * short.0 / GAMES / 2.0;
+    println!("{kind} {options}: {a_move:.0} µs a move, and {a_start:.1} ms a process");
+    (a_move, a_start)
 }
 
 fn main() {
@@ -71,9 +79,12 @@ fn main() {
         Some("json") => json_program(),
         Some("hub") => hub_program(),
         _ => {
-            measure("json", "checkers");
-            measure("json", "international");
-            measure("hub", "international");
+            measure("json", "--variant checkers");
+            measure("hub", "--variant international");
+            let plain = measure("json", "--variant international");
+            let confined = measure("json", "--variant international --sandbox");
+            let (a_move, a_start) = (confined.0 - plain.0, confined.1 - plain.1);
+            println!("the sandbox adds {a_move:.0} µs to a move, and {a_start:.1} ms to a start");
         }
     }
 }

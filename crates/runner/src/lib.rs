@@ -17,7 +17,7 @@ mod worker;
 pub use self::{
     cluster::{RayAddress, serve_jobs},
     driver::{Host, drive},
-    export::ExportError,
+    export::{ExportError, Listed},
     matches::{Files, Finished, MakePairing, Match, MatchError, Observer, ScaleRatings},
     openings::{MAX_RANDOM_PLIES, Openings},
     worker::{Adjudication, Cluster, Lineup, LocalWorker, MakePlayer, Worker},

@@ -15,7 +15,7 @@ use damier_referee::{
 };
 
 use crate::{
-    Cluster, Host, Lineup, LocalWorker, Openings, Worker, drive,
+    Cluster, Host, Lineup, Listed, LocalWorker, Openings, Worker, drive,
     export::{ExportError, Exports},
     journal::Journal,
 };
@@ -27,6 +27,9 @@ pub struct Files {
     pub pdn: Option<PathBuf>,
     /// Whether the games that it has of this match are taken over.
     pub resume: bool,
+    /// Whether it is resumed even with one player in the place of another, and a match with other
+    /// settings is added to it.
+    pub takes_any_change: bool,
     /// The standings, for a gradebook.
     pub csv: Option<PathBuf>,
     /// The folder of the report's pages.
@@ -55,6 +58,8 @@ pub struct Match {
     pub pairing: Option<MakePairing>,
     /// The ratings to export, in place of those that rank the players among themselves.
     pub scale_ratings: Option<ScaleRatings>,
+    /// In a contest, every hand-in.
+    pub roster: Vec<Listed>,
     /// The games that are played at the same time.
     pub jobs: usize,
     /// Where it is written.
@@ -170,6 +175,7 @@ impl Match {
             is_seed_given: true,
             pairing: None,
             scale_ratings: None,
+            roster: Vec::new(),
             jobs: 1,
             files: Files::default(),
             cluster: None,
@@ -203,7 +209,8 @@ impl Match {
         {
             let cannot_resume = |error| MatchError::Resume(path.clone(), error);
             let seed = self.is_seed_given.then_some(self.settings.seed);
-            let earlier = journal.find_earlier(seed).map_err(cannot_resume)?;
+            let earlier =
+                journal.find_earlier(seed, self.files.takes_any_change).map_err(cannot_resume)?;
             self.settings.seed = earlier.seed;
             tournament = self.tournament()?;
             let keep = |report| {

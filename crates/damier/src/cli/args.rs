@@ -121,6 +121,11 @@ pub(super) struct Time {
 }
 
 impl Time {
+    /// Sets a clock, unless a time control is given.
+    pub(super) fn default_to(&mut self, clock: TimeControl) {
+        self.clock = self.clock.or(Some(clock).filter(|_| self.move_time.is_none()));
+    }
+
     pub(super) fn control(&self) -> TimeControl {
         self.clock.or(self.move_time.map(TimeControl::MoveTime)).unwrap_or_default()
     }

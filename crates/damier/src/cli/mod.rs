@@ -4,6 +4,7 @@ mod analyse;
 mod annotate;
 mod args;
 mod bridge;
+mod contest;
 mod hub;
 mod input_file;
 mod matches;
@@ -46,6 +47,7 @@ enum Command {
     Play(play::Args),
     Match(matches::Args),
     Rate(rate::Args),
+    Contest(contest::Args),
     Scale(scale::Args),
     Moves(moves::Args),
     Perft(perft::Args),
@@ -103,6 +105,7 @@ impl Command {
             Command::Play(args) => play::run(args, python),
             Command::Match(args) => matches::run(args, python),
             Command::Rate(args) => rate::run(args, python),
+            Command::Contest(args) => contest::run(args, python),
             Command::Scale(args) => scale::run(args),
             Command::Moves(args) => moves::run(args),
             Command::Perft(args) => perft::run(args),

@@ -3,7 +3,7 @@
 use std::io;
 
 use damier_core::{Variant, text::excerpt};
-use damier_players::PlayerSpec;
+use damier_players::{LaunchOptions, PlayerSpec};
 use damier_referee::tournament::{RatingLimits, Settings};
 use damier_runner::{
     rate::{Assessment, ERRORS, MAX_GAMES, OffScale, Opponent, Rater},
@@ -58,7 +58,7 @@ fn print_opponents(opponents: &[Opponent]) -> io::Result<()> {
     print_table(&std::iter::once(head).chain(opponents.iter().map(row)).collect::<Vec<_>>())
 }
 
-fn print_text(found: &Assessment, variant: Variant) -> io::Result<()> {
+pub(super) fn print_text(found: &Assessment, variant: Variant) -> io::Result<()> {
     let Assessment { player, rating, rating_error, games, seed, refused, faults, .. } = found;
     let scale = Scale::of(variant);
     let (level, rung) = scale.nearest_level(*rating);
@@ -83,12 +83,23 @@ fn print_text(found: &Assessment, variant: Variant) -> io::Result<()> {
 
 pub(super) fn run(args: Args, python: &str) -> anyhow::Result<()> {
     let Args { player, games, error, options, json } = args;
+    let variant = options.start.variant();
+    let launch = options.programs.prepare(std::slice::from_ref(&player), variant, python)?;
+    let found = assess(player, launch, RatingLimits { games, error }, &options)?;
+    Ok(if json { print_json(&found) } else { print_text(&found, variant) }?)
+}
+
+/// Plays the games, with a progress bar on a terminal.
+pub(super) fn assess(
+    player: PlayerSpec,
+    launch: LaunchOptions,
+    limits: RatingLimits,
+    options: &RunOptions,
+) -> anyhow::Result<Assessment> {
     if options.start.fen.is_some() {
         return Err(usage("a rating is for whole games: leave out --fen"));
     }
-    let variant = options.start.variant();
-    let launch = options.programs.prepare(std::slice::from_ref(&player), variant, python)?;
-    let rater = Rater::new(variant, RatingLimits { games, error });
+    let rater = Rater::new(options.start.variant(), limits);
     let players = rater.players(player, options.time.control());
     let mut plan = options.plan(players, launch, Settings::default())?;
     rater.prepare(&mut plan);
@@ -102,5 +113,5 @@ pub(super) fn run(args: Args, python: &str) -> anyhow::Result<()> {
             format!("{counted} count, as the others are repeats or void: see --openings"),
         );
     }
-    Ok(if json { print_json(&found) } else { print_text(&found, variant) }?)
+    Ok(found)
 }

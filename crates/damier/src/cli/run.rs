@@ -59,7 +59,7 @@ pub(super) struct RunOptions {
     /// Play on the Ray cluster at HOST:PORT, or on a new one on this machine; needs
     /// pip install 'damier[ray]'
     #[arg(long, value_name = "ADDRESS", num_args = 0..=1, default_missing_value = "local")]
-    ray: Option<RayAddress>,
+    pub(super) ray: Option<RayAddress>,
 
     /// Random seed; the same seed gives the same games [default: a new one, shown with the results]
     #[arg(long, value_name = "N", value_parser = number("it", 0, u64::MAX), allow_negative_numbers = true)]
@@ -154,6 +154,7 @@ impl RunOptions {
             resume: self.resume,
             csv: self.csv.clone(),
             report: self.report.clone(),
+            ..Files::default()
         };
         let plan = Match::new(lineup, start, openings.unwrap_or_default(), settings);
         let mut plan = Match { is_seed_given: self.seed.is_some(), jobs, files, ..plan };

@@ -7,8 +7,10 @@ mod entry;
 mod entry_points;
 mod files;
 mod hand_in;
+mod ledger;
 mod manifest;
 mod recipe;
+mod run;
 mod smoke;
 mod tools;
 mod unpack;
@@ -17,4 +19,5 @@ pub use self::{
     builder::Builder,
     entry::{ContestError, Entry, Status},
     hand_in::{HandIn, HandIns},
+    run::{Contest, ContestOptions, MAX_ENTRIES, RunError},
 };

@@ -52,7 +52,7 @@ pub(super) fn check_distinct(mut paths: impl Iterator<Item = PathBuf>) -> Result
 }
 
 /// Gives a file new contents in one step. It keeps its permissions, and a link to it stays a link.
-pub(super) fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+pub(crate) fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     if is_stream(path) {
         return fs::write(path, contents);
     }

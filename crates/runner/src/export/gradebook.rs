@@ -3,14 +3,27 @@
 use std::io;
 
 use super::overview::{Overview, Row, rounded};
+use crate::Listed;
 
 /// Without it, Excel reads UTF-8 as the system's legacy encoding.
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// A heading, and how to fill the cells below it.
 struct Column(&'static str, fn(&Row) -> String);
+/// The same for what a contest knows of a hand-in.
+struct EntryColumn(&'static str, fn(&Listed) -> Option<String>);
 
-const NAME: Column = Column("name", |row| as_text(row.name));
+const STUDENT: &[EntryColumn] = &[
+    EntryColumn("number", |listed| listed.number.clone()),
+    EntryColumn("hand_in", |listed| Some(as_text(&listed.hand_in))),
+    EntryColumn("alias", |listed| listed.alias.clone()),
+    EntryColumn("rating", |listed| listed.rating.map(|rating| rating.to_string())),
+    EntryColumn("rating_error", |listed| listed.rating_error.map(|error| error.to_string())),
+];
+const REMARKS: &[EntryColumn] = &[
+    EntryColumn("same_source", |listed| Some(as_text(&listed.same_source.join(", ")))),
+    EntryColumn("message", |listed| listed.message.as_deref().map(as_text)),
+];
 const PLACE: &[Column] = &[
     Column("place", |row| row.standing.place.to_string()),
     Column("points", |row| row.standing.points.to_string()),
@@ -37,7 +50,6 @@ const GAMES: &[Column] = &[
     Column("moves", |row| row.standing.effort.moves.to_string()),
     Column("refused", |row| row.standing.effort.refused.to_string()),
     Column("seconds", |row| rounded(row.standing.effort.time.as_secs_f64(), 2).to_string()),
-    Column("status", |row| row.status().into()),
 ];
 
 fn elo(row: &Row) -> String {
@@ -61,7 +73,7 @@ fn as_text(name: &str) -> String {
 
 /// The whole file.
 pub(super) fn table(overview: &Overview) -> io::Result<Vec<u8>> {
-    let mut columns = vec![&NAME];
+    let mut columns: Vec<&Column> = Vec::new();
     columns.extend(if overview.is_ranking { PLACE } else { RATING });
     if overview.is_swiss() {
         columns.extend(SWISS);
@@ -71,9 +83,29 @@ pub(super) fn table(overview: &Overview) -> io::Result<Vec<u8>> {
         .terminator(csv::Terminator::CRLF)
         .quote_style(csv::QuoteStyle::NonNumeric)
         .from_writer(Vec::from(BYTE_ORDER_MARK));
-    file.write_record(columns.iter().map(|Column(heading, _)| heading))?;
+    let is_contest = !overview.roster.is_empty();
+    let [student, remarks] = [STUDENT, REMARKS].map(|own| if is_contest { own } else { &[] });
+    let headings = |own: &[EntryColumn]| own.iter().map(|column| column.0).collect::<Vec<_>>();
+    let results = columns.iter().map(|column| column.0).collect();
+    file.write_record(
+        [vec!["name"], headings(student), results, vec!["status"], headings(remarks)].concat(),
+    )?;
+    let mut write = |name: &str, status: &str, row: Option<&Row>, listed: Option<&Listed>| {
+        let cells = |own: &[EntryColumn]| {
+            own.iter().map(|column| listed.and_then(column.1).unwrap_or_default()).collect()
+        };
+        let results = columns.iter().map(|column| row.map(column.1).unwrap_or_default()).collect();
+        let name = as_text(listed.map_or(name, |listed| &listed.name));
+        file.write_record(
+            [vec![name], cells(student), results, vec![status.into()], cells(remarks)].concat(),
+        )
+    };
     for row in overview.subjects() {
-        file.write_record(columns.iter().map(|Column(_, cell)| cell(row)))?;
+        let status = if is_contest && row.listed.is_none() { "benchmark" } else { row.status() };
+        write(row.name, status, Some(row), row.listed)?;
+    }
+    for listed in overview.roster.iter().filter(|listed| listed.player.is_none()) {
+        write(&listed.name, listed.status.name(), None, Some(listed))?;
     }
     file.into_inner().map_err(csv::IntoInnerError::into_error)
 }

@@ -1,9 +1,10 @@
 //! Exports of a tournament: a gradebook as CSV, and a report as pages that open from disk.
 
-mod files;
+pub(crate) mod files;
 mod gradebook;
 mod html;
 mod overview;
+mod roster;
 mod selection;
 mod turning_point;
 
@@ -15,6 +16,7 @@ use std::{
 
 use damier_referee::{GameReport, tournament::Tournament};
 
+pub use self::roster::Listed;
 use self::{files::Folder, overview::Overview, selection::Selection};
 use crate::{Files, Match};
 
@@ -62,7 +64,7 @@ impl Exports {
         let mut paths = Vec::from_iter(csv.clone());
         let mut report = None;
         if let Some(folder) = folder {
-            let pages = html::file_names(&plan.lineup.names);
+            let pages = html::file_names(&plan.lineup.names, &plan.roster);
             paths.extend(pages.iter().map(|page| folder.join(page)));
             let selection = Mutex::new(Selection::new(plan.lineup.names.len()));
             report = Some(Report { folder: Folder::open(folder, &pages)?, selection });

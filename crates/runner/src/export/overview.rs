@@ -4,7 +4,7 @@ use damier_core::Variant;
 use damier_players::Kind;
 use damier_referee::tournament::{Format, Participation, Standing, Tournament};
 
-use crate::Match;
+use crate::{Listed, Match};
 
 /// A player, as the exports know it.
 pub(super) struct Entrant<'a> {
@@ -26,6 +26,8 @@ pub(super) struct Row<'a> {
     pub shares_place: bool,
     /// The games in which it failed.
     pub faults: u64,
+    /// Its hand-in, in a contest.
+    pub listed: Option<&'a Listed>,
 }
 
 impl Row<'_> {
@@ -33,6 +35,11 @@ impl Row<'_> {
     pub(super) fn score(&self) -> f64 {
         let Standing { wins, draws, .. } = self.standing;
         50.0 * (2 * wins + draws) as f64 / self.standing.games().max(1) as f64
+    }
+
+    /// Its rating from other games than these.
+    pub(super) fn fixed_rating(&self) -> Option<String> {
+        self.listed?.rating_text()
     }
 
     /// Whether it took part to the end, in a word.
@@ -49,6 +56,7 @@ impl Row<'_> {
 pub(super) struct Overview<'a> {
     pub tournament: &'a Tournament,
     pub entrants: Vec<Entrant<'a>>,
+    pub roster: &'a [Listed],
     pub variant: Variant,
     /// From the first place down; or the rated player, then its opponents from the strongest down.
     pub rows: Vec<Row<'a>>,
@@ -81,10 +89,18 @@ impl<'a> Overview<'a> {
             standing,
             shares_place: standings.iter().filter(|line| line.place == standing.place).count() > 1,
             faults: faults[standing.player],
+            listed: plan.roster.iter().find(|listed| listed.player == Some(standing.player)),
         };
         let rows = standings.iter().map(row).collect();
         let is_ranking = plan.scale_ratings.is_none();
-        Overview { tournament, entrants, variant: plan.start.variant(), rows, is_ranking }
+        Overview {
+            tournament,
+            entrants,
+            roster: &plan.roster,
+            variant: plan.start.variant(),
+            rows,
+            is_ranking,
+        }
     }
 
     /// The players who get a page and a row in the gradebook: the first of the rows.

@@ -93,7 +93,11 @@ const ADVICE: &str = "repeat the first command, or leave out --resume to add a n
 
 impl Journal {
     /// Reads the games of this match: those with `seed`, if that is given.
-    pub(crate) fn find_earlier(&mut self, seed: Option<u64>) -> io::Result<Earlier> {
+    pub(crate) fn find_earlier(
+        &mut self,
+        seed: Option<u64>,
+        takes_any_change: bool,
+    ) -> io::Result<Earlier> {
         if !self.pdn.is_plain() {
             return Err(io::Error::other("only a plain file can be resumed"));
         }
@@ -114,10 +118,11 @@ impl Journal {
             has_our_key.unwrap_or(torn.start == 0 || saved.seed.is_some())
                 && torn.seed.zip(seed).is_none_or(|(own, wanted)| own == wanted)
         });
-        if saved.seed.is_none() && torn.is_none() && saved.has_others {
+        if saved.seed.is_none() && torn.is_none() && saved.has_others && !takes_any_change {
             return Err(io::Error::other(format!("{OTHER_MATCH}; {ADVICE}")));
+        } else if !takes_any_change {
+            self.refuse_an_exchange(&saved)?;
         }
-        self.refuse_an_exchange(&saved)?;
         self.header.continues = format1::continues_tag(&saved.continued);
         let seed = seed.or(torn.as_ref().and_then(|torn| torn.seed));
         self.header.settings.seed = seed.unwrap_or(self.header.settings.seed);

@@ -9,7 +9,7 @@ use maud::{Markup, html};
 
 use super::{
     conditions, count, cross_table, document, figures, interval, page_name, place, points,
-    rating_plot, scrolling, time_per_move,
+    rating_plot, scrolling, time_per_move, unpaired,
 };
 use crate::export::overview::{Overview, Row};
 
@@ -31,6 +31,7 @@ pub(super) fn render(overview: &Overview) -> Markup {
         div { h1 { (title) } p.quiet { (conditions(overview)) } }
         (summary(overview))
         section #standings .card.stack { h2 { (heading) } (standings(overview)) }
+        (unpaired::list(&unpaired::pages(overview.roster, overview.entrants.len())))
         section #ratings .card.stack { h2 { "Ratings" } (rating_plot::render(overview)) }
         @if has_cross_table {
             section #cross-table .card.stack.broad {
@@ -109,6 +110,7 @@ pub(super) fn name(overview: &Overview, row: &Row) -> Markup {
 fn standings(overview: &Overview) -> Markup {
     let is_ranking = overview.is_ranking;
     let is_swiss = overview.is_swiss();
+    let is_rated = overview.roster.iter().any(|listed| listed.rating.is_some());
     let table = html! {
         table {
             thead { tr {
@@ -117,6 +119,7 @@ fn standings(overview: &Overview) -> Markup {
                 th { "Wins" } th { "Draws" } th { "Losses" }
                 @if is_swiss { th { "Byes" } }
                 th { "Score" } th { "Elo ± 95%" }
+                @if is_rated { th { "Rating" } }
                 @if is_swiss { th { "Buchholz" } }
                 @if is_ranking { th { abbr title="Sonneborn-Berger" { "SB" } } }
                 th { "Faults" } th { "Refused" } th { "A move" }
@@ -137,6 +140,7 @@ fn standings(overview: &Overview) -> Markup {
                         @if is_swiss { td { (row.standing.byes) } }
                         td { (format!("{:.1}%", row.score())) }
                         td { (interval(overview, rating)) }
+                        @if is_rated { td { (row.fixed_rating().unwrap_or_default()) } }
                         @if is_swiss { td { (row.standing.buchholz) } }
                         @if is_ranking { td { (row.standing.sonneborn_berger) } }
                         td.bad[row.faults > 0] { (row.faults) }
@@ -160,6 +164,10 @@ fn standings(overview: &Overview) -> Markup {
                 }
                 "Sonneborn-Berger (SB) is the sum of the opponents' points, each times the points "
                 "scored against that opponent. "
+            }
+            @if is_rated {
+                "Elo is the lead over the average player here. The rating is from further games "
+                "against the engine's levels, on a fixed scale with a random mover at 0. "
             }
             "A fault is a failure that ends a game, such as a crash; refused answers were not legal."
             @if overview.rows.iter().any(is_retired) {

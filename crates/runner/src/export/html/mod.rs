@@ -5,6 +5,7 @@ mod index;
 mod player;
 mod rating_plot;
 mod replay;
+mod unpaired;
 
 use std::{collections::HashMap, time::Duration};
 
@@ -19,6 +20,7 @@ use super::{
     selection::Selection,
     turning_point::{self, TurningPoint},
 };
+use crate::Listed;
 
 const INDEX: &str = "index.html";
 /// The most letters of a name that go into a file's.
@@ -36,9 +38,10 @@ fn page_name(player: usize, name: &str) -> String {
 }
 
 /// Every file that a report may have.
-pub(super) fn file_names(names: &[String]) -> Vec<String> {
+pub(super) fn file_names(names: &[String], roster: &[Listed]) -> Vec<String> {
+    let unpaired = unpaired::pages(roster, names.len()).into_iter().map(|(page, _)| page);
     let pages = names.iter().enumerate().map(|(player, name)| page_name(player, name));
-    pages.chain([INDEX.to_owned()]).collect()
+    pages.chain(unpaired).chain([INDEX.to_owned()]).collect()
 }
 
 /// The turning point of each game on the pages that has one.
@@ -72,6 +75,10 @@ pub(super) fn write(
     for row in overview.subjects() {
         let name = page_name(row.standing.player, row.name);
         folder.write(&name, &pages.render(row).into_string())?;
+        names.push(name);
+    }
+    for (name, listed) in unpaired::pages(overview.roster, overview.entrants.len()) {
+        folder.write(&name, &unpaired::render(listed).into_string())?;
         names.push(name);
     }
     folder.write(INDEX, &index::render(overview).into_string())?;

@@ -164,6 +164,7 @@ impl<'a> Pages<'a> {
         if overview.is_ranking {
             all.insert(0, ("Place", format!("{} of {}", place(row), overview.rows.len())));
         }
+        all.extend(row.fixed_rating().map(|rating| ("Rating on the fixed scale", rating)));
         figures(&all)
     }
 
