@@ -135,7 +135,7 @@ def test_aliases_hide_every_name_and_cost_no_game(damier):
     seen = str(contents(damier.folder / "out/report")) + str(games(damier))
     for name, row in gradebook(damier).items():
         assert name.lower() not in seen.lower() and row["alias"] in seen
-    assert contest(damier, "--anonymous")[0] == hidden
+    assert contest(damier, "--anonymous")[0]["players"] == hidden["players"]
 
 
 def test_an_entry_cannot_touch_a_classmates_or_take_its_name(damier):

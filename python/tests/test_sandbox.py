@@ -154,7 +154,7 @@ def test_it_sees_no_environment_and_no_other_process(teacher):
     inside, outside = teacher.probe(
         f"""
         ids = [name for name in os.listdir("/proc") if name.isdigit()]
-        own = [attempt(lambda: open(f"/proc/{{id}}/environ").read()) for id in (os.getppid(), "self")]
+        own = [open(f"/proc/{{id}}/environ").read() for id in (os.getppid(), "self")]
         return "hush" in str(own), "{os.getpid()}" in ids
         """
     )
@@ -244,6 +244,13 @@ def test_it_gets_no_time_on_its_opponents_turn(teacher, more):
     inside = teacher.found()
     teacher.match(ann, bob, plies=4)
     assert len(inside) == 4 and inside[1] < teacher.found()[1] / 2
+
+
+def test_a_program_that_is_stopped_as_it_forks_goes_on(damier):
+    resign = """json:sh -c 'read view; echo "{\\"type\\": \\"resign\\"}"; cat >&2'"""
+    flags = ["--games", 150, "--timeout", "5s", "--sandbox"]
+    games, _ = damier.match(resign, "random", *flags)
+    assert {game["reason"] for game in games} == {"resignation"}
 
 
 def test_without_bubblewrap_it_says_what_to_install(teacher):

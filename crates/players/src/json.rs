@@ -121,7 +121,9 @@ impl Player for JsonPlayer {
                 seated.session.attach(self.launch.start(&self.program, Mode::Plain)?);
             }
         }
-        seated.session.pause();
+        if seat.color != referee.position().turn() {
+            seated.session.pause();
+        }
         Ok(())
     }
 

@@ -5,7 +5,7 @@
 
 use std::{
     io,
-    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak},
     thread,
     time::{Duration, Instant},
 };
@@ -24,8 +24,10 @@ const INTERVAL: Duration = Duration::from_millis(10);
 /// shorter than this, it is stopped only by the next look.
 const INSTANT_TURN: Duration = Duration::from_millis(1);
 
-/// The sandboxes that there are, while the thread runs.
-static WATCHED: Mutex<Option<Vec<Weak<Watched>>>> = Mutex::new(None);
+static WATCHED: Mutex<Vec<Weak<Watched>>> = Mutex::new(Vec::new());
+static ADDED: Condvar = Condvar::new();
+/// Whether the thread runs. It stays, as one that a background game starts would have its priority.
+static IS_STARTED: Mutex<bool> = Mutex::new(false);
 
 #[derive(Default)]
 struct State {
@@ -64,6 +66,9 @@ impl Watched {
             return;
         } else if state.paused_at.is_some() {
             self.signal(&mut state, Signal::STOP);
+        } else {
+            // A stop and a continue that both arrive during one fork leave the child stopped.
+            self.signal(&mut state, Signal::CONT);
         }
         state.is_measured = state.is_stopped;
         drop(state);
@@ -78,12 +83,10 @@ impl Watched {
 fn watch_all() {
     loop {
         thread::sleep(INTERVAL);
-        let mut watched = lock(&WATCHED);
-        let alive: Vec<_> = watched.iter().flatten().filter_map(Weak::upgrade).collect();
-        *watched = (!alive.is_empty()).then(|| alive.iter().map(Arc::downgrade).collect());
-        if watched.is_none() {
-            return;
-        }
+        let watched = ADDED.wait_while(lock(&WATCHED), |all| all.is_empty());
+        let mut watched = watched.unwrap_or_else(PoisonError::into_inner);
+        watched.retain(|sandbox| sandbox.strong_count() > 0);
+        let alive: Vec<_> = watched.iter().filter_map(Weak::upgrade).collect();
         drop(watched);
         alive.iter().for_each(|sandbox| sandbox.look());
     }
@@ -99,11 +102,13 @@ pub(crate) struct Watch {
 impl Watch {
     pub(crate) fn new(group: Pid, Confinement { caps, core }: Confinement) -> io::Result<Watch> {
         let watched = Arc::new(Watched { group, caps, state: Mutex::default() });
-        let mut all = lock(&WATCHED);
-        if all.is_none() {
+        let mut is_started = lock(&IS_STARTED);
+        if !*is_started {
             thread::Builder::new().name("sandboxes".into()).spawn(watch_all)?;
+            *is_started = true;
         }
-        all.get_or_insert_default().push(Arc::downgrade(&watched));
+        lock(&WATCHED).push(Arc::downgrade(&watched));
+        ADDED.notify_one();
         Ok(Watch { watched, core: Some(core) })
     }
 
