@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to Damier and may change in any release.
 
+mod budget;
 mod check;
 mod course;
 mod duel;
@@ -23,9 +24,10 @@ use std::time::Duration;
 use damier_core::{Color, Reason};
 use damier_engine::Limits;
 pub use damier_process::{DEFAULT_MEMORY, NoSandbox, Sandbox};
-use damier_referee::{Action, Fault, Forfeit, MoveReport, Referee, clock::TimeControl};
+use damier_referee::{Action, Exchange, Fault, Forfeit, MoveReport, Referee, clock::TimeControl};
 
 pub use self::{
+    budget::TokenBudget,
     check::CannotPlay,
     duel::{Adjudicator, Duel, Ending},
     engine::{EngineError, EngineOptions},
@@ -79,6 +81,15 @@ pub trait Player: Send {
     fn turn_report(&mut self) -> MoveReport {
         MoveReport::default()
     }
+
+    /// The requests and replies of the last [`Player::act`], failed or not. Those handed to
+    /// [`Player::resume_turn`] are neither here nor in the turn's report.
+    fn transcript(&mut self) -> Vec<Exchange> {
+        Vec::new()
+    }
+
+    /// Learns the refused tries of a turn that was interrupted, before [`Player::act`] goes on.
+    fn resume_turn(&mut self, _earlier: &[Exchange]) {}
 
     /// Whether it acts without thinking, so that reading a clock would take longer than its move.
     fn is_instant(&self) -> bool {

@@ -9,7 +9,7 @@ use damier_core::{Color, Reason, text::excerpt};
 use damier_process::{Failure, Log, Mode, Process, Program, Sandbox};
 use damier_referee::{Fault, Forfeit, Referee};
 
-use crate::{ProcessPool, Seat, pool::Owner};
+use crate::{ProcessPool, Seat, TokenBudget, pool::Owner};
 
 /// The default of [`LaunchOptions::timeout`].
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -30,6 +30,9 @@ pub struct LaunchOptions {
     /// The processes that outlast a game.
     #[serde(skip)]
     pub pool: ProcessPool,
+    /// The tokens that language models may use.
+    #[serde(skip)]
+    pub tokens: TokenBudget,
 }
 
 impl Default for LaunchOptions {
@@ -41,6 +44,7 @@ impl Default for LaunchOptions {
             keep_alive: false,
             sandbox: None,
             pool: ProcessPool::default(),
+            tokens: TokenBudget::default(),
         }
     }
 }

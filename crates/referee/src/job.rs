@@ -1,11 +1,9 @@
 //! A game to be played and the report of it: plain values, which can go to another machine or a file.
 
-use std::time::Duration;
-
 use damier_core::{Color, Game, Outcome, Reason, raw::RawPosition};
 use serde::{Deserialize, Serialize};
 
-use crate::{clock::TimeControl, stored};
+use crate::{Effort, MoveReport, clock::TimeControl, stored};
 
 /// Who plays a game, and from which opening. No two games of a tournament have the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -42,26 +40,6 @@ impl Fixture {
     }
 }
 
-/// What is known of one turn, besides its move.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct MoveReport {
-    /// The time that it took; zero for a player that does not think.
-    #[serde(with = "stored::micros", rename = "micros")]
-    pub time: Duration,
-    /// The mover's own score, in hundredths of a man for itself. A win in n plies is 30000 - n.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub score: Option<i32>,
-    /// The depth of its search.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub depth: Option<u32>,
-    /// The positions that it visited.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub nodes: Option<u64>,
-    /// Its answers that were not legal.
-    pub refused: u32,
-}
-
 /// A player's failure that ended a game.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Forfeit {
@@ -90,25 +68,6 @@ pub struct GameReport {
     pub outcome: Outcome,
     /// The loser's fault, if there was one; both sides' if neither could play.
     pub forfeits: Vec<Forfeit>,
-}
-
-/// What a player has spent on its moves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Effort {
-    /// Moves made, not counting openings.
-    pub moves: u64,
-    /// Answers that were not legal.
-    pub refused: u64,
-    /// Time taken.
-    pub time: Duration,
-}
-
-impl std::ops::AddAssign for Effort {
-    fn add_assign(&mut self, other: Effort) {
-        self.moves += other.moves;
-        self.refused += other.refused;
-        self.time = self.time.saturating_add(other.time);
-    }
 }
 
 /// The result of one game, in twelve bytes.
@@ -198,11 +157,8 @@ impl GameReport {
             let own_plies = |before: usize| (before + 1 - side) / 2;
             let moves = own_plies(plies).saturating_sub(own_plies(self.opening_plies)) as u64;
             let mut effort = Effort { moves, ..Effort::default() };
-            for turn in self.turns.iter().skip((self.opening_plies + side) % 2).step_by(2) {
-                // As it is stored, so that a report that was read back has the same sum.
-                let time = Duration::from_micros(stored::micros::of(turn.time));
-                effort += Effort { moves: 0, refused: turn.refused.into(), time };
-            }
+            let turns = self.turns.iter().skip((self.opening_plies + side) % 2).step_by(2);
+            turns.for_each(|turn| effort.add_turn(turn));
             effort
         };
         let fault = |color| {

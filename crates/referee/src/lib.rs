@@ -10,9 +10,11 @@ mod referee;
 pub mod stats;
 mod stored;
 pub mod tournament;
+mod turn;
 
 pub use self::{
-    job::{Effort, Fixture, Forfeit, GameJob, GameReport, GameResult, GameSummary, MoveReport},
+    job::{Fixture, Forfeit, GameJob, GameReport, GameResult, GameSummary},
     referee::{Action, Fault, Referee, Refusal, default_max_plies},
     stored::outcome_of,
+    turn::{Effort, Exchange, MoveReport, Refusals},
 };

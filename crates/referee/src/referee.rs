@@ -28,7 +28,8 @@ pub enum Action {
     TakeBack(usize),
 }
 
-/// A failure that loses the game.
+/// A failure that loses the game; with [`Reason::Void`], one that is not the player's, such as an
+/// outage, and stops the run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
     /// The reason that goes into the result.
