@@ -22,7 +22,6 @@ mod names;
 mod pool;
 mod registry;
 mod routes;
-mod rulebook;
 mod store;
 #[cfg(test)]
 mod tests;

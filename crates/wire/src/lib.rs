@@ -3,9 +3,13 @@
 //! This crate is internal to Damier and may change in any release.
 
 pub mod action;
+mod board_text;
 pub mod course;
 pub mod http;
 pub mod hub;
 pub mod json;
+pub mod rulebook;
 mod score;
 pub mod view;
+
+pub use board_text::board_text;

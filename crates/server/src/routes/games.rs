@@ -2,7 +2,10 @@
 
 use axum::{Json, extract::State};
 use damier_core::{Position, Variant, rules};
-use damier_wire::http::{Color, Leaderboard};
+use damier_wire::{
+    http::{Color, Leaderboard},
+    rulebook,
+};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -13,7 +16,6 @@ use crate::{
     guard::{Id, Query},
     levels,
     messages::{page_size, variant},
-    rulebook,
     store::ratings,
 };
 

@@ -6,13 +6,14 @@ use damier_core::{
     rules::{self, Goal, Priority},
 };
 use damier_referee::default_max_plies;
-use damier_wire::view::shade;
+
+use crate::view::shade;
 
 /// Grows when a change to the text matters to an agent.
-pub(crate) const VERSION: &str = "1";
+pub const VERSION: &str = "1";
 
 /// How the game is played and won, in a few sentences.
-pub(crate) fn summary(variant: Variant) -> Vec<String> {
+pub fn summary(variant: Variant) -> Vec<String> {
     let rules = rules::of(variant);
     let (size, first) = (variant.size(), variant.first_mover());
     let men = rules.start_rows * usize::from(size) / 2;
@@ -56,7 +57,8 @@ pub(crate) fn summary(variant: Variant) -> Vec<String> {
     lines
 }
 
-fn draws(variant: Variant) -> Vec<String> {
+/// Each way in which the game is drawn.
+pub fn draws(variant: Variant) -> Vec<String> {
     let rules = rules::of(variant);
     let counted = rules.limits.iter().map(|limit| {
         let what = match limit.count {
@@ -89,8 +91,19 @@ fn draws(variant: Variant) -> Vec<String> {
     counted.chain(dead.into_iter().chain(repetition).map(String::from)).chain(length).collect()
 }
 
+/// The rules of play as plain text, with nothing about any protocol.
+pub fn text(variant: Variant) -> String {
+    let mut lines = summary(variant);
+    lines.push("Black starts at the top of the board, and White at the bottom.".into());
+    let draws = draws(variant);
+    if !draws.is_empty() {
+        lines.push(format!("A ply is one side's move. The game is drawn: {}", draws.join(" ")));
+    }
+    lines.join("\n") + "\n"
+}
+
 /// All that an agent needs to play, as Markdown.
-pub(crate) fn markdown(variant: Variant) -> String {
+pub fn markdown(variant: Variant) -> String {
     let list =
         |lines: Vec<String>| lines.iter().map(|line| format!("- {line}\n")).collect::<String>();
     let row = |y| {
@@ -112,7 +125,7 @@ pub(crate) fn markdown(variant: Variant) -> String {
 }
 
 /// A few hints on play, as Markdown.
-pub(crate) fn strategy(variant: Variant) -> String {
+pub fn strategy(variant: Variant) -> String {
     let rules = rules::of(variant);
     let mut hints = vec![
         "Before a move, work out every capture that your opponent would have after it.",
