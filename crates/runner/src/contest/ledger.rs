@@ -71,11 +71,13 @@ impl Ledger {
         self.hand_ins[&key(hand_in)].alias.clone()
     }
 
-    /// Has the games in `pdn` show these names, by alias, and aliases for all others. Then saves.
-    pub(super) fn show(&mut self, names: &HashMap<&str, &str>, pdn: &Path) -> io::Result<()> {
+    /// Has the games in `pdn` show these names, by alias, and saves. If `anonymous`, the hand-ins
+    /// that are gone get their aliases too.
+    pub(super) fn show(&mut self, names: &HashMap<&str, &str>, anonymous: bool, pdn: &Path) -> io::Result<()> {
         let mut changes = HashMap::new();
         for Known { alias, shown } in self.hand_ins.values_mut() {
-            let name = names.get(alias.as_str()).copied().unwrap_or(alias);
+            let name = names.get(alias.as_str()).copied().or(anonymous.then_some(alias));
+            let Some(name) = name else { continue };
             for side in ["White", "Black"].into_iter().filter(|_| name != shown) {
                 let [old, new] = [shown.as_str(), name].map(|name| {
                     let mut tag = String::new();

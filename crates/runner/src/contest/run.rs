@@ -184,7 +184,7 @@ impl Contest {
         let pdn = pdn.unwrap_or_else(|| options.out.join("games.pdn"));
         let shown: HashMap<_, _> =
             aliases.iter().map(String::as_str).zip(roster.iter().map(Listed::shown)).collect();
-        ledger.show(&shown, &pdn).map_err(using(&pdn))?;
+        ledger.show(&shown, options.anonymous, &pdn).map_err(using(&pdn))?;
         plan.files = Files {
             csv: csv.or_else(|| Some(options.out.join("results.csv"))),
             report: report.or_else(|| Some(options.out.join("report"))),
