@@ -5,7 +5,10 @@ use damier_process::Mode;
 use damier_referee::{Fault, Referee, clock::TimeControl};
 use damier_wire::hub::Unsupported;
 
-use crate::{EngineError, Kind, LaunchOptions, PlayerSpec, course::CoursePlayer, hub::HubPlayer};
+use crate::{
+    EngineError, Kind, LaunchOptions, LlmError, PlayerSpec, course::CoursePlayer, hub::HubPlayer,
+    llm::LlmPlayer,
+};
 
 /// Why a player could play no game of a variant.
 #[derive(Debug, thiserror::Error)]
@@ -25,6 +28,9 @@ pub enum CannotPlay {
     /// The engine's files cannot be used.
     #[error(transparent)]
     Engine(#[from] EngineError),
+    /// Its language model cannot be asked.
+    #[error(transparent)]
+    Llm(#[from] LlmError),
 }
 
 impl From<Fault> for CannotPlay {
@@ -48,6 +54,7 @@ impl PlayerSpec {
                 HubPlayer::new(program, options, launch.clone()).check(variant)?;
             }
             Kind::Python(agent) => agent.check(variant, launch)?,
+            Kind::Llm(options) => LlmPlayer::new(*options, launch).check()?,
             Kind::Engine(options) => _ = options.engine(variant)?,
             Kind::Random | Kind::Greedy | Kind::Human | Kind::Mcts(_) => {}
         }

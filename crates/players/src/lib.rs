@@ -11,6 +11,7 @@ mod fingerprint;
 mod hub;
 pub mod hub_client;
 mod json;
+mod llm;
 mod mcts;
 mod options;
 mod outside;
@@ -32,6 +33,7 @@ pub use self::{
     duel::{Adjudicator, Duel, Ending},
     engine::{EngineError, EngineOptions},
     hub::HubOptions,
+    llm::{LlmError, LlmOptions},
     options::OptionError,
     outside::{DEFAULT_TIMEOUT, LaunchOptions},
     pool::ProcessPool,

@@ -90,6 +90,18 @@ impl Options {
         self.value(key, &allowed, |text| text.parse().ok().filter(|number| range.contains(number)))
     }
 
+    /// Takes all that start like `pattern` up to its dot, and gives them without that start.
+    pub(super) fn with_prefix(&mut self, pattern: &'static str) -> Vec<(String, String)> {
+        self.known.push(pattern);
+        let prefix = pattern.split('.').next().unwrap_or_default();
+        let field = |key: &str| {
+            let (start, field) = key.split_once('.')?;
+            (start.eq_ignore_ascii_case(prefix) && !field.is_empty()).then(|| field.to_owned())
+        };
+        let taken = self.given.extract_if(.., |(key, _)| field(key).is_some());
+        taken.filter_map(|(key, value)| Some((field(&key)?, value))).collect()
+    }
+
     /// Takes all that are left.
     pub(super) fn rest(&mut self) -> Vec<(String, String)> {
         std::mem::take(&mut self.given)

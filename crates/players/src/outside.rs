@@ -19,6 +19,9 @@ pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 pub struct LaunchOptions {
     /// How long a program may take to get ready and, where the game has no time control, to move.
     pub timeout: Duration,
+    /// The same for a language model's move, if it is not to have its own default.
+    #[serde(default)]
+    pub model_timeout: Option<Duration>,
     /// The folder for a log of each program's every game.
     pub log_dir: Option<PathBuf>,
     /// The interpreter for `python:` players.
@@ -39,6 +42,7 @@ impl Default for LaunchOptions {
     fn default() -> LaunchOptions {
         LaunchOptions {
             timeout: DEFAULT_TIMEOUT,
+            model_timeout: None,
             log_dir: None,
             python: "python3".into(),
             keep_alive: false,

@@ -14,6 +14,7 @@ use super::{
     engine::{EngineOptions, EnginePlayer},
     hub::{HubOptions, HubPlayer},
     json::{JsonPlayer, Speaker},
+    llm::{LlmError, LlmOptions, LlmPlayer, split_at_url},
     mcts::{DEFAULT_SIMULATIONS, MAX_SIMULATIONS, MctsPlayer},
     options::{OptionError, Options},
     outside::LaunchOptions,
@@ -21,7 +22,7 @@ use super::{
     simple::Picker,
 };
 
-const KINDS: &str = "random, greedy, human, engine[:level=N], mcts[:simulations=N], json:COMMAND, course:COMMAND, hub:COMMAND or python:module:Class";
+const KINDS: &str = "random, greedy, human, engine[:level=N], mcts[:simulations=N], json:COMMAND, course:COMMAND, hub:COMMAND, python:module:Class or llm,model=NAME:URL";
 
 /// What sort of player it is, with its options.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,6 +45,8 @@ pub enum Kind {
     Hub(Program, HubOptions),
     /// A Python agent or engine.
     Python(PythonAgent),
+    /// A language model behind a chat endpoint.
+    Llm(Box<LlmOptions>),
 }
 
 /// A player that is not yet running.
@@ -51,7 +54,7 @@ pub enum Kind {
 pub struct PlayerSpec {
     /// The text that it was read from.
     pub text: String,
-    /// Its name in tables and files: the `name` option, or else the text.
+    /// Its name in tables and files: the `name` option, or else its model or the text.
     pub name: String,
     /// What it is.
     pub kind: Kind,
@@ -81,6 +84,9 @@ pub enum SpecError {
     /// A Python player lacks its module or its class.
     #[error("write a Python player like python:my_module:MyAgent, not python:{0}")]
     NoClass(String),
+    /// A language model is not named rightly.
+    #[error(transparent)]
+    Llm(#[from] LlmError),
 }
 
 impl FromStr for PlayerSpec {
@@ -95,6 +101,9 @@ fn parse(text: &str) -> Result<PlayerSpec, SpecError> {
     let (head, tail) = text.split_once(':').unwrap_or((text, ""));
     let mut head = head.split(',');
     let word = head.next().unwrap_or_default().trim().to_ascii_lowercase();
+    if word == "llm" {
+        return language_model(text);
+    }
     let is_program = matches!(word.as_str(), "json" | "course" | "hub" | "python");
     if !is_program && !matches!(word.as_str(), "random" | "greedy" | "human" | "engine" | "mcts") {
         return Err(SpecError::UnknownKind(excerpt(text)));
@@ -126,6 +135,16 @@ fn parse(text: &str) -> Result<PlayerSpec, SpecError> {
     Ok(PlayerSpec { text: text.into(), name, kind, digest: None })
 }
 
+fn language_model(text: &str) -> Result<PlayerSpec, SpecError> {
+    let (head, url) = split_at_url(text).ok_or(LlmError::Form)?;
+    let mut options = Options::parse(head.split(',').skip(1))?;
+    let name = options.text("name").filter(|name| !name.is_empty());
+    let llm = LlmOptions::parse(url, &mut options)?;
+    options.finish("llm")?;
+    let name = name.as_ref().unwrap_or(&llm.model).replace(char::is_control, " ");
+    Ok(PlayerSpec { text: text.into(), name, kind: Kind::Llm(llm.into()), digest: None })
+}
+
 fn engine(options: &mut Options) -> Result<EngineOptions, SpecError> {
     let depth = options.number("depth", 1..=MAX_DEPTH)?;
     let threads = options.number("threads", 1..=MAX_THREADS)?.unwrap_or(1);
@@ -151,7 +170,7 @@ fn engine(options: &mut Options) -> Result<EngineOptions, SpecError> {
     })
 }
 
-fn move_time(options: &mut Options) -> Result<Option<Duration>, OptionError> {
+pub(crate) fn move_time(options: &mut Options) -> Result<Option<Duration>, OptionError> {
     options.value("move-time", "a duration like 100ms", |text| parse_duration(text).ok())
 }
 
@@ -163,7 +182,10 @@ fn program(kind: &str, command: &str, options: &mut Options) -> Result<Program, 
     }
 }
 
-fn yes_or_no(options: &mut Options, key: &'static str) -> Result<Option<bool>, OptionError> {
+pub(crate) fn yes_or_no(
+    options: &mut Options,
+    key: &'static str,
+) -> Result<Option<bool>, OptionError> {
     options.value(key, "yes or no", |text| match text.to_ascii_lowercase().as_str() {
         "yes" | "true" => Some(true),
         "no" | "false" => Some(false),
@@ -194,16 +216,20 @@ fn python(target: &str, options: &mut Options) -> Result<PythonAgent, SpecError>
 }
 
 impl PlayerSpec {
-    /// Its text, with commas between all options but `name`.
+    /// Its text, with commas between all options but those that do not change its play.
     pub(crate) fn text_without_name(&self) -> String {
-        let (head, tail) = self.text.split_once(':').unwrap_or((&self.text, ""));
+        let is_llm = matches!(self.kind, Kind::Llm(_));
+        let parts = if is_llm { split_at_url(&self.text) } else { self.text.split_once(':') };
+        let (head, tail) = parts.unwrap_or((&self.text, ""));
         let is_program =
             matches!(self.kind, Kind::Json(_) | Kind::Course(..) | Kind::Hub(..) | Kind::Python(_));
-        let (options, command) = if is_program { ("", tail) } else { (tail, "") };
-        let is_name = |item: &str| {
-            item.split_once('=').is_some_and(|(key, _)| key.trim().eq_ignore_ascii_case("name"))
+        let (options, command) = if is_program || is_llm { ("", tail) } else { (tail, "") };
+        let ignored: &[&str] = if is_llm { &["name", "key-env", "retry-for"] } else { &["name"] };
+        let is_ignored = |item: &str| {
+            let key = item.split_once('=').map_or("", |(key, _)| key.trim());
+            ignored.iter().any(|ignored| key.eq_ignore_ascii_case(ignored))
         };
-        let items = head.split(',').chain(options.split(',')).filter(|item| !is_name(item));
+        let items = head.split(',').chain(options.split(',')).filter(|item| !is_ignored(item));
         let items = items.chain([command]).map(str::trim).filter(|item| !item.is_empty());
         items.collect::<Vec<_>>().join(",")
     }
@@ -220,6 +246,7 @@ impl PlayerSpec {
             Kind::Json(program) => Box::new(JsonPlayer::new(program, launch, Speaker::Command)),
             Kind::Course(program, dialect) => Box::new(CoursePlayer::new(program, dialect, launch)),
             Kind::Hub(program, options) => Box::new(HubPlayer::new(program, options, launch)),
+            Kind::Llm(options) => Box::new(LlmPlayer::new(*options, &launch)),
             Kind::Python(agent) => {
                 Box::new(JsonPlayer::new(agent.program(&launch), launch, Speaker::Python))
             }

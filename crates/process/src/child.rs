@@ -27,8 +27,6 @@ const STDERR_TAIL: usize = 2048;
 const LAST_WORDS: Duration = Duration::from_millis(250);
 /// How Java says that it has been given options by its environment, as it is in a sandbox.
 const JAVA_OPTIONS_NOTE: &str = "Picked up JAVA_TOOL_OPTIONS";
-/// The environment variables that no program inherits.
-const SECRETS: [&str; 2] = ["DAMIER_KEY", "DAMIER_REGISTRATION_SECRET"];
 
 /// A command line, and the folder to run it in.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -46,9 +44,7 @@ impl Program {
         if let Some(dir) = &self.dir {
             command.current_dir(dir);
         }
-        for name in SECRETS {
-            command.env_remove(name);
-        }
+        crate::secret::withhold_from(&mut command);
         command
     }
 }

@@ -9,6 +9,7 @@ mod executable;
 mod log;
 mod process;
 mod sandbox;
+mod secret;
 mod socket;
 mod supervisor;
 pub mod system;
@@ -21,6 +22,7 @@ pub use self::{
     log::Log,
     process::Process,
     sandbox::{DEFAULT_MEMORY, NoSandbox, Sandbox},
+    secret::SecretVariable,
     socket::Socket,
     template::{Template, supervise_fork},
 };

@@ -4,10 +4,12 @@
 
 pub mod action;
 mod board_text;
+pub mod chat;
 pub mod course;
 pub mod http;
 pub mod hub;
 pub mod json;
+pub mod reply;
 pub mod rulebook;
 mod score;
 pub mod view;

@@ -193,6 +193,7 @@ impl Programs {
         }
         Ok(LaunchOptions {
             timeout: self.timeout.unwrap_or(DEFAULT_TIMEOUT),
+            model_timeout: self.timeout,
             log_dir: self.log.clone(),
             python: python.into(),
             keep_alive: self.keep_alive,

@@ -42,6 +42,7 @@ impl PlayerSpec {
             }
             Kind::Json(program) | Kind::Course(program, _) => files::of_command(program, &[]),
             Kind::Hub(program, options) => files::of_command(program, &options.params),
+            Kind::Llm(options) => options.files(),
             Kind::Python(agent) => {
                 if agent.module.split('.').next() == Some("draughts") {
                     add_engine(&mut digest, variant);

@@ -73,7 +73,12 @@ impl Ledger {
 
     /// Has the games in `pdn` show these names, by alias, and saves. If `anonymous`, the hand-ins
     /// that are gone get their aliases too.
-    pub(super) fn show(&mut self, names: &HashMap<&str, &str>, anonymous: bool, pdn: &Path) -> io::Result<()> {
+    pub(super) fn show(
+        &mut self,
+        names: &HashMap<&str, &str>,
+        anonymous: bool,
+        pdn: &Path,
+    ) -> io::Result<()> {
         let mut changes = HashMap::new();
         for Known { alias, shown } in self.hand_ins.values_mut() {
             let name = names.get(alias.as_str()).copied().or(anonymous.then_some(alias));

@@ -66,7 +66,9 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
             ),
         ]
         .map(|words: String| regex(&(words + filler))),
-        supposing: regex(r"\b(?:if|suppose|when|after i|should i|could|might|maybe|opponent's|their)\b[^,]*$"),
+        supposing: regex(
+            r"\b(?:if|suppose|when|after i|should i|could|might|maybe|opponent's|their)\b[^,]*$",
+        ),
         rejecting: regex(r"(?:\bnot|cannot|n't|\bavoid|\binstead of|\brather than)(?: play)? $"),
         rejected: regex(r"^ (?:is|was|would be) (?:not|illegal|bad|a blunder|a mistake)\b|^ loses"),
         alternative: regex(r"^[ ,/(]*(?:(?:or|and)(?: maybe| perhaps| else)? )?$"),
@@ -88,7 +90,8 @@ impl Mention<'_> {
     }
 
     fn agrees_with(&self, other: &Mention, position: &Position) -> bool {
-        self.text == other.text || self.read(position).is_ok_and(|mv| other.read(position) == Ok(mv))
+        self.text == other.text
+            || self.read(position).is_ok_and(|mv| other.read(position) == Ok(mv))
     }
 
     /// Whether it names squares, of which the first has no piece of the opponent.
