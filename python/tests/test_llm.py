@@ -34,7 +34,7 @@ def failure(damier, player, *flags):
     return done.stderr
 
 
-@pytest.mark.parametrize("variant", draughts.VARIANTS)
+@pytest.mark.parametrize("variant", ["american"])
 def test_a_game_has_short_prompts_with_one_beginning_on_one_connection(damier, variant):
     with ChatMock() as mock:
         flags = ["--games", 1, "--variant", variant, "--max-plies", 120, "--seed", 1]

@@ -135,7 +135,7 @@ impl Time {
 #[derive(clap::Args)]
 pub(super) struct Programs {
     /// The time that a program has to get ready and, without a time control, for each move
-    /// [default: 30s]
+    /// [default: 30s; 10m for a language model's move]
     #[arg(long, value_name = "T", value_parser = parse_duration)]
     timeout: Option<Duration>,
 

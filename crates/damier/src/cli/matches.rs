@@ -24,6 +24,7 @@ const EXAMPLES: &str = "Players:
   random, greedy, human, mcts[:simulations=N],
   engine[:level=N,depth=N,nodes=N,move-time=T,threads=N,tables=DIR,weights=FILE]
   json:COMMAND, course:COMMAND, hub:COMMAND, python:module:Class
+  llm,model=NAME[,key-env=VAR,tries=N,legal-moves=no,tools=yes,temperature=X,...]:URL
   Each takes name=NAME; a program's options stand before the colon: json,name=ann:./bot
 
 Examples:

@@ -16,6 +16,7 @@ use super::{
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const SHORTEST_CONNECT_TIMEOUT: Duration = Duration::from_secs(1);
 const MAX_REPLY: u64 = 4 << 20;
 /// A stream spends some hundred bytes on each token.
 const MAX_STREAM: u64 = 64 << 20;
@@ -155,8 +156,8 @@ impl Endpoint {
     fn post(&self, messages: &[Message], time: Duration) -> Result<Completion, Failure> {
         let mut body = self.fields.clone();
         body.insert("messages".into(), json!(messages));
-        // A server that cannot be reached must show as such before the move's time is up.
-        let to_connect = Some(CONNECT_TIMEOUT.min(time / 3));
+        // A server that cannot be reached should show as such before the move's time is up.
+        let to_connect = Some((time / 3).clamp(SHORTEST_CONNECT_TIMEOUT, CONNECT_TIMEOUT));
         let config = self.agent.post(&self.options.url).config().timeout_global(Some(time));
         let mut request = config.timeout_resolve(to_connect).timeout_connect(to_connect).build();
         if let Some(key) = &self.key {
