@@ -5,12 +5,13 @@ import socket
 import time
 from email.utils import formatdate
 
-import draughts
 import pytest
 from chat_mock import HANG_UP, ChatMock, Raw, Say, error, first_legal, script
 
 KEY = "sk-test-4f9a/b7c1"
-SHORT = ["--games", 1, "--variant", "american", "--max-plies", 2]
+SHORT = ["--games", 1, "--variant", "english", "--max-plies", 2]
+VARIANTS = ["checkers", "english", "international", "russian", "brazilian"]
+VARIANTS += ["frisian", "frysk", "antidraughts", "breakthrough"]
 GOOD = Say("11-15").whole().body
 
 
@@ -34,7 +35,7 @@ def failure(damier, player, *flags):
     return done.stderr
 
 
-@pytest.mark.parametrize("variant", ["american"])
+@pytest.mark.parametrize("variant", VARIANTS)
 def test_a_game_has_short_prompts_with_one_beginning_on_one_connection(damier, variant):
     with ChatMock() as mock:
         flags = ["--games", 1, "--variant", variant, "--max-plies", 120, "--seed", 1]
@@ -43,7 +44,7 @@ def test_a_game_has_short_prompts_with_one_beginning_on_one_connection(damier, v
     [rules] = {request.body["messages"][0]["content"] for request in mock.requests}
     assert max(len(request.text) for request in mock.requests) < 3000
     assert "compulsory" in rules and "Draw count: " in mock.requests[0].text
-    assert f" {mock.requests[0].legal[0]}, " in mock.requests[1].text.split("Recent moves:")[1]
+    assert f" {mock.requests[0].legal[0]}, " in mock.requests[1].text.split("Recent moves:")[1][:40]
     assert len({request.port for request in mock.requests}) == len(mock.probes) == 1
     assert set(mock.requests[0].body) == {"model", "messages"}
     assert "authorization" not in mock.requests[0].headers
@@ -225,9 +226,11 @@ def test_a_template_is_the_whole_prompt_and_part_of_the_player(damier):
     with ChatMock() as mock:
         play(damier, mock, "template=t.txt", flags=flags)
         play(damier, mock, "template=t.txt", "retry-for=1h", flags=[*flags, "--resume"])
-        template.write_text("{board}")
-        assert "changed" in failure(damier, mock.player("template=t.txt"), *flags[6:], "--resume")
-    assert mock.requests[0].text.startswith('Black in american: {"move": 1}\nLegal moves: 9-13, ')
+        assert len(mock.requests) == 1
+        template.write_text("{board}\nLegal moves: {legal_moves}")
+        play(damier, mock, "template=t.txt", flags=[*flags, "--resume"])
+    assert len(mock.requests) == 2
+    assert mock.requests[0].text.startswith('Black in english: {"move": 1}\nLegal moves: 9-13, ')
 
 
 def test_bad_options_are_named(damier):
