@@ -113,8 +113,8 @@ pub enum Event {
 
 /// An agent on an arena. Dropping it stops its play and takes it out of the queue.
 pub struct Bridge {
-    remote: Arc<Remote>,
-    id: String,
+    pub(crate) remote: Arc<Remote>,
+    pub(crate) id: String,
     /// The agent's name.
     pub name: String,
     /// What happens, ending in [`Event::Done`].

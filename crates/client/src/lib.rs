@@ -4,6 +4,7 @@
 
 mod bridge;
 mod keys;
+mod mcp;
 mod priority;
 mod remote;
 mod scheduler;

@@ -94,7 +94,7 @@ pub(crate) fn base_url(url: &str) -> String {
 }
 
 pub(crate) struct Remote {
-    url: String,
+    pub(crate) url: String,
     agent: ureq::Agent,
     pub(crate) key: String,
     events: Sender<Event>,

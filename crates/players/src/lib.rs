@@ -3,6 +3,7 @@
 //! This crate is internal to Damier and may change in any release.
 
 mod budget;
+mod built_in;
 mod check;
 mod course;
 mod duel;
@@ -29,6 +30,7 @@ use damier_referee::{Action, Exchange, Fault, Forfeit, MoveReport, Referee, cloc
 
 pub use self::{
     budget::TokenBudget,
+    built_in::{BuiltIn, NotBuiltIn},
     check::CannotPlay,
     duel::{Adjudicator, Duel, Ending},
     engine::{EngineError, EngineOptions},

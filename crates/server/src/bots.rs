@@ -7,16 +7,15 @@ use std::{
     time::Duration,
 };
 
-use damier_core::text::excerpt;
-use damier_engine::{Engine, Level, Limits};
-use damier_players::{self as players, EngineOptions, Kind, LaunchOptions, PlayerSpec, Seat};
+use damier_engine::{Engine, Limits};
+use damier_players::{self as players, BuiltIn, Kind, LaunchOptions, PlayerSpec, Seat};
 use damier_referee::{Action, Referee, clock::TimeControl};
 use damier_wire::http::{Player, Role};
 
 use crate::{
     actions,
     app::App,
-    config::{BOT_NODES_PER_SECOND, MAX_BOT_DEPTH, MAX_BOT_SIMULATIONS, MAX_BOT_TIME},
+    config::BOT_NODES_PER_SECOND,
     error::{ApiError, Result},
     game::Match,
     names,
@@ -30,44 +29,11 @@ const QUICK_DEPTH: u32 = 6;
 const QUICK_LEVEL: u8 = 5;
 const RETRY_AFTER: Duration = Duration::from_secs(1);
 
-/// The built-in player that a text names. Its id is rebuilt from the options that are allowed, so
-/// nothing else of the text is ever acted on.
+/// The built-in player that a text names.
 pub(crate) fn named(text: &str) -> Result<Player> {
-    let refuse = |why: &str| {
-        let allowed = format!(
-            "an agent's id, random, greedy, engine, engine:level=1 to 8, engine:depth=1 to {MAX_BOT_DEPTH} or mcts:simulations=1 to {MAX_BOT_SIMULATIONS}"
-        );
-        let details = format!("'{}' cannot play here{why}: use {allowed}", excerpt(text));
-        ApiError::bad("invalid_player", details)
-    };
-    let spec: PlayerSpec = text.parse().map_err(|_| refuse(""))?;
-    let id = match &spec.kind {
-        Kind::Random => "random".into(),
-        Kind::Greedy => "greedy".into(),
-        Kind::Mcts(count @ ..=MAX_BOT_SIMULATIONS) => format!("mcts:simulations={count}"),
-        Kind::Mcts(_) => return Err(refuse(", as it would search too long")),
-        Kind::Engine(options)
-            if *options
-                != (EngineOptions {
-                    depth: options.depth,
-                    level: options.level,
-                    ..EngineOptions::default()
-                }) =>
-        {
-            return Err(refuse(", as it has an option other than a level or a depth"));
-        }
-        Kind::Engine(options) => match (options.level, options.depth) {
-            (Some(level), _) if Level::new(level.number()) != Some(level) => {
-                return Err(refuse(", as its level has a fraction"));
-            }
-            (Some(level), _) => format!("engine:level={level}"),
-            (_, Some(depth @ ..=MAX_BOT_DEPTH)) => format!("engine:depth={depth}"),
-            (_, Some(_)) => return Err(refuse(", as it would search too deep")),
-            (None, None) => "engine".into(),
-        },
-        _ => return Err(refuse(", as it is no built-in player (damier bridge runs programs)")),
-    };
-    let name = if spec.name == spec.text { id.clone() } else { names::checked_player(&spec.name)? };
+    let refuse = |error| ApiError::bad("invalid_player", format!("{error}, or an agent's id"));
+    let BuiltIn { id, name } = text.parse().map_err(refuse)?;
+    let name = name.map_or(Ok(id.clone()), |name| names::checked_player(&name))?;
     Ok(Player::new(id, name))
 }
 
@@ -142,7 +108,7 @@ fn choose(
     game: &Match,
 ) -> Option<(Action, Duration)> {
     // In a heavy position, nodes say nothing of the time.
-    let cutoff = game.is_heavy.then_some(MAX_BOT_TIME);
+    let cutoff = game.is_heavy.then_some(BuiltIn::MAX_TIME);
     let build = || spec.build(&LaunchOptions::default());
     let Kind::Engine(options) = &spec.kind else {
         return Some((ask(&mut *build()?, game, cutoff)?, Duration::ZERO));
@@ -157,7 +123,8 @@ fn choose(
     }
     let engine = searchers.engine.get_or_insert_with(|| Engine::new(1));
     engine.new_game(fastrand::u64(..));
-    let time = players::time_for_move(&game.referee).unwrap_or(MAX_BOT_TIME).min(MAX_BOT_TIME);
+    let time =
+        players::time_for_move(&game.referee).unwrap_or(BuiltIn::MAX_TIME).min(BuiltIn::MAX_TIME);
     let nodes = Some((time.as_secs_f64() * BOT_NODES_PER_SECOND) as u64 + 1);
     let limits =
         Limits { depth: options.depth, nodes, time: cutoff, hurry: true, ..Limits::default() };

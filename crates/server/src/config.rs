@@ -47,12 +47,6 @@ pub(crate) const MAX_BUILT_IN_GAMES: u32 = 2_500;
 pub(crate) const MAX_BUILT_IN_GAMES_IN_ALL: u32 = 10_000;
 /// New keys and tournaments a minute from one address.
 pub(crate) const CREATIONS_PER_MINUTE: u32 = 120;
-/// The deepest search that a built-in player can be asked for.
-pub(crate) const MAX_BOT_DEPTH: u32 = 16;
-/// The most simulations for a move of the built-in `mcts`.
-pub(crate) const MAX_BOT_SIMULATIONS: u32 = 20_000;
-/// The most time that a built-in player is charged for a move.
-pub(crate) const MAX_BOT_TIME: Duration = Duration::from_millis(500);
 /// A built-in player's time is counted in nodes, at this rate, so that load does not weaken it.
 pub(crate) const BOT_NODES_PER_SECOND: f64 = 6e6;
 /// The longest pause before a built-in player's move.
@@ -113,6 +107,8 @@ pub struct Config {
     pub trust_proxy: bool,
     /// The names under which it is reached, besides addresses and `localhost`.
     pub allowed_hosts: Vec<String>,
+    /// Whether `/mcp` has the tool `analyse`.
+    pub mcp_analysis: bool,
     /// Without one, the server runs no program.
     pub ladder: Option<LadderConfig>,
 }
@@ -130,6 +126,7 @@ impl Config {
             queue_clock: TimeControl::Unlimited,
             trust_proxy: false,
             allowed_hosts: Vec::new(),
+            mcp_analysis: false,
             ladder: None,
         }
     }

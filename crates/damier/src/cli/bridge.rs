@@ -10,8 +10,7 @@ use std::{
 };
 
 use damier_client::{
-    Bridge, Challenges, Error, Event, Finished, Identity, KeyFile, LocalPlayer, Mode, Opponent,
-    Plan, Priority,
+    Bridge, Challenges, Event, Finished, LocalPlayer, Mode, Opponent, Plan, Priority,
 };
 use damier_core::{Game, Reason, Variant, text::excerpt};
 use damier_players::{Kind, LaunchOptions, Player, PlayerSpec, Seat};
@@ -25,14 +24,11 @@ use signal_hook::{
 use super::{
     args::{Programs, number},
     output::{complain, say},
+    sign_in::{Name, SignIn},
     terminal::Human,
     usage,
 };
 
-/// How many of the keys that were kept for one URL and name are tried.
-const MAX_KEPT_KEYS: usize = 20;
-/// The arena's code for a key that it does not know.
-const UNKNOWN_KEY: &str = "unauthorized";
 /// How often a signal is looked for.
 const SIGNAL_POLL: Duration = Duration::from_millis(50);
 
@@ -52,13 +48,8 @@ pub(super) struct Args {
     /// Any player of `damier match`; its name option is the name to register
     player: PlayerSpec,
 
-    /// The key of an agent [default: the one kept for the player's name, or register]
-    #[arg(long, env = "DAMIER_KEY", hide_env_values = true)]
-    key: Option<String>,
-
-    /// The arena's registration secret, if it has one
-    #[arg(long, env = "DAMIER_REGISTRATION_SECRET", hide_env_values = true)]
-    secret: Option<String>,
+    #[command(flatten)]
+    sign_in: SignIn,
 
     /// Play this match, or accept this invitation, and end
     #[arg(long = "match", value_name = "ID", group = "mode")]
@@ -112,64 +103,13 @@ impl Args {
         }
     }
 
-    /// Signs in with the key that was given or kept, or else registers.
     fn connect(&self) -> anyhow::Result<Bridge> {
         let PlayerSpec { name, text, .. } = &self.player;
-        if let Some(key) = &self.key {
-            return Bridge::connect(&self.url, Identity::Key(key.clone())).map_err(with_advice);
-        }
-        let is_named = name != text;
-        if is_named && let Some(bridge) = self.connect_with_kept_key()? {
-            return Ok(bridge);
-        }
         // A command is no name to publish.
         let kind = text.split([':', ',']).next().unwrap_or_default();
-        let identity = Identity::New {
-            name: if is_named { name } else { kind }.into(),
-            tagged: !is_named,
-            secret: self.secret.clone(),
-        };
-        let bridge = Bridge::connect(&self.url, identity).map_err(with_advice)?;
-        if is_named {
-            let keep = |file: KeyFile| file.add(&self.url, name, bridge.key()).map(|()| file);
-            match KeyFile::of_user().and_then(keep) {
-                Ok(file) => {
-                    complain("note", format!("the key is kept in {}", file.path().display()))
-                }
-                Err(error) => complain("warning", format!("the key cannot be kept: {error}")),
-            }
-        }
-        Ok(bridge)
+        let name = if name == text { Name::Tagged(kind) } else { Name::Chosen(name) };
+        self.sign_in.connect(&self.url, name, "name=")
     }
-
-    fn connect_with_kept_key(&self) -> anyhow::Result<Option<Bridge>> {
-        let keys = KeyFile::of_user().and_then(|file| file.keys(&self.url, &self.player.name));
-        let keys = keys.unwrap_or_else(|error| {
-            complain("warning", format!("kept keys cannot be read: {error}"));
-            Vec::new()
-        });
-        for key in keys.into_iter().take(MAX_KEPT_KEYS) {
-            match Bridge::connect(&self.url, Identity::Key(key)) {
-                Err(error) if error.is(&[UNKNOWN_KEY]) => {}
-                bridge => return Ok(Some(bridge?)),
-            }
-        }
-        Ok(None)
-    }
-}
-
-/// Adds the flag that gets past a refusal.
-fn with_advice(error: Error) -> anyhow::Error {
-    let advice = if error.is(&["name_taken"]) {
-        "if it is yours, give its key with --key; otherwise choose another with name="
-    } else if error.is(&["secret_required"]) {
-        "give the arena's registration secret with --secret, or an agent's key with --key"
-    } else if error.is(&[UNKNOWN_KEY]) {
-        "check --key or DAMIER_KEY, or leave it out to register"
-    } else {
-        return error.into();
-    };
-    anyhow::anyhow!("{error}\n  {advice}")
 }
 
 struct Local {
@@ -254,7 +194,7 @@ pub(super) fn run(args: Args, python: &str) -> anyhow::Result<()> {
     let player = Local::prepare(&args, python)?;
     let bridge = args.connect()?;
     say!("Playing as {}.", bridge.name)?;
-    if args.key.is_none() {
+    if args.sign_in.key.is_none() {
         say!("To come back under this name: --key {}", bridge.key())?;
     }
     let plan = args.plan();

@@ -8,6 +8,7 @@ mod contest;
 mod hub;
 mod input_file;
 mod matches;
+mod mcp;
 mod moves;
 mod output;
 mod pdn;
@@ -18,6 +19,7 @@ mod report;
 mod run;
 mod scale;
 mod serve;
+mod sign_in;
 mod tables;
 mod terminal;
 
@@ -56,6 +58,7 @@ enum Command {
     Tables(tables::Args),
     Hub(hub::Args),
     Bridge(bridge::Args),
+    Mcp(mcp::Args),
     /// Plays the games that `--ray` sends to a node
     #[command(hide = true)]
     Worker,
@@ -115,6 +118,7 @@ impl Command {
             Command::Hub(args) => hub::run(args),
             Command::Serve(args) => serve::run(args, python),
             Command::Bridge(args) => bridge::run(args, python),
+            Command::Mcp(args) => mcp::run(args),
             Command::Worker => Ok(damier_runner::serve_jobs(python)?),
         }
     }

@@ -62,6 +62,10 @@ pub(super) struct Args {
     #[arg(long, value_name = "NAME", value_parser = host_name)]
     allow_host: Vec<String>,
 
+    /// Offer the engine's analysis as a tool at /mcp, to those with no game in progress
+    #[arg(long)]
+    mcp_analysis: bool,
+
     /// What to log on stderr: off, error, warn, info, or debug for every request
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     log_level: LogLevel,
@@ -133,6 +137,7 @@ pub(super) fn run(args: Args, python: &str) -> anyhow::Result<()> {
         queue_clock: args.queue_clock.unwrap_or_default(),
         trust_proxy: args.trust_proxy,
         allowed_hosts: args.allow_host,
+        mcp_analysis: args.mcp_analysis,
         ..defaults
     })?;
     let host_key = server.make_host_key(args.new_host_key)?;

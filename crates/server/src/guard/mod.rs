@@ -103,7 +103,7 @@ pub(crate) async fn screen(State(app): State<App>, mut request: Request, next: N
     let (method, uri) = (request.method().clone(), request.uri().clone());
     let began = Instant::now();
     let address = client.address;
-    let is_api = ["/api/", "/ws/"].iter().any(|prefix| uri.path().starts_with(prefix));
+    let is_api = ["/api/", "/ws/", "/mcp"].iter().any(|prefix| uri.path().starts_with(prefix));
     let admitted = if is_api { app.throttle.admit(&client, &app.presence) } else { Ok(()) };
     // One that is revoked already is like any unknown key, which a public route ignores.
     let key = client.key.filter(|key| !app.presence.is_revoked(key));

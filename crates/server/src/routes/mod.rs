@@ -6,6 +6,7 @@ mod host;
 mod ladder;
 mod matches;
 mod matchmaking;
+mod mcp;
 mod pages;
 mod play;
 mod records;
@@ -96,7 +97,9 @@ pub(crate) fn router(app: App) -> Router {
     let (router, api) = described();
     let api = std::sync::Arc::new(api);
     let wrong = |status, error| ApiError::new(status, error, "/api/openapi.json lists the routes");
+    let mcp = mcp::routes(router.clone().with_state(app.clone()));
     router
+        .merge(mcp)
         .route("/api/openapi.json", get(async move || Json(openapi::OpenApi::clone(&api))))
         .merge(pages::routes())
         .fallback(async move || wrong(StatusCode::NOT_FOUND, "not_found"))
