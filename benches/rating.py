@@ -36,7 +36,7 @@ def compare(variant: str, *players: str) -> None:
         )
 
 
-compare("checkers", "greedy", *(f"mcts:simulations={count}" for count in (10, 15, 25, 40, 70, 120, 300)))
+compare("checkers", "greedy", *(f"mcts:simulations={count}" for count in (10, 30, 100, 300)))
 simple, turbo = py_draughts("SimpleEngine", 1), py_draughts("TurboEngine", 1)
 compare("international", "mcts:simulations=100", simple, turbo, "mcts:simulations=300")
 for variant in ("checkers", "international"):
