@@ -43,6 +43,11 @@ class Rating:
     seed: int
     opponents: list[dict[str, Any]] = dataclasses.field(repr=False)
     """For each rung that it met: `player`, `rating`, and its own `wins`, `draws` and `losses`."""
+    refusals: dict[str, int] = dataclasses.field(default_factory=dict, repr=False)
+    """The refused answers by kind, such as `illegal` and `unreadable`."""
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    seconds_per_move: float = dataclasses.field(default=0.0, compare=False)
 
     def __str__(self) -> str:
         where = f"{self.off_scale} the scale" if self.off_scale else f"level {self.nearest_level}"
@@ -80,7 +85,8 @@ def rate(
     first; with neither, at an error of 100.
 
     An agent or an engine plays on the calling thread, one game at a time, and its exceptions are
-    raised here. `jobs` is for a player's text, such as `"python:my_bot:MyAgent"`.
+    raised here. `jobs` is for a player's text, such as `"python:my_bot:MyAgent"`. If the
+    endpoint of an `llm:` player fails for good, `ConnectionError` is raised with the cause.
 
     >>> rate("engine:level=2", games=40, seed=1).nearest_level
     2

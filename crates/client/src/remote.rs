@@ -45,6 +45,14 @@ pub enum Error {
     /// The answer is not an arena's.
     #[error("this is not the answer of a Damier arena: {0}")]
     Strange(String),
+    /// The player cannot go on, through no fault of its own.
+    #[error("the player cannot go on: {cause}; the game {match_id} stays open")]
+    Stopped {
+        /// The game, which is not resigned.
+        match_id: String,
+        /// What has failed.
+        cause: String,
+    },
     /// The bridge was closed.
     #[error("the bridge was closed")]
     Closed,

@@ -321,6 +321,7 @@ impl Scheduler {
                 Event::Finished(finished)
             }
             Ok(None) => Event::Declined(id),
+            Err(error @ Error::Stopped { .. }) => return Err(error),
             Err(error) if is_challenge => Event::Skipped(id, error),
             Err(error) => return Err(error),
         };

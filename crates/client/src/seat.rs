@@ -220,6 +220,9 @@ pub(crate) fn play(shared: &Shared, job: &Job) -> Result<Option<Finished>, Error
         }
         let action = side.act(&mirror.referee);
         drop(permit);
+        if let Some(fault) = side.fault.take_if(|fault| fault.reason == Reason::Void) {
+            return Err(Error::Stopped { match_id: id.clone(), cause: fault.detail });
+        }
         let body = Submission { sequence: mirror.record.sequence, action };
         match remote.post(&format!("{path}/action"), &body) {
             // An earlier try whose answer was lost has been played, or the game has ended.

@@ -117,7 +117,9 @@ impl Player for CoursePlayer {
             }
         };
         let mv = self.dialect.read_move(referee, &line);
-        self.report.refused = mv.is_err().into();
+        if let Err(why) = &mv {
+            self.report.refuse(why.refusal);
+        }
         mv.map(Action::Move).map_err(|why| Fault::new(Reason::IllegalMove, why))
     }
 

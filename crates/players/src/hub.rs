@@ -97,7 +97,8 @@ impl Player for HubPlayer {
         let levels = self.levels(referee);
         let deadline = self.launch.deadline(referee);
         let answer = self.client()?.think(referee.game(), &levels, deadline)?;
-        self.report = MoveReport { refused: answer.best.is_err().into(), ..answer.info.report() };
+        self.report = answer.info.report();
+        self.report.refuse(answer.refusals);
         answer.best.map(Action::Move)
     }
 

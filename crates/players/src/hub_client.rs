@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use damier_core::{Game, Move, Reason, text::excerpt};
 use damier_process::Process;
-use damier_referee::Fault;
+use damier_referee::{Fault, Refusals};
 use damier_wire::hub::{self, Info, Introduction, Level, Message};
 
 use crate::outside::fault;
@@ -19,6 +19,8 @@ pub struct HubClient<'a>(pub &'a mut Process);
 pub struct Answer {
     /// Its move, unless that is not legal.
     pub best: Result<Move, Fault>,
+    /// The kind of refusal, if it is not.
+    pub refusals: Refusals,
     /// What it said of its search.
     pub info: Info,
 }
@@ -96,10 +98,12 @@ impl HubClient<'_> {
         let search = hub::write_search(game, levels);
         let line = self.exchange(&search, "done", deadline, |message| info.update(message))?;
         let text = Message::parse(&line).get("move").unwrap_or_default();
+        let mut refusals = Refusals::default();
         let best = hub::read_move(game.position(), text).map_err(|why| {
+            refusals = why.refusal();
             Fault::new(Reason::IllegalMove, format!("said '{}': {why}", excerpt(&line)))
         });
-        Ok(Answer { best, info })
+        Ok(Answer { best, refusals, info })
     }
 
     /// Asks the engine to exit, and gives it a second.

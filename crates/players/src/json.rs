@@ -77,13 +77,13 @@ impl JsonPlayer {
             let line = process.line(deadline).map_err(fault)?;
             let why = match json::read_action(referee.position(), &line) {
                 Ok(action) => {
-                    let refused = self.report.refused;
-                    self.report = MoveReport { refused, ..json::read_report(&line) };
+                    let MoveReport { refused, refusals, .. } = self.report;
+                    self.report = MoveReport { refused, refusals, ..json::read_report(&line) };
                     return Ok(action);
                 }
                 Err(why) => refusal.insert(why),
             };
-            self.report.refused += 1;
+            self.report.refuse(why.refusal());
             let line = excerpt(&line);
             expect_silence(process, || {
                 format!(

@@ -32,7 +32,7 @@ pub use self::{
     budget::TokenBudget,
     built_in::{BuiltIn, NotBuiltIn},
     check::CannotPlay,
-    duel::{Adjudicator, Duel, Ending},
+    duel::{Adjudicator, Duel, Ending, Recorder},
     engine::{EngineError, EngineOptions},
     hub::HubOptions,
     llm::{LlmError, LlmOptions},
@@ -73,6 +73,9 @@ fn no_move() -> Fault {
     Fault::new(Reason::IllegalMove, "asked to move in a finished game")
 }
 
+/// Learns the transcript and the report of a turn so far, after each refused try.
+pub type TryListener = Box<dyn FnMut(&[Exchange], MoveReport) + Send>;
+
 /// Whatever picks moves. One value plays one game at a time, and many in a row.
 pub trait Player: Send {
     /// Gets ready for a game, off the clock.
@@ -94,6 +97,9 @@ pub trait Player: Send {
 
     /// Learns the refused tries of a turn that was interrupted, before [`Player::act`] goes on.
     fn resume_turn(&mut self, _earlier: &[Exchange]) {}
+
+    /// Takes a listener for the refused tries of the next [`Player::act`].
+    fn listen_to_tries(&mut self, _listener: TryListener) {}
 
     /// Whether it acts without thinking, so that reading a clock would take longer than its move.
     fn is_instant(&self) -> bool {

@@ -75,17 +75,14 @@ impl LaunchOptions {
     }
 
     /// Opens the log of a seat. Its name keeps only the safe characters of the player's.
-    fn log(&self, seat: &Seat, program: &Program) -> Log {
+    pub(crate) fn log(&self, seat: &Seat, remark: std::fmt::Arguments) -> Log {
         let Some(dir) = &self.log_dir else { return Log::default() };
         let safe = |c: char| if c.is_alphanumeric() { c } else { '_' };
         let name: String = seat.names[seat.color as usize].chars().map(safe).take(40).collect();
         let file = format!("{:04}-{}-{name}.log", seat.game, seat.color.to_string().to_lowercase());
         let mut log = Log::create(&dir.join(file)).unwrap_or_default();
         let [white, black] = seat.names;
-        let heading = format!(
-            "game {}, White: {white}, Black: {black}\nrunning {:?}",
-            seat.game, program.words
-        );
+        let heading = format!("game {}, White: {white}, Black: {black}\n{remark}", seat.game);
         log.add('#', heading.as_bytes());
         log
     }
@@ -125,7 +122,7 @@ impl Session {
         Session {
             color: seat.color,
             owner: Owner::new(seat, program, referee.position().variant()),
-            log: launch.log(seat, program),
+            log: launch.log(seat, format_args!("running {:?}", program.words)),
             process: None,
         }
     }

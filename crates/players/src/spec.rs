@@ -216,6 +216,16 @@ fn python(target: &str, options: &mut Options) -> Result<PythonAgent, SpecError>
 }
 
 impl PlayerSpec {
+    /// Whether it is one of Damier's own players, which need nothing outside this process.
+    pub fn is_built_in(&self) -> bool {
+        matches!(self.kind, Kind::Random | Kind::Greedy | Kind::Engine(_) | Kind::Mcts(_))
+    }
+
+    /// Whether it is a language model.
+    pub fn is_model(&self) -> bool {
+        matches!(self.kind, Kind::Llm(..))
+    }
+
     /// Its text, with commas between all options but those that do not change its play.
     pub(crate) fn text_without_name(&self) -> String {
         let is_llm = matches!(self.kind, Kind::Llm(_));

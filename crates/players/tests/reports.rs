@@ -2,7 +2,7 @@
 
 use damier_core::{Color, Position, Variant};
 use damier_players::{LaunchOptions, PlayerSpec, Seat};
-use damier_referee::{MoveReport, Referee, clock::TimeControl};
+use damier_referee::{MoveReport, Referee, Refusals, clock::TimeControl};
 
 /// White is four men up, and has several moves.
 const AHEAD: &str = "W:W31-36:B1,2";
@@ -39,17 +39,19 @@ fn programs_report_their_search_and_their_refused_answers() {
     let international = |kind, script: &str| of_script(kind, script, Variant::International, AHEAD);
     let found = MoveReport { score: Some(125), depth: Some(3), ..MoveReport::default() };
     let json = r#"read v; echo no; read v; echo '{"type":"resign","score":125,"depth":3}'; cat"#;
-    assert_eq!(international("json", json), MoveReport { refused: 1, ..found });
+    let refusals = Refusals { unreadable: 1, ..Refusals::default() };
+    assert_eq!(international("json", json), MoveReport { refused: 1, refusals, ..found });
     assert_eq!(international("json", "while read v; do echo no; done").refused, 3);
     for (mv, refused) in [("31-26", 0), ("31-1", 1)] {
         let hub = format!(
             "read a; echo wait; read a; echo ready; read a; read a; \
              echo info score=1.25 depth=3; echo done move={mv}; cat"
         );
-        assert_eq!(international("hub", &hub), MoveReport { refused, ..found });
+        let refusals = Refusals { illegal: refused, ..Refusals::default() };
+        assert_eq!(international("hub", &hub), MoveReport { refused, refusals, ..found });
     }
     let folder = tempfile::tempdir().unwrap();
     let course = format!("course,dir={}", folder.path().display());
     let illegal = "echo '(SEND-MOVE-TO-SERVER 1 32)'";
-    assert_eq!(of_script(&course, illegal, Variant::Checkers, "W:W21-24:B1").refused, 1);
+    assert_eq!(of_script(&course, illegal, Variant::Checkers, "W:W21-24:B1").refusals.illegal, 1);
 }

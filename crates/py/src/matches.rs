@@ -135,6 +135,7 @@ impl PyReferee {
     fn fingerprint(&self) -> u64 {
         let GameJob { id, fixture, .. } = self.job;
         let report = GameReport {
+            transcript: Vec::new(),
             id,
             fixture,
             game: self.referee.game().clone(),

@@ -45,7 +45,7 @@ impl Raised {
 struct Agent {
     seated: Arc<Py<PyAny>>,
     raised: Raised,
-    refused: u32,
+    report: MoveReport,
 }
 
 impl Player for Agent {
@@ -63,12 +63,15 @@ impl Player for Agent {
             serde_json::from_str(&json).map_err(value_error)
         })?;
         let action = message.resolve(game.position());
-        self.refused = action.is_err().into();
+        self.report = MoveReport::default();
+        if let Err(why) = &action {
+            self.report.refuse(why.refusal());
+        }
         action.map_err(|why| Fault::new(Reason::IllegalMove, why))
     }
 
     fn turn_report(&mut self) -> MoveReport {
-        MoveReport { refused: self.refused, ..MoveReport::default() }
+        self.report
     }
 }
 
@@ -151,8 +154,11 @@ fn rate(
     let settings = Settings { seed, ..Settings::default() };
     let lineup = Lineup::new(rater.players(spec, settings.clock), launch);
     let raised = Raised::default();
-    let agent =
-        seated.map(|seated| Agent { seated: seated.into(), raised: raised.clone(), refused: 0 });
+    let agent = seated.map(|seated| Agent {
+        seated: seated.into(),
+        raised: raised.clone(),
+        report: MoveReport::default(),
+    });
     let caller = Caller { agent, raised, bar: ProgressBar::new(0), first_fault: Mutex::default() };
     let found = py.detach(|| {
         let mut plan = Match::new(lineup, Position::new(variant), Openings::None, settings);
@@ -163,7 +169,11 @@ fn rate(
     });
     caller.bar.finish_and_clear();
     caller.raised.lock().take().map_or(Ok(()), Err)?;
-    let json = serde_json::to_string(&found.map_err(value_error)?).map_err(value_error)?;
+    let found = found.map_err(value_error)?;
+    if let Some(cause) = found.stopped {
+        return Err(pyo3::exceptions::PyConnectionError::new_err(cause));
+    }
+    let json = serde_json::to_string(&found).map_err(value_error)?;
     Ok((json, caller.first_fault.into_inner().unwrap_or_default()))
 }
 

@@ -3,7 +3,7 @@
 use damier_core::{Color, Game, Outcome, Reason, raw::RawPosition};
 use serde::{Deserialize, Serialize};
 
-use crate::{Effort, MoveReport, clock::TimeControl, stored};
+use crate::{Effort, Exchange, MoveReport, clock::TimeControl, stored};
 
 /// Who plays a game, and from which opening. No two games of a tournament have the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -68,6 +68,8 @@ pub struct GameReport {
     pub outcome: Outcome,
     /// The loser's fault, if there was one; both sides' if neither could play.
     pub forfeits: Vec<Forfeit>,
+    /// What its language models were asked and answered, as far as that is kept.
+    pub transcript: Vec<Exchange>,
 }
 
 /// The result of one game, in twelve bytes.

@@ -5,7 +5,7 @@ use std::{fmt::Display, str::FromStr, time::Duration};
 use damier_core::{Color, Game, Outcome, Position, Reason, Variant, notation::Style};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
-use crate::{Fixture, Forfeit, GameReport, MoveReport};
+use crate::{Exchange, Fixture, Forfeit, GameReport, MoveReport};
 
 /// The outcome with this winner and reason, in a game that stands as it ended.
 pub fn outcome_of(game: &Game, winner: Option<Color>, reason: Reason) -> Outcome {
@@ -86,14 +86,17 @@ pub(crate) struct Report {
     winner: Option<String>,
     reason: String,
     forfeits: Vec<Forfeit>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    transcript: Vec<Exchange>,
 }
 
 impl From<GameReport> for Report {
     fn from(report: GameReport) -> Report {
-        let GameReport { id, fixture, game, opening_plies, turns, outcome, forfeits } = report;
+        let GameReport { id, fixture, game, opening_plies, turns, outcome, forfeits, transcript } =
+            report;
         let winner = outcome.winner().map(|winner| winner.to_string());
         let reason = outcome.reason().name().into();
-        Report { id, fixture, game, opening_plies, turns, winner, reason, forfeits }
+        Report { id, fixture, game, opening_plies, turns, winner, reason, forfeits, transcript }
     }
 }
 
@@ -101,13 +104,23 @@ impl TryFrom<Report> for GameReport {
     type Error = Box<dyn std::error::Error>;
 
     fn try_from(report: Report) -> Result<GameReport, Self::Error> {
-        let Report { id, fixture, game, opening_plies, turns, winner, reason, forfeits } = report;
+        let Report {
+            id,
+            fixture,
+            game,
+            opening_plies,
+            turns,
+            winner,
+            reason,
+            forfeits,
+            transcript,
+        } = report;
         let known = Reason::ALL.iter().find(|known| known.name() == reason);
         let &reason = known.ok_or_else(|| format!("'{reason}' is no reason for a game to end"))?;
         if opening_plies > game.history().len() {
             return Err("the opening is longer than the game".into());
         }
         let outcome = outcome_of(&game, winner.map(|name| name.parse()).transpose()?, reason);
-        Ok(GameReport { id, fixture, game, opening_plies, turns, outcome, forfeits })
+        Ok(GameReport { id, fixture, game, opening_plies, turns, outcome, forfeits, transcript })
     }
 }

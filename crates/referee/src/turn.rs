@@ -110,6 +110,12 @@ pub struct MoveReport {
 }
 
 impl MoveReport {
+    /// Counts refused answers, by kind and in all.
+    pub fn refuse(&mut self, refusals: Refusals) {
+        self.refused = self.refused.saturating_add(refusals.total());
+        self.refusals += refusals;
+    }
+
     /// Adds the time, refusals and tokens of an earlier part of the same turn.
     pub fn include(&mut self, earlier: &MoveReport) {
         self.time = self.time.saturating_add(earlier.time);
@@ -155,6 +161,11 @@ impl Effort {
     /// The tokens read and written.
     pub fn tokens(&self) -> u64 {
         self.prompt_tokens + self.completion_tokens
+    }
+
+    /// The time for an average move.
+    pub fn time_per_move(&self) -> Duration {
+        self.time.div_f64(self.moves.max(1) as f64)
     }
 
     #[inline]

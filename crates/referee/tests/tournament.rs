@@ -271,6 +271,7 @@ fn a_report_is_summed_up_and_survives_json() {
         let turn =
             |ply| MoveReport { refused: ply as u32 % 2, score: Some(-5), ..MoveReport::default() };
         let report = GameReport {
+            transcript: Vec::new(),
             id: 3,
             fixture: Fixture { pair: 1, players: [1, 0] },
             outcome: game.outcome().unwrap_or(Outcome::draw(Reason::MaxPlies)),

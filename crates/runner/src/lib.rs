@@ -11,6 +11,7 @@ mod matches;
 mod opening_file;
 mod openings;
 pub mod rate;
+mod recording;
 pub mod scale;
 mod worker;
 
@@ -20,5 +21,6 @@ pub use self::{
     export::{ExportError, Listed},
     matches::{Files, Finished, MakePairing, Match, MatchError, Observer, ScaleRatings},
     openings::{MAX_RANDOM_PLIES, Openings},
+    recording::Stop,
     worker::{Adjudication, Cluster, Lineup, LocalWorker, MakePlayer, Worker},
 };

@@ -15,9 +15,11 @@ use damier_referee::{
 };
 
 use crate::{
-    Cluster, Host, Lineup, Listed, LocalWorker, Openings, Worker, drive,
+    Cluster, Host, Lineup, Listed, LocalWorker, Openings, Stop, Worker, drive,
     export::{ExportError, Exports},
     journal::Journal,
+    rate::mean_loss,
+    recording::Recording,
 };
 
 /// Where a match is written.
@@ -120,16 +122,25 @@ pub struct Finished {
     pub tournament: Tournament,
     /// Its games in the order scheduled, if they were to be kept.
     pub games: Vec<GameReport>,
+    /// For each player that is a language model, what a move gives away, in hundredths of a man.
+    pub mean_losses: Vec<Option<f64>>,
+    /// Why it ended early, if it did. The games that were under way are void, and are not saved.
+    pub stop: Option<Stop>,
 }
 
 fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+fn without_transcript(report: GameReport) -> GameReport {
+    GameReport { transcript: Vec::new(), ..report }
+}
+
 struct Running<'a> {
     plan: &'a Match,
     observer: &'a dyn Observer,
-    journal: Option<Mutex<Journal>>,
+    journal: Option<&'a Mutex<Journal>>,
+    recording: Option<&'a Recording<'a>>,
     games: Mutex<Vec<GameReport>>,
     exports: &'a Exports,
 }
@@ -140,7 +151,11 @@ impl Host for Running<'_> {
         let make_player = Box::new(|index| self.observer.player(index));
         match cluster {
             Some(cluster) => cluster.worker(lineup, start.variant()),
-            None => Ok(Box::new(LocalWorker::new(lineup, start.variant(), make_player)?)),
+            None => {
+                let mut worker = LocalWorker::new(lineup, start.variant(), make_player)?;
+                worker.recording = self.recording;
+                Ok(Box::new(worker))
+            }
         }
     }
 
@@ -148,7 +163,7 @@ impl Host for Running<'_> {
         if self.observer.interrupts() {
             return Err(io::ErrorKind::Interrupted.into());
         }
-        let Some((journal, path)) = self.journal.as_ref().zip(self.plan.files.pdn.as_ref()) else {
+        let Some((journal, path)) = self.journal.zip(self.plan.files.pdn.as_ref()) else {
             return Ok(());
         };
         let appended = lock(journal).append(report);
@@ -159,7 +174,7 @@ impl Host for Running<'_> {
         self.observer.recorded(&report, tournament);
         self.exports.record(&report);
         if self.plan.keeps_games {
-            lock(&self.games).push(report);
+            lock(&self.games).push(without_transcript(report));
         }
     }
 }
@@ -198,6 +213,8 @@ impl Match {
     /// refused before the first game.
     pub fn run(&mut self, observer: &dyn Observer) -> Result<Finished, MatchError> {
         let mut tournament = self.tournament()?;
+        let has_models = self.lineup.has_models();
+        self.keeps_games |= has_models;
         let exports = Exports::open(self)?;
         let pdn = self.files.pdn.clone();
         let cannot_write = |error| MatchError::Write(pdn.clone().unwrap_or_default(), error);
@@ -215,7 +232,7 @@ impl Match {
             tournament = self.tournament()?;
             let keep = |report| {
                 exports.record(&report);
-                games.extend(self.keeps_games.then_some(report));
+                games.extend(self.keeps_games.then(|| without_transcript(report)));
             };
             for note in journal.resume(earlier, &mut tournament, keep).map_err(cannot_resume)? {
                 observer.note(&format!("{}: {note}", path.display()));
@@ -224,19 +241,44 @@ impl Match {
         tournament.start();
         observer.started(&tournament);
         let journal = journal.map(Mutex::new);
-        let running =
-            Running { plan: self, observer, journal, exports: &exports, games: Mutex::new(games) };
-        drive(&mut tournament, &running, self.jobs)?;
-        if let Some(journal) = running.journal {
+        let recording = Recording {
+            file_of: &|fixture| lock(journal.as_ref()?).turn_file(fixture),
+            resumes: self.files.resume,
+            stop: Default::default(),
+            void: Default::default(),
+        };
+        let running = Running {
+            plan: self,
+            observer,
+            journal: journal.as_ref(),
+            recording: has_models.then_some(&recording),
+            exports: &exports,
+            games: Mutex::new(games),
+        };
+        let is_stop = |error: &io::Error| error.get_ref().is_some_and(|own| own.is::<Stop>());
+        match drive(&mut tournament, &running, self.jobs) {
+            Err(error) if has_models && is_stop(&error) => {}
+            driven => driven?,
+        }
+        let mut games = running.games.into_inner().unwrap_or_else(PoisonError::into_inner);
+        for report in lock(&recording.void).drain(..) {
+            tournament.record(&report);
+            exports.record(&report);
+            games.push(report);
+        }
+        let stop = recording.stop.into_inner();
+        if let Some(journal) = journal {
             let journal = journal.into_inner().unwrap_or_else(PoisonError::into_inner);
             journal.finish().map_err(cannot_write)?;
         }
-        let mut games = running.games.into_inner().unwrap_or_else(PoisonError::into_inner);
         // A resumed game may have got its place only now, or none at all.
         let schedule = tournament.results().schedule();
         games.retain_mut(|game| schedule.id(&game.fixture).map(|id| game.id = id).is_some());
         games.sort_by_key(|game| game.id);
-        exports.write(self, &tournament)?;
-        Ok(Finished { tournament, games })
+        let players = self.lineup.players.iter().enumerate();
+        let mean_losses = players.map(|(at, own)| own.is_model().then(|| mean_loss(&games, at))?);
+        let finished = Finished { mean_losses: mean_losses.collect(), tournament, games, stop };
+        exports.write(self, &finished)?;
+        Ok(finished)
     }
 }

@@ -2,10 +2,12 @@
 
 use std::{io, path::PathBuf};
 
-use damier_core::{Color, Game, Outcome, Reason, Variant};
+use damier_core::{Color, Game, Outcome, Reason, Variant, text::excerpt};
 use damier_players::{Adjudicator, Duel, Ending, LaunchOptions, Player, PlayerSpec, Seat};
 use damier_referee::{GameJob, GameReport, MoveReport, Referee, adjudication};
 use damier_tables::{Prober, Tables, Value};
+
+use crate::{Stop, recording::Recording};
 
 /// When a game is ended before the rules end it.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
@@ -43,6 +45,11 @@ impl Lineup {
         let names = players.iter().enumerate().map(name).collect();
         Lineup { players, names, launch, adjudication: Adjudication::default() }
     }
+
+    /// Whether a language model takes part.
+    pub fn has_models(&self) -> bool {
+        self.players.iter().any(PlayerSpec::is_model)
+    }
 }
 
 /// Plays one game at a time, here or elsewhere.
@@ -66,6 +73,7 @@ pub struct LocalWorker<'a> {
     make_player: Box<MakePlayer<'a>>,
     players: Vec<Option<Box<dyn Player>>>,
     endings: Option<Prober>,
+    pub(crate) recording: Option<&'a Recording<'a>>,
 }
 
 impl<'a> LocalWorker<'a> {
@@ -78,7 +86,7 @@ impl<'a> LocalWorker<'a> {
         let tables = lineup.adjudication.tables.as_ref().map(|dir| Tables::open(dir, variant));
         let endings = tables.transpose().map_err(io::Error::other)?.map(Prober::new);
         let players = lineup.players.iter().map(|_| None).collect();
-        Ok(LocalWorker { lineup, make_player, players, endings })
+        Ok(LocalWorker { lineup, make_player, players, endings, recording: None })
     }
 
     fn take_player(&mut self, index: usize) -> io::Result<Box<dyn Player>> {
@@ -130,13 +138,41 @@ impl Worker for LocalWorker<'_> {
             known.or_else(|| adjudication::by_scores(game, turns).filter(|_| by_scores))
         };
         let adjudicator: &mut Adjudicator = &mut adjudicate;
-        let Ending { outcome, turns, forfeits } = duel.play(adjudicates.then_some(adjudicator));
+        let adjudicator = adjudicates.then_some(adjudicator);
+        let mut transcript = Vec::new();
+        let Ending { outcome, turns, forfeits, stop } = match self.recording {
+            Some(recording) => {
+                let built_in = indices.map(|index| self.lineup.players[index].is_built_in());
+                let mut recorder = recording.recorder(&fixture, built_in);
+                let ending = duel.play_recorded(adjudicator, &mut recorder);
+                transcript = recorder.transcript;
+                ending
+            }
+            None => duel.play(adjudicator),
+        };
         let game = duel.referee.into_game();
         self.players[indices[0]] = Some(white);
         self.players[indices[1]] = Some(black);
         if let Some(error) = self.endings.as_mut().and_then(Prober::take_error) {
             return Err(io::Error::other(error));
         }
-        Ok(GameReport { id, fixture, game, opening_plies, turns, outcome, forfeits })
+        let report =
+            GameReport { id, fixture, game, opening_plies, turns, outcome, forfeits, transcript };
+        let Some(stop) = stop else { return Ok(report) };
+        let tokens = &self.lineup.launch.tokens;
+        let cause = if tokens.is_spent() {
+            Stop::Budget(tokens.used())
+        } else {
+            let name = excerpt(names[stop.color as usize]);
+            Stop::Failure(format!(
+                "game {} is void, as {name} cannot go on: {}",
+                id + 1,
+                stop.detail
+            ))
+        };
+        if let Some(recording) = self.recording {
+            recording.stop_with(cause.clone(), report);
+        }
+        Err(io::Error::other(cause))
     }
 }

@@ -33,7 +33,16 @@ fn play(conditions: Conditions, engines: &mut [Engine; 2], job: GameJob) -> Game
         referee.act(turn, Action::Move(best)).expect("the engine's move is legal");
     };
     let game = referee.into_game();
-    GameReport { id, fixture, game, opening_plies, turns: vec![], outcome, forfeits: vec![] }
+    GameReport {
+        id,
+        fixture,
+        game,
+        opening_plies,
+        turns: vec![],
+        outcome,
+        forfeits: vec![],
+        transcript: vec![],
+    }
 }
 
 /// The first weights' share of the points against the second. Repeated games count once.

@@ -4,7 +4,7 @@ use damier_core::{
     Illegality, Move, MoveError, Position,
     notation::{self, Style},
 };
-use damier_referee::Action;
+use damier_referee::{Action, Refusals};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -61,6 +61,14 @@ fn legal_moves(position: &Position) -> String {
 }
 
 impl ActionError {
+    /// One refusal of its kind.
+    pub fn refusal(&self) -> Refusals {
+        match self {
+            ActionError::Unreadable { .. } => Refusals { unreadable: 1, ..Refusals::default() },
+            ActionError::Illegal { .. } => Refusals { illegal: 1, ..Refusals::default() },
+        }
+    }
+
     /// The error for text that is no action.
     pub fn unreadable(position: &Position, problem: impl ToString) -> ActionError {
         let problem = problem.to_string().chars().take(200).collect();

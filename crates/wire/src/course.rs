@@ -26,6 +26,8 @@ pub struct IllegalLine {
     line: String,
     why: String,
     legal: String,
+    /// One refusal of its kind.
+    pub refusal: damier_referee::Refusals,
 }
 
 impl Default for Dialect {
@@ -81,10 +83,15 @@ impl Dialect {
             position.variant().square(self.seen(referee, number))
         };
         let squares: Option<Vec<_>> = words.filter(|word| !word.is_empty()).map(square).collect();
-        let why = match squares
+        let resolved = squares
             .filter(|squares| squares.len() >= 2)
-            .map(|squares| notation::resolve(position, &squares, ""))
-        {
+            .map(|squares| notation::resolve(position, &squares, ""));
+        let mut refusal = damier_referee::Refusals::default();
+        match &resolved {
+            Some(Err(error)) => refusal.count(error),
+            _ => refusal.unreadable = 1,
+        }
+        let why = match resolved {
             Some(Ok(mv)) => return Ok(mv),
             Some(Err(damier_core::MoveError::Illegal { why, .. })) => why.to_string(),
             Some(Err(_)) => "several captures have these ends".into(),
@@ -97,7 +104,7 @@ impl Dialect {
             self.numbers(referee, &route::of(position, mv).squares).join(&sign.to_string())
         });
         let legal = notation::listed("", &legal.collect::<Vec<_>>());
-        Err(IllegalLine { line: excerpt(line), why, legal })
+        Err(IllegalLine { line: excerpt(line), why, legal, refusal })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, fmt::Write, time::Duration};
 
 use damier_core::{Color, Game, Move, Piece, Position, Setup, Variant, text::excerpt};
-use damier_referee::MoveReport;
+use damier_referee::{MoveReport, Refusals};
 
 use crate::{
     action::{ActionError, numbered_move},
@@ -127,6 +127,16 @@ pub enum MoveError {
     /// It is not legal.
     #[error(transparent)]
     Illegal(#[from] ActionError),
+}
+
+impl MoveError {
+    /// One refusal of its kind.
+    pub fn refusal(&self) -> Refusals {
+        match self {
+            MoveError::Unreadable(_) => Refusals { unreadable: 1, ..Refusals::default() },
+            MoveError::Illegal(error) => error.refusal(),
+        }
+    }
 }
 
 /// Reads a legal move; the captured squares may come in any order, or be left out.

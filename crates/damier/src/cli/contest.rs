@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::Context;
-use damier_players::{Kind, LaunchOptions, PlayerSpec};
+use damier_players::{LaunchOptions, PlayerSpec};
 use damier_referee::{
     GameReport,
     clock::TimeControl,
@@ -214,9 +214,7 @@ fn explained(error: RunError) -> anyhow::Error {
 }
 
 fn prepare(args: &mut RunArgs, python: &str) -> anyhow::Result<Contest> {
-    let is_built_in =
-        |kind: &Kind| matches!(kind, Kind::Random | Kind::Greedy | Kind::Engine(_) | Kind::Mcts(_));
-    if !args.benchmark.iter().all(|player| is_built_in(&player.kind)) {
+    if !args.benchmark.iter().all(PlayerSpec::is_built_in) {
         return Err(usage("--benchmark takes a built-in player: put a program among the hand-ins"));
     }
     let out = args.out.clone().map_or_else(|| default_out(&args.hand_ins), Ok)?;
@@ -278,7 +276,7 @@ fn run_contest(mut args: RunArgs, python: &str) -> anyhow::Result<()> {
     rated?;
     let finished = run::play(&mut contest.plan)?;
     let plan = &contest.plan;
-    let report = Report::new(plan, &finished.tournament, &[]);
+    let report = Report::new(plan, &finished, &[]);
     if args.shared.json {
         return Ok(print_json(&Json { entries: &plan.roster, results: report.json() })?);
     }
@@ -319,6 +317,7 @@ fn check(args: CheckArgs, python: &str) -> anyhow::Result<()> {
     let player = entry.player.clone().filter(|_| limits.games != Some(0));
     let rate = |player| {
         rate::assess(PlayerSpec { name: name.clone(), ..player }, launch, limits, &options)
+            .map(|(found, _)| found)
     };
     let found = player.map(rate).transpose()?;
     if json {

@@ -11,7 +11,7 @@ use super::{
     args::{Broken, number},
     output::complain,
     report::Report,
-    run::{self, RunOptions},
+    run::{self, Budget, RunOptions},
     usage,
 };
 
@@ -54,6 +54,9 @@ pub(super) struct Args {
 
     #[command(flatten)]
     options: RunOptions,
+
+    #[command(flatten)]
+    budget: Budget,
 
     /// Print {players, games, distinct_games}
     #[arg(long)]
@@ -110,7 +113,8 @@ pub(super) fn run(args: Args, python: &str) -> anyhow::Result<()> {
     if args.sprt.is_some() && args.players.len() > 2 {
         return Err(usage("--sprt compares two players"));
     }
-    let launch = args.options.programs.launch(python)?;
+    let mut launch = args.options.programs.launch(python)?;
+    launch.tokens = args.budget.tokens(&args.players)?;
     let settings = args.tournament.settings(args.sprt);
     let mut players = Vec::new();
     let mut skipped = Vec::new();
@@ -134,6 +138,7 @@ pub(super) fn run(args: Args, python: &str) -> anyhow::Result<()> {
     }
     let mut plan = args.options.plan(players, launch, settings)?;
     let finished = run::play(&mut plan)?;
-    let report = Report::new(&plan, &finished.tournament, &skipped);
-    Ok(if args.json { report.print_as_json() } else { report.print_as_table() }?)
+    let report = Report::new(&plan, &finished, &skipped);
+    if args.json { report.print_as_json() } else { report.print_as_table() }?;
+    args.options.conclude(finished.stop)
 }

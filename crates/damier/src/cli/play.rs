@@ -110,7 +110,12 @@ pub(super) fn run(mut args: Args, python: &str) -> anyhow::Result<()> {
         referee: Referee::new(game, args.time.control(), None).friendly(),
         sides: [(white, seat(Color::White)), (black, seat(Color::Black))],
     };
-    let Ending { outcome, forfeits, .. } = duel.play(None);
+    let Ending { outcome, forfeits, stop, .. } = duel.play(None);
+    if let Some(stop) = stop {
+        screen.line(format_args!("Game left at {}", duel.referee.position()))?;
+        let name = names[stop.color as usize];
+        anyhow::bail!("the game is void, as {name} cannot go on: {}", stop.detail);
+    }
     if outcome.reason() == Reason::Abandoned {
         return Ok(screen.line(format_args!("Game left at {}", duel.referee.position()))?);
     }

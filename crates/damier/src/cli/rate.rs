@@ -6,6 +6,7 @@ use damier_core::{Variant, text::excerpt};
 use damier_players::{LaunchOptions, PlayerSpec};
 use damier_referee::tournament::{RatingLimits, Settings};
 use damier_runner::{
+    Stop,
     rate::{Assessment, ERRORS, MAX_GAMES, OffScale, Opponent, Rater},
     scale::Scale,
 };
@@ -13,7 +14,7 @@ use damier_runner::{
 use super::{
     args::number,
     output::{BOLD, complain, print_json, print_table, say},
-    run::{self, RunOptions},
+    run::{self, Budget, RunOptions},
     usage,
 };
 
@@ -44,6 +45,9 @@ pub(super) struct Args {
     #[command(flatten)]
     options: RunOptions,
 
+    #[command(flatten)]
+    budget: Budget,
+
     /// Print {rating, rating_error, nearest_level, games, moves, refused, mean_loss, ...}
     #[arg(long)]
     json: bool,
@@ -70,6 +74,16 @@ pub(super) fn print_text(found: &Assessment, variant: Variant) -> io::Result<()>
     say!("Games:            {games}, with seed {seed}; {faults} lost by a fault")?;
     let answers = found.moves + refused;
     say!("Refused answers:  {refused} of {answers} ({:.1}%)", 100.0 * found.refused_share)?;
+    if found.refusals.total() > 0 {
+        say!("  by kind:        {}", found.refusals)?;
+    }
+    let Assessment { prompt_tokens, completion_tokens, seconds_per_move, .. } = found;
+    if prompt_tokens + completion_tokens > 0 {
+        say!("Tokens:           {prompt_tokens} read, {completion_tokens} written")?;
+    }
+    if *seconds_per_move > 0.0 {
+        say!("Time a move:      {:.1?}", std::time::Duration::from_secs_f64(*seconds_per_move))?;
+    }
     if let Some(loss) = found.mean_loss {
         say!("Mean loss a move: {:.2} men", loss / 100.0)?;
     }
@@ -82,11 +96,14 @@ pub(super) fn print_text(found: &Assessment, variant: Variant) -> io::Result<()>
 }
 
 pub(super) fn run(args: Args, python: &str) -> anyhow::Result<()> {
-    let Args { player, games, error, options, json } = args;
+    let Args { player, games, error, options, budget, json } = args;
     let variant = options.start.variant();
-    let launch = options.programs.prepare(std::slice::from_ref(&player), variant, python)?;
-    let found = assess(player, launch, RatingLimits { games, error }, &options)?;
-    Ok(if json { print_json(&found) } else { print_text(&found, variant) }?)
+    let players = std::slice::from_ref(&player);
+    let tokens = budget.tokens(players)?;
+    let launch = LaunchOptions { tokens, ..options.programs.prepare(players, variant, python)? };
+    let (found, stop) = assess(player, launch, RatingLimits { games, error }, &options)?;
+    if json { print_json(&found) } else { print_text(&found, variant) }?;
+    options.conclude(stop)
 }
 
 /// Plays the games, with a progress bar on a terminal.
@@ -95,7 +112,7 @@ pub(super) fn assess(
     launch: LaunchOptions,
     limits: RatingLimits,
     options: &RunOptions,
-) -> anyhow::Result<Assessment> {
+) -> anyhow::Result<(Assessment, Option<Stop>)> {
     if options.start.fen.is_some() {
         return Err(usage("a rating is for whole games: leave out --fen"));
     }
@@ -105,7 +122,7 @@ pub(super) fn assess(
     rater.prepare(&mut plan);
     let finished = run::play(&mut plan)?;
     let found = rater.assess(&plan, &finished);
-    if found.distinct_games * 10 < found.games * 9 {
+    if finished.stop.is_none() && found.distinct_games * 10 < found.games * 9 {
         let Assessment { player, games, distinct_games, .. } = &found;
         let counted = format!("only {distinct_games} of the {games} games of {}", excerpt(player));
         complain(
@@ -113,5 +130,5 @@ pub(super) fn assess(
             format!("{counted} count, as the others are repeats or void: see --openings"),
         );
     }
-    Ok(found)
+    Ok((found, finished.stop))
 }

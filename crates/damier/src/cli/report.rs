@@ -3,11 +3,13 @@
 use std::io;
 
 use damier_core::{Reason, Variant};
+use damier_players::PlayerSpec;
 use damier_referee::{
+    Refusals,
     stats::{Sprt, Verdict},
     tournament::{Format, Participation, Played, Repetition, SequentialTest, Standing, Tournament},
 };
-use damier_runner::Match;
+use damier_runner::{Finished, Match};
 use serde::{Serialize, Serializer};
 
 use super::{
@@ -21,8 +23,10 @@ const MAX_CROSS_TABLE: usize = 30;
 /// A match that is over.
 pub(super) struct Report<'a> {
     names: &'a [String],
+    players: &'a [PlayerSpec],
     variant: Variant,
     tournament: &'a Tournament,
+    finished: &'a Finished,
     standings: Vec<Standing>,
     repetition: Repetition,
     skipped: &'a [Broken],
@@ -41,6 +45,8 @@ pub(super) struct Json<'a> {
     sprt: Option<SprtEntry>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     skipped: &'a [Broken],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stopped: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -66,7 +72,14 @@ struct PlayerEntry<'a> {
     pentanomial: [u64; 5],
     moves: u64,
     refused: u64,
+    refusals: Refusals,
+    prompt_tokens: u64,
+    completion_tokens: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mean_loss: Option<f64>,
     seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seconds_per_move: Option<f64>,
     retired: bool,
 }
 
@@ -106,11 +119,14 @@ fn is_retired(standing: &Standing) -> bool {
 }
 
 impl<'a> Report<'a> {
-    pub(super) fn new(plan: &'a Match, tournament: &'a Tournament, skipped: &'a [Broken]) -> Self {
+    pub(super) fn new(plan: &'a Match, finished: &'a Finished, skipped: &'a [Broken]) -> Self {
+        let tournament = &finished.tournament;
         Report {
             names: &plan.lineup.names,
             variant: plan.start.variant(),
             tournament,
+            finished,
+            players: &plan.lineup.players,
             standings: tournament.standings(),
             repetition: tournament.results().repetition(),
             skipped,
@@ -171,6 +187,13 @@ impl<'a> Report<'a> {
             moves: standing.effort.moves,
             refused: standing.effort.refused,
             seconds: rounded(standing.effort.time.as_secs_f64(), 1e6),
+            refusals: standing.effort.refusals,
+            prompt_tokens: standing.effort.prompt_tokens,
+            completion_tokens: standing.effort.completion_tokens,
+            mean_loss: self.finished.mean_losses[standing.player],
+            seconds_per_move: self.players[standing.player]
+                .is_model()
+                .then(|| rounded(standing.effort.time_per_move().as_secs_f64(), 1e6)),
             retired: is_retired(standing),
         });
         let sprt = self.tournament.test().map(|test| SprtEntry {
@@ -192,6 +215,7 @@ impl<'a> Report<'a> {
             seed: settings.seed,
             sprt,
             skipped: self.skipped,
+            stopped: self.finished.stop.as_ref().map(ToString::to_string),
         }
     }
 
@@ -214,6 +238,7 @@ impl<'a> Report<'a> {
         };
         say!("{games} game{plural} of {}{format}, seed {}\n", self.variant, settings.seed)?;
         self.print_standings()?;
+        self.print_models()?;
         if (3..=MAX_CROSS_TABLE).contains(&self.standings.len()) {
             self.print_cross_table()?;
         }
@@ -267,6 +292,29 @@ impl<'a> Report<'a> {
         print_table(&rows)
     }
 
+    /// What each language model has used, and how well it has moved.
+    fn print_models(&self) -> io::Result<()> {
+        let head = ["Model", "Moves", "Tokens read", "Written", "Time a move", "Mean loss"];
+        let mut rows = vec![head.map(String::from).to_vec()];
+        let models = self.standings.iter().filter(|own| self.players[own.player].is_model());
+        for &Standing { player, effort, .. } in models {
+            let loss = self.finished.mean_losses[player];
+            rows.push(vec![
+                self.names[player].clone(),
+                effort.moves.to_string(),
+                effort.prompt_tokens.to_string(),
+                effort.completion_tokens.to_string(),
+                format!("{:.1?}", effort.time_per_move()),
+                loss.map_or("-".into(), |loss| format!("{:.2} men", loss / 100.0)),
+            ]);
+        }
+        if rows.len() == 1 {
+            return Ok(());
+        }
+        say!("")?;
+        print_table(&rows)
+    }
+
     fn has_ties(&self) -> bool {
         self.standings.windows(2).any(|two| two[0].points == two[1].points)
     }
@@ -308,6 +356,10 @@ impl<'a> Report<'a> {
         }
         remarks.extend(self.tournament.test().map(|test| self.describe_test(test)));
         remarks.extend(self.note_on_repeats());
+        for own in self.standings.iter().filter(|own| own.effort.refusals.total() > 0) {
+            let name = &self.names[own.player];
+            remarks.push(format!("Refused answers of {name}: {}.", own.effort.refusals));
+        }
         let retired = self.standings.iter().filter(|own| is_retired(own));
         remarks.extend(
             retired.map(|own| format!("{}, and loses all its games.", self.retirement(own.player))),

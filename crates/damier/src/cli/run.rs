@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use damier_core::{Game, Variant};
-use damier_players::{Kind, LaunchOptions, Player, PlayerSpec};
+use damier_players::{Kind, LaunchOptions, Player, PlayerSpec, TokenBudget};
 use damier_referee::{
     GameReport,
     stats::Sprt,
@@ -11,7 +11,7 @@ use damier_referee::{
 };
 use damier_runner::{
     Adjudication, Files, Finished, Lineup, MAX_RANDOM_PLIES, Match, MatchError, Observer, Openings,
-    RayAddress,
+    RayAddress, Stop,
 };
 use damier_tables::Tables;
 use indicatif::ProgressBar;
@@ -85,6 +85,23 @@ pub(super) struct RunOptions {
     pub(super) programs: Programs,
 }
 
+/// The limit on what language models use.
+#[derive(clap::Args)]
+pub(super) struct Budget {
+    /// Stop once llm: players have read and written this many tokens in this run; --resume goes on
+    #[arg(long, value_name = "N", value_parser = number("it", 1, u64::MAX), allow_negative_numbers = true)]
+    max_tokens: Option<u64>,
+}
+
+impl Budget {
+    pub(super) fn tokens(&self, players: &[PlayerSpec]) -> anyhow::Result<TokenBudget> {
+        if self.max_tokens.is_some() && !players.iter().any(PlayerSpec::is_model) {
+            return Err(usage("--max-tokens is a budget for llm: players, and there is none"));
+        }
+        Ok(TokenBudget::new(self.max_tokens))
+    }
+}
+
 fn openings(text: &str, start: &Start) -> anyhow::Result<Openings> {
     let word = text.trim().to_ascii_lowercase();
     let english = matches!(start.variant(), Variant::Checkers | Variant::English);
@@ -117,6 +134,9 @@ impl RunOptions {
             return Err(usage("a person plays one game at a time: leave out --jobs"));
         } else if with_person && self.ray.is_some() {
             return Err(usage("a person plays at this terminal: leave out --ray"));
+        }
+        if self.ray.is_some() && players.iter().any(PlayerSpec::is_model) {
+            return Err(usage("an llm: player's endpoint does its work: use --jobs, not --ray"));
         }
         // The wheel's command names its own interpreter.
         if self.ray.is_some() && launch.python == LaunchOptions::default().python {
@@ -221,6 +241,9 @@ impl Observer for Console {
 /// Plays a match, with a progress bar on a terminal.
 pub(super) fn play(plan: &mut Match) -> anyhow::Result<Finished> {
     let with_person = plan.lineup.players.iter().any(|player| player.kind == Kind::Human);
+    if plan.lineup.has_models() && plan.files.pdn.is_none() {
+        complain("note", "without --pdn, nothing of this run can be resumed if it stops");
+    }
     let bar = if with_person { ProgressBar::hidden() } else { progress_bar(0, "games") };
     let console = Console { lineup: plan.lineup.clone(), bar };
     let finished = plan.run(&console);
@@ -229,4 +252,20 @@ pub(super) fn play(plan: &mut Match) -> anyhow::Result<Finished> {
         MatchError::Settings(error) => usage(error),
         error => error.into(),
     })
+}
+
+impl RunOptions {
+    /// Says why a run has stopped early, after its results. Only a spent budget is no error.
+    pub(super) fn conclude(&self, stop: Option<Stop>) -> anyhow::Result<()> {
+        let advice = match self.pdn {
+            Some(_) => "the same command with --resume goes on from this move",
+            None => "with --pdn FILE, --resume could have gone on from this move",
+        };
+        match stop {
+            Some(spent @ Stop::Budget(_)) => complain("note", format!("{spent}; {advice}")),
+            Some(failure) => anyhow::bail!("{failure}\n       {advice}"),
+            None => {}
+        }
+        Ok(())
+    }
 }

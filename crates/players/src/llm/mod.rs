@@ -12,6 +12,7 @@ use std::{
 };
 
 use damier_core::Reason;
+use damier_process::Log;
 use damier_referee::{Action, Exchange, Fault, Forfeit, MoveReport, Referee};
 use damier_wire::{
     chat::{Completion, Message},
@@ -21,7 +22,7 @@ use damier_wire::{
 pub use self::options::LlmOptions;
 pub(crate) use self::options::split_at_url;
 use self::{endpoint::Endpoint, failure::Cause, prompt::Prompt};
-use crate::{LaunchOptions, Player, Seat, TokenBudget, outside::not_running};
+use crate::{LaunchOptions, Player, Seat, TryListener, outside::not_running};
 
 /// The time for a move where nothing else sets one. Reasoning models think for minutes.
 const DEFAULT_MOVE_TIME: Duration = Duration::from_secs(600);
@@ -103,7 +104,9 @@ pub(crate) struct LlmPlayer {
     options: LlmOptions,
     /// The time for a move in a game with no time control.
     move_time: Duration,
-    budget: TokenBudget,
+    launch: LaunchOptions,
+    log: Log,
+    listener: Option<TryListener>,
     seated: Option<Seated>,
     earlier: Vec<Exchange>,
     exchanges: Vec<Exchange>,
@@ -115,7 +118,9 @@ impl LlmPlayer {
         LlmPlayer {
             move_time: options.move_time.or(launch.model_timeout).unwrap_or(DEFAULT_MOVE_TIME),
             options,
-            budget: launch.tokens.clone(),
+            launch: launch.clone(),
+            log: Log::default(),
+            listener: None,
             seated: None,
             earlier: Vec::new(),
             exchanges: Vec::new(),
@@ -164,8 +169,15 @@ fn quote(reply: &str) -> Message {
     Message::Assistant(if answer.is_empty() { "(no answer)" } else { answer }.into())
 }
 
+fn log_exchange(log: &mut Log, Exchange { prompt, reply, refusal, .. }: &Exchange) {
+    log.add('>', prompt.as_bytes());
+    log.add('<', reply.as_bytes());
+    refusal.as_ref().inspect(|why| log.add('#', format!("refused: {why}").as_bytes()));
+}
+
 impl Player for LlmPlayer {
-    fn begin(&mut self, _: &Seat, _: &Referee) -> Result<(), Fault> {
+    fn begin(&mut self, seat: &Seat, _: &Referee) -> Result<(), Fault> {
+        self.log = self.launch.log(seat, format_args!("asking a language model"));
         let seated = Seated::new(&self.options).map_err(|error| Fault::new(Reason::Void, error))?;
         self.seated = Some(seated);
         Ok(())
@@ -202,7 +214,7 @@ impl Player for LlmPlayer {
                     rules.map(|rules| rules + "\n\n").unwrap_or_default() + &prompt.question(game)
                 }
             };
-            if self.budget.is_spent() {
+            if self.launch.tokens.is_spent() {
                 return Err(Fault::new(Reason::Void, "the budget of tokens is spent"));
             }
             let used = started.elapsed().saturating_sub(self.report.waited);
@@ -213,7 +225,7 @@ impl Player for LlmPlayer {
                 Err(failure) => return Err(Fault::new(Reason::Void, endpoint.explain(&failure))),
             };
             *has_logged_rules = true;
-            self.budget.spend(count_tokens(&mut self.report, &messages, &reply));
+            self.launch.tokens.spend(count_tokens(&mut self.report, &messages, &reply));
             let found = reply::find_move(game.position(), &reply);
             self.exchanges.push(Exchange {
                 ply: game.history().len(),
@@ -221,9 +233,14 @@ impl Player for LlmPlayer {
                 reply: endpoint.scrub(&reply.transcript()),
                 refusal: found.as_ref().err().map(|error| endpoint.scrub(&error.to_string())),
             });
+            self.exchanges.last().inspect(|exchange| log_exchange(&mut self.log, exchange));
             match found {
                 Ok(mv) => return Ok(Action::Move(mv)),
                 Err(error) => count_refusal(&mut self.report, &error),
+            }
+            if let Some(listener) = &mut self.listener {
+                let time = started.elapsed().saturating_sub(self.report.waited);
+                listener(&self.exchanges, MoveReport { time, ..self.report });
             }
         }
     }
@@ -237,10 +254,17 @@ impl Player for LlmPlayer {
     }
 
     fn resume_turn(&mut self, earlier: &[Exchange]) {
+        earlier.iter().for_each(|exchange| log_exchange(&mut self.log, exchange));
         self.earlier = earlier.to_vec();
     }
 
-    fn end(&mut self, _: &Referee, _: Option<&Forfeit>) -> Result<(), Fault> {
+    fn listen_to_tries(&mut self, listener: TryListener) {
+        self.listener = Some(listener);
+    }
+
+    fn end(&mut self, referee: &Referee, _: Option<&Forfeit>) -> Result<(), Fault> {
+        let mut log = mem::take(&mut self.log);
+        referee.outcome().inspect(|outcome| log.add('#', outcome.to_string().as_bytes()));
         self.seated = None;
         Ok(())
     }

@@ -51,6 +51,20 @@ const GAMES: &[Column] = &[
     Column("refused", |row| row.standing.effort.refused.to_string()),
     Column("seconds", |row| rounded(row.standing.effort.time.as_secs_f64(), 2).to_string()),
 ];
+const MODEL: &[Column] = &[
+    Column("illegal", |row| row.standing.effort.refusals.illegal.to_string()),
+    Column("unreadable", |row| row.standing.effort.refusals.unreadable.to_string()),
+    Column("ambiguous", |row| row.standing.effort.refusals.ambiguous.to_string()),
+    Column("cut_off", |row| row.standing.effort.refusals.cut_off.to_string()),
+    Column("empty", |row| row.standing.effort.refusals.empty.to_string()),
+    Column("filtered", |row| row.standing.effort.refusals.filtered.to_string()),
+    Column("prompt_tokens", |row| row.standing.effort.prompt_tokens.to_string()),
+    Column("completion_tokens", |row| row.standing.effort.completion_tokens.to_string()),
+    Column("seconds_per_move", |row| {
+        rounded(row.standing.effort.time_per_move().as_secs_f64(), 3).to_string()
+    }),
+    Column("mean_loss", |row| row.mean_loss.map(|loss| loss.to_string()).unwrap_or_default()),
+];
 
 fn elo(row: &Row) -> String {
     rounded(row.standing.rating.elo, 0).to_string()
@@ -79,6 +93,9 @@ pub(super) fn table(overview: &Overview) -> io::Result<Vec<u8>> {
         columns.extend(SWISS);
     }
     columns.extend(GAMES);
+    if overview.rows.iter().any(|row| row.is_model) {
+        columns.extend(MODEL);
+    }
     let mut file = csv::WriterBuilder::new()
         .terminator(csv::Terminator::CRLF)
         .quote_style(csv::QuoteStyle::NonNumeric)

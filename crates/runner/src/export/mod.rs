@@ -14,11 +14,11 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use damier_referee::{GameReport, tournament::Tournament};
+use damier_referee::GameReport;
 
 pub use self::roster::Listed;
 use self::{files::Folder, overview::Overview, selection::Selection};
-use crate::{Files, Match};
+use crate::{Files, Finished, Match};
 
 /// An export that cannot be written.
 #[derive(Debug, thiserror::Error)]
@@ -85,11 +85,11 @@ impl Exports {
     }
 
     /// Writes the exports of a match that is over.
-    pub(crate) fn write(self, plan: &Match, tournament: &Tournament) -> Result<(), ExportError> {
+    pub(crate) fn write(self, plan: &Match, finished: &Finished) -> Result<(), ExportError> {
         if self.csv.is_none() && self.report.is_none() {
             return Ok(());
         }
-        let overview = Overview::new(plan, tournament);
+        let overview = Overview::new(plan, finished);
         // Either is worth having if the other fails.
         let csv = self.csv.map_or(Ok(()), |path| {
             let table = gradebook::table(&overview);

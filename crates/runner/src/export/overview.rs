@@ -1,20 +1,15 @@
 //! The figures that all exports share.
 
 use damier_core::Variant;
-use damier_players::Kind;
 use damier_referee::tournament::{Format, Participation, Standing, Tournament};
 
-use crate::{Listed, Match};
+use crate::{Finished, Listed, Match};
 
 /// A player, as the exports know it.
 pub(super) struct Entrant<'a> {
     pub name: &'a str,
     /// Whether it is an outside program. What that prints appears on its own page alone.
     pub is_program: bool,
-}
-
-fn is_built_in(kind: &Kind) -> bool {
-    matches!(kind, Kind::Random | Kind::Greedy | Kind::Engine(_) | Kind::Mcts(_))
 }
 
 /// A player's line.
@@ -26,6 +21,10 @@ pub(super) struct Row<'a> {
     pub shares_place: bool,
     /// The games in which it failed.
     pub faults: u64,
+    /// Whether it is a language model.
+    pub is_model: bool,
+    /// For one, what a move gives away, in hundredths of a man.
+    pub mean_loss: Option<f64>,
     /// Its hand-in, in a contest.
     pub listed: Option<&'a Listed>,
 }
@@ -65,11 +64,11 @@ pub(super) struct Overview<'a> {
 }
 
 impl<'a> Overview<'a> {
-    pub(super) fn new(plan: &'a Match, tournament: &'a Tournament) -> Overview<'a> {
+    pub(super) fn new(plan: &'a Match, finished: &'a Finished) -> Overview<'a> {
+        let tournament = &finished.tournament;
         let players = plan.lineup.names.iter().zip(&plan.lineup.players);
-        let entrants: Vec<_> = players
-            .map(|(name, spec)| Entrant { name, is_program: !is_built_in(&spec.kind) })
-            .collect();
+        let entrants: Vec<_> =
+            players.map(|(name, spec)| Entrant { name, is_program: !spec.is_built_in() }).collect();
         let results = tournament.results();
         let mut faults = vec![0; entrants.len()];
         for game in results.games() {
@@ -89,6 +88,8 @@ impl<'a> Overview<'a> {
             standing,
             shares_place: standings.iter().filter(|line| line.place == standing.place).count() > 1,
             faults: faults[standing.player],
+            is_model: plan.lineup.players[standing.player].is_model(),
+            mean_loss: finished.mean_losses[standing.player],
             listed: plan.roster.iter().find(|listed| listed.player == Some(standing.player)),
         };
         let rows = standings.iter().map(row).collect();

@@ -135,7 +135,16 @@ pub(super) fn read(
     }
     let turns = turns(record).into_iter().take(plies).skip(opening_plies).collect();
     let forfeits = forfeits(ending);
-    Some(GameReport { id: 0, fixture, game, opening_plies, turns, outcome, forfeits })
+    Some(GameReport {
+        id: 0,
+        fixture,
+        game,
+        opening_plies,
+        turns,
+        outcome,
+        forfeits,
+        transcript: Vec::new(),
+    })
 }
 
 /// The faults that an ending implies, so that they count towards retiring a player.

@@ -11,15 +11,18 @@ mod reports;
 mod resume;
 mod scan;
 mod torn;
+mod turns;
 
 use std::{io, path::Path};
 
-use damier_referee::GameReport;
+use damier_referee::{Fixture, GameReport};
 
+pub(crate) use self::turns::{SavedTurn, TurnFile};
 use self::{
     header::{Entrant, Header, Pairings},
     pdn_file::PdnFile,
     reports::Reports,
+    turns::TurnFolder,
 };
 use crate::Match;
 
@@ -30,6 +33,8 @@ pub(crate) struct Journal {
     pdn: PdnFile,
     /// There is none beside a pipe, or in a folder that takes no new file.
     reports: Option<Reports>,
+    /// There is none beside a pipe, or without a language model.
+    turns: Option<TurnFolder>,
     text: String,
 }
 
@@ -38,7 +43,15 @@ impl Journal {
     pub(crate) fn open(path: &Path, plan: &Match) -> io::Result<Journal> {
         let pdn = PdnFile::open(path)?;
         let reports = pdn.is_plain().then(|| Reports::open_beside(path).ok()).flatten();
-        Ok(Journal { header: Header::of(plan), pdn, reports, text: String::new() })
+        let keeps_turns = pdn.is_plain() && plan.lineup.has_models();
+        let turns = keeps_turns.then(|| TurnFolder::beside(path)).transpose()?;
+        turns.as_ref().map_or(Ok(()), TurnFolder::create)?;
+        Ok(Journal { header: Header::of(plan), pdn, reports, turns, text: String::new() })
+    }
+
+    /// Where a game is kept while it is under way.
+    pub(crate) fn turn_file(&self, fixture: &Fixture) -> Option<TurnFile> {
+        Some(self.turns.as_ref()?.file(&self.header.game_key(fixture)))
     }
 
     /// Adds a game. The PDN file comes last, as it alone says which games have been played.
@@ -48,11 +61,14 @@ impl Journal {
         }
         self.text.clear();
         game_text::write(&mut self.text, &self.header, report);
-        self.pdn.append(report.id + 1, &self.text)
+        self.pdn.append(report.id + 1, &self.text)?;
+        self.turn_file(&report.fixture).inspect(TurnFile::remove);
+        Ok(())
     }
 
     /// Puts the games in the order scheduled, and closes the files.
     pub(crate) fn finish(self) -> io::Result<()> {
+        self.turns.inspect(TurnFolder::remove_if_empty);
         self.pdn.sort()
     }
 }

@@ -102,11 +102,15 @@ impl Journal {
             return Err(io::Error::other("only a plain file can be resumed"));
         }
         let mut file = self.pdn.reader()?;
+        // A match that was stopped in its first games has left its seed only with their turns.
+        let under_way = self.turns.as_ref().and_then(|turns| turns.latest(&self.header, seed));
+        let last_game = file.metadata()?.modified()?;
+        let seed = seed.or(under_way.filter(|&(at, _)| at > last_game).map(|(_, seed)| seed));
         let torn = torn::find(&mut file, &self.header)?;
         file.rewind()?;
         let whole = file.take(torn.as_ref().map_or(u64::MAX, |torn| torn.start));
         let mut saved = scan::scan(whole, &self.header, seed)?;
-        let seed = seed.or(saved.seed);
+        let seed = seed.or(saved.seed).or(under_way.map(|(_, seed)| seed));
         let is_ours = |key: &String| {
             *key == self.header.key
                 || saved.continued.contains_key(key)
@@ -118,7 +122,8 @@ impl Journal {
             has_our_key.unwrap_or(torn.start == 0 || saved.seed.is_some())
                 && torn.seed.zip(seed).is_none_or(|(own, wanted)| own == wanted)
         });
-        if saved.seed.is_none() && torn.is_none() && saved.has_others && !takes_any_change {
+        let has_begun = saved.seed.is_some() || torn.is_some() || under_way.is_some();
+        if !has_begun && saved.has_others && !takes_any_change {
             return Err(io::Error::other(format!("{OTHER_MATCH}; {ADVICE}")));
         } else if !takes_any_change {
             self.refuse_an_exchange(&saved)?;

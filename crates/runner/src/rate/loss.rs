@@ -47,8 +47,8 @@ fn moves_of(
     })
 }
 
-/// The mean loss of a player's moves; `None` if it made none.
-pub(super) fn mean_loss(games: &[GameReport], player: usize) -> Option<f64> {
+/// The mean loss of a player's moves, to one decimal; `None` if it made none.
+pub(crate) fn mean_loss(games: &[GameReport], player: usize) -> Option<f64> {
     let stride = moves_of(games, player).count().div_ceil(SAMPLE).max(1);
     let mut engine = Engine::new(1);
     let judge = |(report, ply, played): (&GameReport, usize, Move)| {
@@ -59,7 +59,8 @@ pub(super) fn mean_loss(games: &[GameReport], player: usize) -> Option<f64> {
         f64::from(loss(&mut engine, game, played))
     };
     let losses: Vec<_> = moves_of(games, player).step_by(stride).map(judge).collect();
-    (!losses.is_empty()).then(|| losses.iter().sum::<f64>() / losses.len() as f64)
+    (!losses.is_empty())
+        .then(|| (10.0 * losses.iter().sum::<f64>() / losses.len() as f64).round() / 10.0)
 }
 
 #[cfg(test)]

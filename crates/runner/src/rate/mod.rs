@@ -5,12 +5,14 @@ mod loss;
 use damier_core::{Position, Variant};
 use damier_players::PlayerSpec;
 use damier_referee::{
+    Refusals,
     clock::TimeControl,
     stats::{Encounter, Rating},
     tournament::{Adaptive, RatingLimits, Results},
 };
 use serde::Serialize;
 
+pub(crate) use self::loss::mean_loss;
 use crate::{
     Finished, Match, Openings,
     scale::{OPENING_PLIES, Scale},
@@ -75,6 +77,17 @@ pub struct Assessment {
     pub refused: u64,
     /// Their share of all its answers.
     pub refused_share: f64,
+    /// The same answers, by kind.
+    pub refusals: Refusals,
+    /// The tokens that a language model read.
+    pub prompt_tokens: u64,
+    /// The tokens that it wrote.
+    pub completion_tokens: u64,
+    /// Its time for an average move.
+    pub seconds_per_move: f64,
+    /// Why the run ended early, if it did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stopped: Option<String>,
     /// What a move gives away by the engine's judgement, in hundredths of a man; `None` without one.
     pub mean_loss: Option<f64>,
     /// The seed that gives these games again.
@@ -170,7 +183,12 @@ impl Rater {
             moves: effort.moves,
             refused: effort.refused,
             refused_share: effort.refused as f64 / (effort.moves + effort.refused).max(1) as f64,
-            mean_loss: loss::mean_loss(&finished.games, 0).map(tenths),
+            refusals: effort.refusals,
+            prompt_tokens: effort.prompt_tokens,
+            completion_tokens: effort.completion_tokens,
+            seconds_per_move: effort.time_per_move().as_micros() as f64 / 1e6,
+            stopped: finished.stop.as_ref().map(ToString::to_string),
+            mean_loss: finished.mean_losses[0].or_else(|| mean_loss(&finished.games, 0)),
             seed: plan.settings.seed,
             opponents: opponents.collect(),
         }

@@ -5,6 +5,7 @@ mod index;
 mod player;
 mod rating_plot;
 mod replay;
+mod transcripts;
 mod unpaired;
 
 use std::{collections::HashMap, time::Duration};
@@ -177,6 +178,5 @@ fn time(time: Duration) -> String {
 
 /// The time that a player took for an average move.
 fn time_per_move(row: &Row) -> String {
-    let effort = row.standing.effort;
-    time(effort.time.div_f64(effort.moves.max(1) as f64))
+    time(row.standing.effort.time_per_move())
 }

@@ -14,7 +14,7 @@ use maud::{Markup, PreEscaped, html};
 use super::{
     INDEX, conditions, document, figures, interval, place, points,
     replay::{self, Replay},
-    scrolling, time_per_move,
+    scrolling, time_per_move, transcripts,
 };
 use crate::export::{
     overview::{Overview, Row},
@@ -140,6 +140,7 @@ impl<'a> Pages<'a> {
                 }
                 @if !games.is_empty() { (self.list(&games)) }
             }
+            @if row.is_model { (transcripts::render(&games)) }
             @if !games.is_empty() {
                 script #replay type="application/json" {
                     (Replay::new(self.overview, &games).json())
@@ -164,6 +165,15 @@ impl<'a> Pages<'a> {
         if overview.is_ranking {
             all.insert(0, ("Place", format!("{} of {}", place(row), overview.rows.len())));
         }
+        if effort.refusals.total() > 0 {
+            all.push(("Refused, by kind", effort.refusals.to_string()));
+        }
+        if row.is_model {
+            let tokens = format!("{} / {}", effort.prompt_tokens, effort.completion_tokens);
+            all.push(("Tokens read, written", tokens));
+        }
+        let in_men = |loss: f64| ("Mean loss a move", format!("{:.2} men", loss / 100.0));
+        all.extend(row.mean_loss.map(in_men));
         all.extend(row.fixed_rating().map(|rating| ("Rating on the fixed scale", rating)));
         figures(&all)
     }
