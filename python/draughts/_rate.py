@@ -47,7 +47,8 @@ class Rating:
     """The refused answers by kind, such as `illegal` and `unreadable`."""
     prompt_tokens: int = 0
     completion_tokens: int = 0
-    seconds_per_move: float = dataclasses.field(default=0.0, compare=False)
+    seconds_per_move: float | None = None
+    """A language model's time for an average move."""
 
     def __str__(self) -> str:
         where = f"{self.off_scale} the scale" if self.off_scale else f"level {self.nearest_level}"

@@ -95,7 +95,8 @@ pub trait Player: Send {
         Vec::new()
     }
 
-    /// Learns the refused tries of a turn that was interrupted, before [`Player::act`] goes on.
+    /// Learns the exchanges of one of its turns in an earlier run. Those given last before
+    /// [`Player::act`] are the refused tries of the turn that goes on.
     fn resume_turn(&mut self, _earlier: &[Exchange]) {}
 
     /// Takes a listener for the refused tries of the next [`Player::act`].

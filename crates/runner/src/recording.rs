@@ -133,6 +133,7 @@ impl Recorder for GameRecorder<'_> {
             if self.built_in[mover as usize] && is_repeatable {
                 let _ = player.act(referee);
             }
+            player.resume_turn(&saved.transcript);
             referee.charge(charged(player, &saved.report));
             let _ = referee.act(mover, Action::Move(mv));
             turns.push(saved.report);
@@ -152,8 +153,8 @@ impl Recorder for GameRecorder<'_> {
             if referee.outcome().is_some() {
                 return Err(Fault::new(Reason::Time, "used up its time on refused tries"));
             }
-            player.resume_turn(&self.turn.transcript);
         }
+        player.resume_turn(&self.turn.transcript);
         let file = self.file.clone();
         let earlier = self.turn.clone();
         player.listen_to_tries(Box::new(move |transcript, report| {

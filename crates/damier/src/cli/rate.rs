@@ -78,11 +78,9 @@ pub(super) fn print_text(found: &Assessment, variant: Variant) -> io::Result<()>
         say!("  by kind:        {}", found.refusals)?;
     }
     let Assessment { prompt_tokens, completion_tokens, seconds_per_move, .. } = found;
-    if prompt_tokens + completion_tokens > 0 {
+    if let Some(seconds) = *seconds_per_move {
         say!("Tokens:           {prompt_tokens} read, {completion_tokens} written")?;
-    }
-    if *seconds_per_move > 0.0 {
-        say!("Time a move:      {:.1?}", std::time::Duration::from_secs_f64(*seconds_per_move))?;
+        say!("Time a move:      {:.1?}", std::time::Duration::from_secs_f64(seconds))?;
     }
     if let Some(loss) = found.mean_loss {
         say!("Mean loss a move: {:.2} men", loss / 100.0)?;

@@ -83,8 +83,8 @@ pub struct Assessment {
     pub prompt_tokens: u64,
     /// The tokens that it wrote.
     pub completion_tokens: u64,
-    /// Its time for an average move.
-    pub seconds_per_move: f64,
+    /// A language model's time for an average move. Other ratings depend on the seed alone.
+    pub seconds_per_move: Option<f64>,
     /// Why the run ended early, if it did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stopped: Option<String>,
@@ -186,7 +186,7 @@ impl Rater {
             refusals: effort.refusals,
             prompt_tokens: effort.prompt_tokens,
             completion_tokens: effort.completion_tokens,
-            seconds_per_move: effort.time_per_move().as_micros() as f64 / 1e6,
+            seconds_per_move: plan.lineup.players[0].is_model().then(|| effort.time_per_move().as_micros() as f64 / 1e6),
             stopped: finished.stop.as_ref().map(ToString::to_string),
             mean_loss: finished.mean_losses[0].or_else(|| mean_loss(&finished.games, 0)),
             seed: plan.settings.seed,

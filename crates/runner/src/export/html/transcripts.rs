@@ -39,7 +39,7 @@ pub(super) fn render(games: &[Shown]) -> Markup {
             h2 { "Transcripts" }
             p.quiet {
                 "Of " (shown.len()) " of these " (games.len()) " games. "
-                "Long texts and long games are cut short; --log keeps them whole."
+                "Long texts and long games are cut short; --log has more."
             }
             @for game in shown { (game) }
         }
