@@ -186,7 +186,9 @@ impl Rater {
             refusals: effort.refusals,
             prompt_tokens: effort.prompt_tokens,
             completion_tokens: effort.completion_tokens,
-            seconds_per_move: plan.lineup.players[0].is_model().then(|| effort.time_per_move().as_micros() as f64 / 1e6),
+            seconds_per_move: plan.lineup.players[0]
+                .is_model()
+                .then(|| effort.time_per_move().as_micros() as f64 / 1e6),
             stopped: finished.stop.as_ref().map(ToString::to_string),
             mean_loss: finished.mean_losses[0].or_else(|| mean_loss(&finished.games, 0)),
             seed: plan.settings.seed,
