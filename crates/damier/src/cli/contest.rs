@@ -161,16 +161,23 @@ impl Observer for Progress {
     }
 }
 
+/// Longer lines of a log, such as the states sent to a program, are cut on the terminal.
+const LOG_WIDTH: usize = 200;
+
 /// A program's output, set in and without what could steer the terminal.
-fn indented(text: &str, last_lines: usize) -> String {
+fn indented(text: &str, last_lines: usize, width: usize) -> String {
     let lines: Vec<_> = text.trim_end().lines().collect();
-    let shown = |line: &&str| format!("\n    {}", line.replace(char::is_control, " "));
+    let shown = |line: &&str| {
+        let cut = if line.chars().count() > width { "…" } else { "" };
+        let start: String = line.chars().take(width).collect();
+        format!("\n    {}{cut}", start.replace(char::is_control, " "))
+    };
     lines[lines.len().saturating_sub(last_lines)..].iter().map(shown).collect()
 }
 
 fn failure(name: &str, status: Status, message: Option<&str>, log: &str, lines: usize) -> String {
-    let message = indented(message.unwrap_or_default(), usize::MAX);
-    let log = Some(indented(log, lines)).filter(|log| !log.is_empty());
+    let message = indented(message.unwrap_or_default(), usize::MAX, usize::MAX);
+    let log = Some(indented(log, lines, LOG_WIDTH)).filter(|log| !log.is_empty());
     let log = log.map(|log| format!("\n  The end of its log:{log}")).unwrap_or_default();
     format!("{BOLD}{name}{BOLD:#}: {}{message}{log}", status.name())
 }
