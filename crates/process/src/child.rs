@@ -39,12 +39,11 @@ pub struct Program {
 
 impl Program {
     fn command(&self) -> Command {
-        let mut command = Command::new(&self.words[0]);
+        let mut command = crate::command(&self.words[0]);
         command.args(&self.words[1..]);
         if let Some(dir) = &self.dir {
             command.current_dir(dir);
         }
-        crate::secret::withhold_from(&mut command);
         command
     }
 }

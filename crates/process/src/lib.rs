@@ -22,7 +22,7 @@ pub use self::{
     log::Log,
     process::Process,
     sandbox::{DEFAULT_MEMORY, NoSandbox, Sandbox},
-    secret::SecretVariable,
+    secret::{SecretVariable, command},
     socket::Socket,
     template::{Template, supervise_fork},
 };

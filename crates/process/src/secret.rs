@@ -1,6 +1,7 @@
 //! The environment variables that programs do not inherit.
 
 use std::{
+    ffi::OsStr,
     process::Command,
     sync::{Arc, Mutex, PoisonError, Weak},
 };
@@ -29,9 +30,12 @@ impl SecretVariable {
     }
 }
 
-pub(crate) fn withhold_from(command: &mut Command) {
+/// A command that inherits no secret.
+pub fn command(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
     let withheld = WITHHELD.lock().unwrap_or_else(PoisonError::into_inner);
     for name in withheld.iter().filter_map(Weak::upgrade).chain(ALWAYS.map(Arc::from)) {
         command.env_remove(&*name);
     }
+    command
 }

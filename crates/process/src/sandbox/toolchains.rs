@@ -62,7 +62,7 @@ fn installation(programs: &Path) -> Vec<PathBuf> {
 
 /// The lines that a tool prints. It runs outside the sandbox, as the user would run it.
 fn ask(tool: &str, arguments: &[&str]) -> Vec<PathBuf> {
-    let output = Command::new(tool).args(arguments).stdin(Stdio::null()).output();
+    let output = crate::command(tool).args(arguments).stdin(Stdio::null()).output();
     let output = output.map(|output| output.stdout).unwrap_or_default();
     String::from_utf8_lossy(&output).lines().map(PathBuf::from).collect()
 }

@@ -12,7 +12,7 @@ use std::{
     env,
     io::{self, BufReader},
     os::unix::process::CommandExt,
-    process::{Child, ChildStdout, Command, Stdio},
+    process::{Child, ChildStdout, Stdio},
     sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
     thread,
     time::Duration,
@@ -80,7 +80,7 @@ fn deliver(answers: ChildStdout, pending: &Mutex<Pending>) {
 
 impl Ray {
     fn start(python: &str, interrupts: Interrupts) -> io::Result<Ray> {
-        let mut child = Command::new(python)
+        let mut child = damier_process::command(python)
             .args(["-m", "draughts._ray"])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

@@ -5,7 +5,7 @@ use std::{
     io,
     os::unix::fs::PermissionsExt,
     path::Path,
-    process::{Command, Stdio},
+    process::Stdio,
     time::{Duration, Instant},
 };
 
@@ -123,7 +123,7 @@ pub(super) fn missing_in(log: &str, launch: &LaunchOptions) -> Option<String> {
         regex!(r"(?i)([\w+]+)['`’]?(?:: (?:command )?not found|: No such file| not found)");
     let mut tools = complaint.captures_iter(log).map(|found| found[1].to_owned());
     let lacks_package = || {
-        let mut python = Command::new(&launch.python);
+        let mut python = damier_process::command(&launch.python);
         python.args(["-c", "import draughts._player"]).current_dir("/").stdin(Stdio::null());
         !python.output().is_ok_and(|output| output.status.success())
     };
