@@ -55,6 +55,8 @@ impl Player for MctsPlayer {
         while tree.play_out(1) && time.is_none_or(|time| began.elapsed() < time) {
             simulations += 1;
         }
+        // A new tree takes one more, for its root.
+        let simulations = u64::min(simulations, self.simulations.into());
         let score = (!is_forced).then(|| score_of(tree.value(), referee.position().variant()));
         self.report = MoveReport { score, nodes: Some(simulations), ..MoveReport::default() };
         tree.best().map(Action::Move).ok_or_else(crate::no_move)
