@@ -1,17 +1,18 @@
 //! A board for studying positions, without turns or duties.
 
 use crate::{
-    Illegality, Move, MoveError, Piece, Position, Setup, Square, Variant,
-    layout::Bits,
-    movegen::graph::CaptureGraph,
-    notation::{self, Style},
-    route, rules,
+    geometry::{Piece, Square},
+    position::{
+        Move, Position, Setup,
+        movegen::reach::{reach, steps},
+        route,
+    },
+    rules::Variant,
+    text::{
+        Illegality, MoveError,
+        notation::{self, Style},
+    },
 };
-
-/// The most captures that are listed for one piece; the shortest go first.
-const MAX_CAPTURES: usize = 2000;
-/// Longer captures are not looked for once a piece has been seen to take so many different sets.
-const MAX_SETS: usize = 20_000;
 
 /// A board on which any piece may move or take at any time, but only as that piece can.
 ///
@@ -52,7 +53,7 @@ impl FreeBoard {
     /// listed; the others can be read and played all the same.
     pub fn moves_from(&self, square: Square) -> Vec<Move> {
         let board = self.0.board();
-        let moves = |position| reach(&position, board.index(square), board.all);
+        let moves = |position| reach(&position, board.index(square), board.all());
         self.position_for(square).map(moves).unwrap_or_default()
     }
 
@@ -102,34 +103,4 @@ impl From<Position> for FreeBoard {
     fn from(position: Position) -> FreeBoard {
         FreeBoard(Setup::of(&position))
     }
-}
-
-/// The steps of the piece at a bit index that end on one of `ends`.
-fn steps(position: &Position, at: u8, ends: u64) -> impl Iterator<Item = Move> {
-    let variant = position.variant();
-    let rules = rules::of(variant);
-    let (start, empty) = route::lift(position, at);
-    Bits(start.all_steps(rules, empty) & ends).map(move |to| {
-        let crowns = !start.king && start.landed(rules, to).ends_as_king(rules);
-        Move::new(variant, at, to, 0, crowns)
-    })
-}
-
-/// Those steps, and the captures that end there, finished or not; sorted.
-pub(crate) fn reach(position: &Position, at: u8, ends: u64) -> Vec<Move> {
-    let (start, empty) = route::lift(position, at);
-    let mut moves = Vec::new();
-    if start.can_jump(rules::of(position.variant()), position.other, empty) {
-        let mut sets = 0;
-        let mut captures = 0;
-        let graph = CaptureGraph::until(position, at, position.other, |layer| {
-            sets += layer.len();
-            captures += layer.values().map(|squares| Bits(squares & ends).len()).sum::<usize>();
-            sets >= MAX_SETS || captures >= MAX_CAPTURES
-        });
-        let shortest_first = graph.by_length(ends).flat_map(|captures| notation::sorted(&captures));
-        moves.extend(shortest_first.take(MAX_CAPTURES));
-    }
-    moves.extend(steps(position, at, ends));
-    notation::sorted(&moves)
 }

@@ -1,20 +1,22 @@
 //! The bits behind positions, moves and games, for Damier's own crates.
 
+pub use crate::position::Sets;
 use crate::{
-    Color, Game, Move, MoveError, Outcome, Position, Variant, draw::Counters, game::Ply, notation,
-    position::KingRun, rules::Spec,
+    game::{Game, Outcome, Ply, draw::Counters},
+    geometry::{Bitboard, Color},
+    position::{KingRun, Move, Position, State},
+    rules::{self, Spec, Variant},
+    text::{MoveError, notation},
 };
 
-/// A position as sets of squares in the [`layout`](crate::layout).
+/// A position as sets of squares in the layout of its [`Board`](crate::geometry::Board).
 pub trait RawPosition {
-    /// The pieces of the side to move.
-    fn own(&self) -> u64;
-    /// The pieces of the side that waits.
-    fn other(&self) -> u64;
-    /// The pieces of one side.
-    fn pieces(&self, color: Color) -> u64;
-    /// The kings of both sides.
-    fn kings(&self) -> u64;
+    /// Its pieces. `B` must be the type of its board: [`Spec::Bits`], or that of `with_bits!`.
+    fn bitboards<B: Bitboard>(&self) -> Sets<B>;
+    /// The pieces of one side, likewise.
+    fn pieces<B: Bitboard>(&self, color: Color) -> B;
+    /// The numbers of men and of kings of one side.
+    fn census(&self, color: Color) -> [u32; 2];
     /// The position after a legal move.
     fn child<S: Spec>(&self, mv: Move) -> Position;
     /// A hash of all that decides the legal moves, the same on every machine.
@@ -27,23 +29,22 @@ pub trait RawPosition {
 
 impl RawPosition for Position {
     #[inline(always)]
-    fn own(&self) -> u64 {
-        self.own
+    fn bitboards<B: Bitboard>(&self) -> Sets<B> {
+        self.sets()
     }
 
     #[inline(always)]
-    fn other(&self) -> u64 {
-        self.other
+    fn pieces<B: Bitboard>(&self, color: Color) -> B {
+        let Sets { own, other, .. } = self.sets();
+        if color == self.turn() { own } else { other }
     }
 
-    #[inline(always)]
-    fn pieces(&self, color: Color) -> u64 {
-        self.side(color)
-    }
-
-    #[inline(always)]
-    fn kings(&self) -> u64 {
-        self.kings
+    #[inline]
+    fn census(&self, color: Color) -> [u32; 2] {
+        with_bits!(rules::of(self.variant()).board, B => {
+            let (pieces, kings) = (self.pieces::<B>(color), self.sets::<B>().kings);
+            [(pieces & !kings).count(), (pieces & kings).count()]
+        })
     }
 
     #[inline(always)]
@@ -52,10 +53,14 @@ impl RawPosition for Position {
     }
 
     fn king_run_bits(&self) -> u16 {
-        u16::from_le_bytes(self.state.king_runs().map(|run| run.0))
+        let has_runs = rules::of(self.variant()).king_move_limit;
+        if has_runs { u16::from_le_bytes(self.state.king_runs().map(|run| run.0)) } else { 0 }
     }
 
     fn with_king_run_bits(&self, bits: u16) -> Position {
+        if !rules::of(self.variant()).king_move_limit {
+            return *self;
+        }
         Position { state: self.state.with_king_runs(bits.to_le_bytes().map(KingRun)), ..*self }
     }
 
@@ -69,8 +74,9 @@ impl RawPosition for Position {
 
 /// A position from White's pieces, Black's and the kings. They must make a valid one.
 #[inline(always)]
-pub fn position(variant: Variant, turn: Color, [white, black]: [u64; 2], kings: u64) -> Position {
-    crate::Setup { variant, turn, white, black, kings }.position()
+pub fn position<B: Bitboard>(variant: Variant, turn: Color, [white, black]: [B; 2], kings: B) -> Position {
+    let (own, other) = if turn == Color::White { (white, black) } else { (black, white) };
+    Position::from_sets(Sets { own, other, kings }, State::new(variant, turn))
 }
 
 /// Reads a FEN without the limit on the number of pieces: what has been stored must open.
@@ -103,14 +109,14 @@ fn fold(a: u64, b: u64) -> u64 {
     product as u64 ^ (product >> 64) as u64
 }
 
-/// A move as bits of the [`layout`](crate::layout).
+/// A move as bits in the layout of its board.
 pub trait RawMove {
     /// The bit index of the origin.
     fn origin_index(self) -> u8;
     /// The bit index of the destination.
     fn destination_index(self) -> u8;
     /// The captured squares.
-    fn captured(self) -> u64;
+    fn captured<B: Bitboard>(self) -> B;
     /// The variant for which the move was generated.
     fn made_for(self) -> Variant;
 }
@@ -127,8 +133,8 @@ impl RawMove for Move {
     }
 
     #[inline(always)]
-    fn captured(self) -> u64 {
-        self.captured
+    fn captured<B: Bitboard>(self) -> B {
+        self.taken()
     }
 
     #[inline]
@@ -181,17 +187,17 @@ impl RawGame for Game {
     #[inline(always)]
     fn advance<S: Spec>(&mut self, mv: Move) {
         let (position, counters) = (self.position, self.counters);
-        self.position = position.moved(S::RULES, mv, true);
+        self.position = position.moved::<S::Bits>(S::RULES, mv, true);
         self.counters = counters.after(S::RULES, &position, mv, &self.position);
-        if S::RULES.repetition && self.counters.king_moves > 0 {
+        if S::RULES.repetition.is_some() && self.counters.king_moves > 0 {
             self.history.push(Ply { position, counters, mv });
-        } else if S::RULES.repetition {
+        } else if S::RULES.repetition.is_some() {
             self.history.clear();
         }
     }
 
     fn forget(&mut self) {
-        let needed = if crate::rules::of(self.position.variant()).repetition {
+        let needed = if rules::of(self.position.variant()).repetition.is_some() {
             self.counters.king_moves
         } else {
             0

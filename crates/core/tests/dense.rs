@@ -98,8 +98,8 @@ fn a_frisian_side_has_at_most_24_pieces() {
     for variant in [Variant::Frisian, Variant::Frysk] {
         let read = |fen| Position::from_fen(variant, fen).err();
         assert_eq!(read("W:W27-50:B1-24"), None);
-        assert_eq!(read("W:W26-50:B1"), Some(FenError::TooManyPieces(Color::White)));
-        assert_eq!(read("W:W50:B1-25"), Some(FenError::TooManyPieces(Color::Black)));
+        assert_eq!(read("W:W26-50:B1"), Some(FenError::TooManyPieces(Color::White, variant)));
+        assert_eq!(read("W:W50:B1-25"), Some(FenError::TooManyPieces(Color::Black, variant)));
         assert!(raw::stored_position(variant, "W:W26-50:B1-25").is_ok());
     }
     assert!(Position::from_fen(Variant::International, "W:W26-50:B1-25").is_ok());

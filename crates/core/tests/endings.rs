@@ -27,6 +27,10 @@ fn king_moves(_: usize, position: &Position, mv: Move) -> bool {
     position.piece_at(mv.from()).unwrap().king
 }
 
+fn kings_or_sideways(ply: usize, position: &Position, mv: Move) -> bool {
+    king_moves(ply, position, mv) || mv.from().number().abs_diff(mv.to().number()) == 1
+}
+
 /// A man's move every twentieth ply, so that the count of king moves never runs out.
 fn with_man_moves(ply: usize, position: &Position, mv: Move) -> bool {
     king_moves(ply, position, mv) != (ply % 20 == 10)
@@ -95,6 +99,19 @@ fn each_count_draws_at_its_ply_and_not_before() {
         ("russian", "W:WK30,32:BK1", 10, |_, _, _| true),
         ("frisian", "W:WK47,K48:BK1", 14, king_moves),
         ("frysk", "W:WK47,K48:BK1", 14, king_moves),
+        ("italian", "W:WK30,K31:BK1,K2", 80, king_moves),
+        ("casual", "B:WK30,K31:BK1,K2", 80, king_moves),
+        ("spanish", "W:WK2,K3:BK30,K31", 40, king_moves),
+        ("spanish", "W:WK1,K2,K3:BK29", 24, king_moves),
+        ("portuguese", "W:WK1,K2,K3:BK29", 24, king_moves),
+        ("czech", "W:WK30,K31:BK1,K2", 30, king_moves),
+        ("thai", "W:WK30,K31:BK1,K2", 60, king_moves),
+        ("turkish", "W:WK64,50:BK1,15", 100, kings_or_sideways),
+        ("canadian", "W:WK68,K69:BK2,K3", 50, king_moves),
+        ("canadian", "W:WK68,71,72:BK2", 32, with_man_moves),
+        ("canadian", "W:WK68,72:BK2", 10, |_, _, _| true),
+        ("spantsiretti", "W:WK38,K39,K40:BK1", 60, king_moves),
+        ("poddavki", "W:WK30,32:BK1", 30, king_moves),
     ];
     for &(variant, fen, plies, allowed) in table {
         assert_drawn_at(game(variant, fen, ""), plies, allowed);
@@ -138,6 +155,15 @@ fn the_third_occurrence_draws_where_the_variant_says_so() {
         ("international", "W:WK47,K48:BK1,K2", "47-41 1-6 41-47 6-1", true),
         ("antidraughts", "W:WK47,K48:BK1,K2", "47-41 1-6 41-47 6-1", true),
         ("frisian", "W:WK47,K48:BK4,K5", "47-42 4-9 42-47 9-4", false),
+        ("spanish", "W:WK2,K3:BK30,K31", "2-5 31-28 5-2 28-31", true),
+        ("czech", "W:WK29,K31:BK1,K2", "29-25 1-5 25-29 5-1", true),
+        ("thai", "W:WK29,K31:BK1,K2", "29-25 1-5 25-29 5-1", true),
+        ("poddavki", "W:WK29,K31:BK1,K2", "29-25 1-5 25-29 5-1", true),
+        ("casual", "W:WK29,K30:BK1,K2", "29-25 1-5 25-29 5-1", true),
+        ("spantsiretti", "W:WK36,K38:BK1,K2", "36-31 1-6 31-36 6-1", true),
+        ("canadian", "W:WK68,K69:BK1,K2", "68-61 1-7 61-68 7-1", true),
+        ("turkish", "W:W49,56:B9,16", "a2-b2 a7-b7 b2-a2 b7-a7", true),
+        ("italian", "W:WK29,K30:BK1,K2", "29-25 1-5 25-29 5-1", false),
     ];
     for (variant, fen, cycle, draws) in table {
         let mut game = game(variant, fen, &format!("{cycle} {cycle}"));
@@ -179,4 +205,35 @@ fn a_win_outranks_a_draw_on_the_same_ply() {
     counters.king_moves = 79;
     let game = played(Game::resume(position("english", "W:WK27:B28"), counters), "27-32");
     assert_eq!(result(&game), Some((Some(Color::White), Reason::NoMoves)));
+}
+
+#[test]
+fn in_italian_it_is_the_fourth_occurrence() {
+    let mut game = game("italian", "W:WK29,K30:BK1,K2", &"29-25 1-5 25-29 5-1 ".repeat(3));
+    assert_eq!(result(&game), Some((None, Reason::Repetition)));
+    game.undo();
+    assert_eq!(result(&game), None);
+}
+
+#[test]
+fn the_spanish_count_begins_when_a_king_reaches_the_long_diagonal_and_runs_on() {
+    let off = game("spanish", "W:WK2,K3,K4:BK30", "");
+    assert_eq!(off.plies_until_draw(), Some(40));
+    let on = played(off, "2-5");
+    assert_eq!(on.plies_until_draw(), Some(24));
+    assert_eq!(played(on, "30-26 5-2").plies_until_draw(), Some(22));
+}
+
+#[test]
+fn one_turkish_piece_each_is_a_draw_unless_a_capture_is_pending() {
+    let before = game("turkish", "W:W36:B28,16", "");
+    assert_eq!(result(&before), None);
+    assert_eq!(result(&played(before, "d4xd6")), Some((None, Reason::InsufficientMaterial)));
+    assert_eq!(result(&game("turkish", "W:W36:B28", "")), None);
+}
+
+#[test]
+fn in_poddavki_the_side_without_a_move_wins() {
+    let over = game("poddavki", "W:W22:B18", "22x15");
+    assert_eq!(result(&over), Some((Some(Color::Black), Reason::NoMoves)));
 }

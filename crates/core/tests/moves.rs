@@ -9,19 +9,20 @@ use damier_core::{
 use support::{legal, plain, position};
 
 #[test]
-fn start_positions_have_the_published_perft_counts() {
-    // Source: the test suite of Rein Halbersma's dctl.
-    let table = [
-        ("english", 179_740),
-        ("checkers", 179_740),
-        ("international", 1_049_442),
-        ("russian", 190_146),
-        ("brazilian", 187_302),
-        ("frisian", 540_126),
-    ];
-    for (variant, leaves) in table {
-        assert_eq!(perft(&Position::new(variant.parse().unwrap()), 7), leaves, "{variant}");
+fn positions_have_the_perft_counts_of_their_sources() {
+    let mut starts = Vec::new();
+    for line in include_str!("perft.txt").lines().filter(|line| !line.starts_with('#')) {
+        let [variant, fen, _, counts] = line.split(" | ").collect::<Vec<_>>()[..] else {
+            panic!("{line}")
+        };
+        let start = Position::new(variant.parse().unwrap());
+        let position = if fen == "start" { start } else { position(variant, fen) };
+        starts.extend((position == start).then_some(start.variant()));
+        for (depth, count) in (1..).zip(counts.split(' ')) {
+            assert_eq!(perft(&position, depth).to_string(), count, "{line} at depth {depth}");
+        }
     }
+    assert!(Variant::ALL.iter().all(|variant| starts.contains(variant)));
 }
 
 #[test]
@@ -38,6 +39,16 @@ fn positions_have_exactly_these_moves() {
         ("frisian", "W:WK38,41:B42", &[(38, 47, &[42], true)]),
         ("breakthrough", "B:WK1,30:B10", &[]),
         ("international", "B:W19:B", &[]),
+        // The examples of the rule books that docs/rules.md names.
+        ("italian", "W:W32:BK28", &[]),
+        ("italian", "W:WK30:B10,K12,K18,20,K26,K27", &[(30, 5, &[10, 18, 26], true)]),
+        ("spanish", "W:W7:B11,K12", &[(7, 16, &[12], false)]),
+        ("thai", "W:WK29:B18", &[(29, 15, &[18], true)]),
+        ("thai", "W:WK18:B15,22", &[(18, 11, &[15, 22], true), (18, 25, &[15, 22], true)]),
+        ("turkish", "W:WK36:B34,39", &[(36, 33, &[34], true), (36, 40, &[39], true)]),
+        ("turkish", "W:W20:BK3,12", &[(20, 2, &[3, 12], true)]),
+        ("turkish", "W:W20:BK2,12", &[(20, 4, &[12], true)]),
+        ("casual", "W:W22:B18", &[(22, 15, &[18], false), (22, 17, &[], false)]),
     ];
     for &(variant, fen, moves) in table {
         let expected: Vec<_> = moves.iter().map(|&(f, t, c, k)| (f, t, c.to_vec(), k)).collect();
@@ -54,8 +65,7 @@ fn a_taken_piece_blocks_until_the_move_ends() {
 #[test]
 fn a_list_longer_than_the_stack_holds_is_complete() {
     let position = position("international", "W:WK21-25,K46-50:B");
-    let mut naive =
-        support::naive::Naive { variant: "international", size: 10, cells: [[0; 10]; 10], side: 1 };
+    let mut naive = support::naive::Naive::empty("international", 1);
     (21..=25).chain(46..=50).for_each(|number| naive.set(number, 2));
     assert!(naive.moves().len() > 64);
     assert_eq!(legal(&position), naive.moves());
@@ -215,4 +225,45 @@ fn the_free_board_has_no_turns_and_no_duties() {
     board.put(square(30), Piece { color: Color::Black, king: false });
     assert_eq!(board.remove(square(5)), Some(Piece { color: Color::White, king: true }));
     assert_eq!(board.position().fen(), "W:W26:B22,K30");
+}
+
+#[test]
+fn each_rule_of_the_newer_variants_is_named_in_its_refusal() {
+    use Illegality::*;
+    let table = [
+        ("italian", "W:W22,32:BK18", "22x13", ManTakesKing),
+        ("italian", "W:WK30:B10,K12,K18,20,K26,K27", "30x23x16x7", MustTakeKingFirst),
+        ("spanish", "W:W7:B11,K12", "7x14", MustTakeMostKings),
+        ("czech", "W:W24,K29:B19,20,22", "24x15", KingMustCapture),
+        ("thai", "W:WK18:B15,22", "18x25x18", Unreachable),
+        ("turkish", "W:W20:BK3,12", "d6xd8", JumpMustGoOn),
+        ("turkish", "W:W36:B9", "d4-d3", Unreachable),
+        ("casual", "W:W22:B18,10", "22x15", JumpMustGoOn),
+    ];
+    for (variant, fen, text, expected) in table {
+        let refusal = position(variant, fen).parse_move(text);
+        let Err(MoveError::Illegal { why, .. }) = refusal else { panic!("{variant} {text}") };
+        assert_eq!(why, expected, "{variant} {text}");
+    }
+}
+
+#[test]
+fn an_italian_king_goes_round_a_ring_the_way_that_meets_a_king_first() {
+    for (fen, second) in [("W:WK30:BK26,27,18,19", 21), ("W:WK30:B26,K27,18,19", 23)] {
+        let position = position("italian", fen);
+        let [mv] = position.legal_moves()[..] else { panic!("{fen}") };
+        assert_eq!((mv.captures().len(), position.route(mv)[1].number()), (4, second));
+    }
+}
+
+#[test]
+fn italian_captures_are_those_of_the_federations_examples() {
+    for line in include_str!("italian.txt").lines().filter(|line| !line.starts_with('#')) {
+        let (fen, expected) = line.split_once(" |").unwrap();
+        let written = |(from, to, captures, _): support::Plain| {
+            [from, to].iter().chain(&captures).map(u8::to_string).collect::<Vec<_>>().join(" ")
+        };
+        let moves: Vec<_> = legal(&position("italian", fen)).into_iter().map(written).collect();
+        assert_eq!(moves.join("; "), expected.trim(), "{fen}");
+    }
 }

@@ -23,7 +23,8 @@ fn position(entry: &Value) -> damier_core::Position {
 
 fn check_perft(deep: bool) {
     let mut checked = 0;
-    for entry in serde_json::from_str::<Vec<Value>>(&oracle("perft.json")).unwrap() {
+    let entries = |name| serde_json::from_str::<Vec<Value>>(&oracle(name)).unwrap();
+    for entry in ["perft.json", "perft-more.json"].into_iter().flat_map(entries) {
         let position = position(&entry);
         for (depth, count) in (1..).zip(entry["counts"].as_array().unwrap()) {
             let count = count.as_u64().unwrap();
@@ -52,7 +53,7 @@ fn deep_perft_counts() {
 #[test]
 #[ignore = "needs ../shared"]
 fn shared_move_lists() {
-    let text = oracle("moves.jsonl");
+    let text = oracle("moves.jsonl") + &oracle("moves-more.jsonl");
     assert!(!text.is_empty());
     for line in text.lines() {
         let entry: Value = serde_json::from_str(line).unwrap();
