@@ -22,7 +22,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use damier_core::{Game, Move, Position, with_spec};
+use damier_core::{Game, Move, Position, rules, with_bits, with_spec};
 use damier_tables::{Prober, Tables};
 
 use self::{
@@ -89,8 +89,8 @@ impl Observer for () {}
 
 /// The static value of a position for the side to move, in hundredths of a man.
 pub fn evaluate(position: &Position) -> i32 {
-    let mut evaluator = Evaluator::new(Weights::built_in(position.variant()));
-    with_spec!(position.variant(), S => evaluator.evaluate::<S>(position))
+    let (rules, weights) = (rules::of(position.variant()), Weights::built_in(position.variant()));
+    with_bits!(rules.board, B => Evaluator::<B>::new(weights).evaluate(rules, position))
 }
 
 /// A search with its memory. On one thread and without a time limit it is deterministic.

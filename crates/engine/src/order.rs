@@ -1,6 +1,6 @@
 //! The order in which moves are tried: the table's move, then those that cut off before.
 
-use damier_core::{Color, Move, raw::RawMove};
+use damier_core::{Color, Move, geometry::{Bitboard, MAX_BITS}, raw::RawMove};
 
 /// History scores stay within this.
 const HISTORY_RANGE: i32 = 1 << 13;
@@ -12,27 +12,27 @@ const AT_ONCE: usize = 16;
 const RANKED: usize = 64;
 
 /// How well each move has done, by side, origin and destination.
-pub(crate) struct History([[[i16; 64]; 64]; 2]);
+pub(crate) struct History([[[i16; MAX_BITS]; MAX_BITS]; 2]);
 
 impl History {
     pub(crate) fn new() -> Box<History> {
-        Box::new(History([[[0; 64]; 64]; 2]))
+        Box::new(History([[[0; MAX_BITS]; MAX_BITS]; 2]))
     }
 
     pub(crate) fn clear(&mut self) {
-        self.0.as_flattened_mut().fill([0; 64]);
+        self.0.as_flattened_mut().fill([0; MAX_BITS]);
     }
 
     #[inline(always)]
-    fn entry(&mut self, turn: Color, mv: Move) -> &mut i16 {
-        let (from, to) = (mv.origin_index() % 64, mv.destination_index() % 64);
+    fn entry<B: Bitboard>(&mut self, turn: Color, mv: Move) -> &mut i16 {
+        let (from, to) = (mv.origin_index() % B::BITS, mv.destination_index() % B::BITS);
         &mut self.0[turn as usize][usize::from(from)][usize::from(to)]
     }
 
     /// Moves a score towards one end of the range, the less the nearer it is.
     #[inline(always)]
-    pub(crate) fn reward(&mut self, turn: Color, mv: Move, bonus: i32) {
-        let entry = self.entry(turn, mv);
+    pub(crate) fn reward<B: Bitboard>(&mut self, turn: Color, mv: Move, bonus: i32) {
+        let entry = self.entry::<B>(turn, mv);
         let bonus = bonus.clamp(-HISTORY_RANGE / 4, HISTORY_RANGE / 4);
         *entry += (bonus - i32::from(*entry) * bonus.abs() / HISTORY_RANGE) as i16;
     }
@@ -51,7 +51,7 @@ pub(crate) struct Picker {
 
 impl Picker {
     #[inline(always)]
-    pub(crate) fn new(
+    pub(crate) fn new<B: Bitboard>(
         moves: &[Move],
         turn: Color,
         first: Option<u8>,
@@ -59,10 +59,10 @@ impl Picker {
     ) -> Picker {
         let mut ranks = [-FAR; RANKED];
         for (index, (rank, &mv)) in (0u8..).zip(ranks.iter_mut().zip(moves)) {
-            let gain = mv.captured().count_ones() as i32 + i32::from(mv.crowns());
+            let gain = mv.captured::<B>().count() as i32 + i32::from(mv.crowns());
             let value = match first {
                 Some(first) if first == index => 128 * HISTORY_RANGE,
-                _ => gain * HISTORY_RANGE + i32::from(*history.entry(turn, mv)),
+                _ => gain * HISTORY_RANGE + i32::from(*history.entry::<B>(turn, mv)),
             };
             *rank = value << 8 | i32::from(index);
         }

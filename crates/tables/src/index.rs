@@ -6,20 +6,23 @@
 
 use damier_core::{
     Color, Position, Variant,
-    layout::{Bits, Board},
-    raw::RawPosition,
+    geometry::{Bitboard, Bits, Board},
+    raw::{RawPosition, Sets},
     rules::{self, Goal},
 };
 
 /// More pieces of one kind than any table has.
 const MAX_KIND: usize = 8;
 
-static CHOOSE: [[u32; 64]; MAX_KIND] = {
-    let mut choose = [[0; 64]; MAX_KIND];
-    choose[0] = [1; 64];
-    let mut entry = 64;
-    while entry < MAX_KIND * 64 {
-        let (k, n) = (entry / 64, entry % 64);
+/// More squares than any board has.
+const MAX_SQUARES: usize = 128;
+
+static CHOOSE: [[u64; MAX_SQUARES]; MAX_KIND] = {
+    let mut choose = [[0; MAX_SQUARES]; MAX_KIND];
+    choose[0] = [1; MAX_SQUARES];
+    let mut entry = MAX_SQUARES;
+    while entry < MAX_KIND * MAX_SQUARES {
+        let (k, n) = (entry / MAX_SQUARES, entry % MAX_SQUARES);
         if n > 0 {
             choose[k][n] = choose[k][n - 1] + choose[k - 1][n - 1];
         }
@@ -30,28 +33,30 @@ static CHOOSE: [[u32; 64]; MAX_KIND] = {
 
 #[inline(always)]
 fn choose(n: u8, k: u8) -> usize {
-    CHOOSE[usize::from(k) % MAX_KIND][usize::from(n) % 64] as usize
+    CHOOSE[usize::from(k) % MAX_KIND][usize::from(n) % MAX_SQUARES] as usize
 }
 
 /// The place of a set among those of its size, over the squares after the first `skipped`.
 #[inline(always)]
-pub(crate) fn rank(board: &Board, set: u64, skipped: u8) -> usize {
+pub(crate) fn rank<B: Bitboard>(board: &Board, set: B, skipped: u8) -> usize {
     let mut sum = 0;
     for (bit, k) in Bits(set).zip(1..) {
-        sum += choose(board.square(bit).number() - 1 - skipped, k);
+        sum += choose(board.place(bit) - skipped, k);
     }
     sum
 }
 
 /// All sets of a size within some squares, in the order of their ranks.
-pub(crate) fn sets(within: u64, size: u8) -> Vec<u64> {
+pub(crate) fn sets<B: Bitboard>(within: B, size: u8) -> Vec<B> {
     if size == 0 {
-        return vec![0];
+        return vec![B::EMPTY];
     }
-    let with_top = |top: u8| {
-        sets(within & ((1 << top) - 1), size - 1).into_iter().map(move |set| set | 1 << top)
-    };
-    Bits(within).flat_map(with_top).collect()
+    let (mut all, mut below) = (Vec::new(), B::EMPTY);
+    for top in Bits(within).map(B::bit) {
+        all.extend(sets(below, size - 1).into_iter().map(|set| set | top));
+        below |= top;
+    }
+    all
 }
 
 /// The numbers of pieces that the positions of one table share, the mover's first.
@@ -69,10 +74,8 @@ impl Material {
 
     #[inline(always)]
     pub(crate) fn of(position: &Position) -> Material {
-        let count = |kind: u64| {
-            [position.own(), position.other()].map(|side| (side & kind).count_ones() as u8)
-        };
-        Material { men: count(!position.kings()), kings: count(position.kings()) }
+        let ([own_men, own_kings], [men, kings]) = (position.census(position.turn()), position.census(!position.turn()));
+        Material { men: [own_men as u8, men as u8], kings: [own_kings as u8, kings as u8] }
     }
 
     /// Those of up to so many pieces, each after all that it can turn into but its mirror.
@@ -117,7 +120,7 @@ impl Material {
     /// The number of ranks of each of the four sets.
     #[inline(always)]
     fn radices(self, board: &Board) -> [usize; 4] {
-        let [men, kings] = [board.squares - board.size / 2, board.squares];
+        let [men, kings] = [board.squares - board.per_row, board.squares];
         [
             choose(men, self.men[0]),
             choose(men, self.men[1]),
@@ -133,7 +136,7 @@ impl Material {
 
     /// The number of positions.
     pub(crate) fn positions(self, board: &Board) -> u64 {
-        let (row, [own, other]) = (board.size / 2, self.men);
+        let (row, [own, other]) = (board.per_row, self.men);
         // The mover's men on its home row take no square from the other's men.
         let men = (0..=own).map(|home| {
             choose(row, home)
@@ -151,14 +154,15 @@ impl Material {
 
     /// The index of a position with this material.
     #[inline(always)]
-    pub(crate) fn index(self, board: &Board, position: &Position) -> usize {
-        let mut sets = [position.own(), position.other(), position.kings()];
+    pub(crate) fn index<B: Bitboard>(self, board: &Board, position: &Position) -> usize {
+        let Sets { own, other, kings } = position.bitboards::<B>();
+        let mut sets = [own, other, kings];
         if position.turn() == Color::Black {
             sets = [board.turned(sets[0]), board.turned(sets[1]), board.turned(sets[2])];
         }
         let ([own, other, kings], radices) = (sets, self.radices(board));
         let men =
-            rank(board, own & !kings, board.size / 2) * radices[1] + rank(board, other & !kings, 0);
+            rank(board, own & !kings, board.per_row) * radices[1] + rank(board, other & !kings, 0);
         (men * radices[2] + rank(board, own & kings, 0)) * radices[3]
             + rank(board, other & kings, 0)
     }

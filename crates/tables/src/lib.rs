@@ -45,6 +45,7 @@ impl Value {
     }
 
     /// The value of a position without a legal move.
+    #[inline(always)]
     fn at_end<S: Spec>(position: &Position) -> Value {
         let won = decided::<S>(position).winner() == Some(position.turn());
         if won { Value::Win(0) } else { Value::Loss(0) }
@@ -87,14 +88,20 @@ pub enum Error {
 
 /// The most pieces that tables of a variant can be built for, within 4 GB of memory.
 pub fn max_pieces(variant: Variant) -> Result<u32, Error> {
-    if rules::of(variant).king_move_limit {
-        let why = "its legal moves depend on earlier ones, by the limit on a king's moves";
-        return Err(Error::Unavailable(format!("there are no tables for {variant}: {why}")));
+    let rules = rules::of(variant);
+    let lack = |why| Err(Error::Unavailable(format!("there are no tables for {variant}: {why}")));
+    match rules.board.squares {
+        _ if rules.king_move_limit => {
+            lack("its legal moves depend on earlier ones, by the limit on a king's moves")
+        }
+        _ if rules.men_step_sideways() => lack("the solver needs men that only advance"),
+        ..=32 => Ok(6),
+        33..=50 => Ok(5),
+        _ => Ok(4),
     }
-    Ok(if variant.size() == 8 { 6 } else { 5 })
 }
 
-/// The variant under whose name the tables are stored: `checkers` differs in its draws alone.
+/// The variant under whose name the tables are stored.
 fn family(variant: Variant) -> Variant {
-    if variant == Variant::Checkers { Variant::English } else { variant }
+    rules::of(variant).same_moves_as.unwrap_or(variant)
 }

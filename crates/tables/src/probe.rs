@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError, Weak},
 };
 
-use damier_core::{Move, Position, Variant, movegen, rules, with_spec};
+use damier_core::{Move, Position, Variant, movegen, rules, with_bits, with_spec};
 use zstd::bulk::Decompressor;
 
 use crate::{
@@ -134,7 +134,7 @@ impl Prober {
         let end = with_spec!(variant, S => (!movegen::can_move::<S>(position)).then(|| Value::at_end::<S>(position)));
         let (rules, material) = (rules::of(variant), Material::of(position));
         let Some(file) = self.tables.file(material).filter(|_| end.is_none()) else { return end };
-        let index = material.index(rules.board, position);
+        let index = with_bits!(rules.board, B => material.index::<B>(rules.board, position));
         let tag = index / BLOCK * Material::SLOTS + material.slot();
         let cached = &mut self.cache[(index / BLOCK + material.slot() * 1237) % CACHED];
         if cached.as_ref().is_none_or(|(held, _)| *held != tag) {

@@ -7,7 +7,8 @@ use std::{
 
 use damier_core::{
     Position, Variant,
-    raw::RawPosition,
+    geometry::Bitboard,
+    raw::{RawPosition, Sets},
     rules::{self, Goal, Spec},
 };
 
@@ -73,11 +74,12 @@ impl<'a> Shelf<'a> {
     /// The value of a position that a move has led to.
     #[inline(always)]
     pub(crate) fn value<S: Spec>(&self, position: &Position) -> Value {
-        if position.own() == 0 || S::RULES.goal == Goal::Crown && position.kings() != 0 {
+        let Sets { own, kings, .. } = position.bitboards::<S::Bits>();
+        if !own.any() || S::RULES.goal == Goal::Crown && kings.any() {
             return Value::at_end::<S>(position);
         }
         let material = Material::of(position);
-        let cell = &self.table(material)[material.index(S::RULES.board, position)];
+        let cell = &self.table(material)[material.index::<S::Bits>(S::RULES.board, position)];
         Value::of(S::RULES.goal, cell.load(Relaxed))
     }
 }

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use damier_core::{
     Color, MoveList, Position,
-    layout::{Bits, Board},
+    geometry::{Bitboard, Bits, Board},
     movegen,
     raw::{self, RawMove, RawPosition},
     rules::Spec,
@@ -29,13 +29,13 @@ const MAX_PLIES: u16 = 254;
 const SAFE: u8 = u8::MAX;
 
 /// The placements of White's men and Black's, in layers of equal advancement, the highest first.
-pub(crate) fn placements(board: &Board, material: Material) -> impl Iterator<Item = Vec<[u64; 2]>> {
-    let steps = 6 * usize::from(board.size);
+fn placements<B: Bitboard>(board: &Board, material: Material) -> impl Iterator<Item = Vec<[B; 2]>> {
+    let steps = 6 * usize::from(board.height);
     let by_distance = |color: Color| {
         let mut groups = vec![Vec::new(); steps];
-        for men in sets(board.all & !board.rows[0], material.men[color as usize]) {
-            let distance: usize = (board.rows.iter().zip(0..))
-                .map(|(row, index)| index * (men & row).count_ones() as usize)
+        for men in sets(board.all::<B>() & !board.row::<B>(0), material.men[color as usize]) {
+            let distance: usize = (0..board.height)
+                .map(|row| usize::from(row) * (men & board.row(row)).count() as usize)
                 .sum();
             groups[distance].push(if color == Color::White { men } else { board.turned(men) });
         }
@@ -49,7 +49,7 @@ pub(crate) fn placements(board: &Board, material: Material) -> impl Iterator<Ite
                 layer.extend(
                     black[total - own]
                         .iter()
-                        .filter(|&&foes| foes & men == 0)
+                        .filter(|&&foes| !(foes & men).any())
                         .map(|&foes| [men, foes]),
                 );
             }
@@ -69,9 +69,9 @@ struct Cell {
 }
 
 /// The game of the kings around one placement of men.
-struct Kings<'a> {
+struct Kings<'a, B> {
     /// Each side's sets of kings, by rank.
-    sets: &'a [Vec<u64>; 2],
+    sets: &'a [Vec<B>; 2],
     /// By White's rank, Black's rank and turn.
     cells: Vec<Cell>,
     /// For each number of plies, the cells that end in as many.
@@ -79,7 +79,7 @@ struct Kings<'a> {
     too_long: bool,
 }
 
-impl Kings<'_> {
+impl<B: Bitboard> Kings<'_, B> {
     #[inline(always)]
     fn cell(&self, ranks: [usize; 2], turn: usize) -> usize {
         (ranks[0] * self.sets[1].len() + ranks[1]) * 2 + turn
@@ -108,7 +108,7 @@ impl Kings<'_> {
         movegen::generate::<S>(position, moves);
         let (mut best, mut inside) = (None::<Value>, 0);
         for &mv in &*moves {
-            if !mv.is_capture() && position.kings() >> mv.origin_index() & 1 != 0 {
+            if !mv.is_capture() && position.bitboards::<B>().kings.has(mv.origin_index()) {
                 inside += 1;
             } else {
                 let value = shelf.value::<S>(&position.child::<S>(mv)).before();
@@ -133,16 +133,16 @@ impl Kings<'_> {
 
     /// Passes a cell's result on to the positions from which a king's move leads to it.
     #[inline(always)]
-    fn retract<S: Spec>(&mut self, men: u64, cell: usize, plies: u16) {
+    fn retract<S: Spec<Bits = B>>(&mut self, men: B, cell: usize, plies: u16) {
         let (board, mover) = (S::RULES.board, 1 - cell % 2);
         let (pair, width) = (cell as u32 / 2, self.sets[1].len() as u32);
         let ranks = [(pair / width) as usize, (pair % width) as usize];
         let kings = [self.sets[0][ranks[0]], self.sets[1][ranks[1]]];
-        let empty = board.all & !(men | kings[0] | kings[1]);
+        let empty = board.all::<B>() & !(men | kings[0] | kings[1]);
         let is_lost = matches!(Value::of(S::RULES.goal, plies as u8 + 1), Value::Loss(_));
         for at in Bits(kings[mover]) {
             for from in Bits(movegen::king_steps::<S>(at, empty)) {
-                let moved = rank(board, kings[mover] ^ 1 << at ^ 1 << from, 0);
+                let moved = rank(board, kings[mover] ^ B::bit(at) ^ B::bit(from), 0);
                 let earlier = self
                     .cell(if mover == 0 { [moved, ranks[1]] } else { [ranks[0], moved] }, mover);
                 let Cell { byte, open, floor } = self.cells[earlier];
@@ -163,12 +163,12 @@ impl Kings<'_> {
 /// Runs a block for each position with these men, and its ranks of kings.
 macro_rules! each_position {
     ($spec:ty, $men:expr, $sets:expr, |$position:ident, $ranks:ident| $body:block) => {
-        let [white, black]: [u64; 2] = $men;
+        let [white, black] = $men;
         for (row, &kings) in
-            $sets[0].iter().enumerate().filter(|(_, set)| *set & (white | black) == 0)
+            $sets[0].iter().enumerate().filter(|(_, set)| !(**set & (white | black)).any())
         {
             for (column, &foes) in $sets[1].iter().enumerate() {
-                if foes & (white | black | kings) == 0 {
+                if !(foes & (white | black | kings)).any() {
                     for turn in TURNS {
                         let $position = raw::position(
                             <$spec>::VARIANT,
@@ -186,7 +186,7 @@ macro_rules! each_position {
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-fn solve_placement<S: Spec>(shelf: &Shelf, material: Material, men: [u64; 2], game: &mut Kings) {
+fn solve_placement<S: Spec>(shelf: &Shelf, material: Material, men: [S::Bits; 2], game: &mut Kings<S::Bits>) {
     let (sets, mut moves) = (game.sets, MoveList::default());
     game.cells.clear();
     game.cells.resize(2 * sets[0].len() * sets[1].len(), Cell::default());
@@ -207,7 +207,7 @@ fn solve_placement<S: Spec>(shelf: &Shelf, material: Material, men: [u64; 2], ga
     each_position!(S, men, sets, |position, ranks| {
         let turn = position.turn() as usize;
         let (byte, own) = (game.cells[game.cell(ranks, turn)].byte, materials[turn]);
-        shelf.table(own)[own.index(S::RULES.board, &position)].store(byte, Relaxed);
+        shelf.table(own)[own.index::<S::Bits>(S::RULES.board, &position)].store(byte, Relaxed);
     });
 }
 
@@ -218,9 +218,9 @@ pub(crate) fn solve<S: Spec>(
     advance: &(dyn Fn(u64) + Sync),
 ) -> Result<(), Error> {
     let board = S::RULES.board;
-    let sets = material.kings.map(|count| sets(board.all, count));
+    let sets = material.kings.map(|count| sets(board.all::<S::Bits>(), count));
     let is_own_mirror = material == material.mirror();
-    for mut layer in placements(board, material) {
+    for mut layer in placements::<S::Bits>(board, material) {
         let positions = layer.len() as u64 * material.king_placements(board);
         layer.retain(|&[white, black]| !is_own_mirror || white <= board.turned(black));
         let new_game =
@@ -248,8 +248,8 @@ pub(crate) fn find_error<S: Spec>(
     advance: &(dyn Fn(u64) + Sync),
 ) -> Option<Position> {
     let board = S::RULES.board;
-    let sets = material.kings.map(|count| sets(board.all, count));
-    let check = |men: [u64; 2]| {
+    let sets = material.kings.map(|count| sets(board.all::<S::Bits>(), count));
+    let check = |men: [S::Bits; 2]| {
         let mut moves = MoveList::default();
         each_position!(S, men, sets, |position, _ranks| {
             movegen::generate::<S>(&position, &mut moves);

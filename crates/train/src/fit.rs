@@ -2,9 +2,10 @@
 
 use damier_core::{
     Color, Position, Variant,
-    layout::Bits,
-    raw::{self, RawPosition},
-    rules::{self, Goal, Rules},
+    geometry::{Bitboard, Bits, MAX_BITS},
+    raw::{self, RawPosition, Sets},
+    rules::{self, Rules},
+    with_bits,
 };
 use damier_engine::eval::{
     Weights,
@@ -41,7 +42,7 @@ fn unit(index: usize) -> f32 {
 pub struct Model {
     variant: Variant,
     rules: &'static Rules,
-    digits: [[i16; WINDOWS]; 64],
+    digits: [[i16; WINDOWS]; MAX_BITS],
     values: Vec<f32>,
 }
 
@@ -59,41 +60,34 @@ struct Trace {
 /// Runs a block for each piece in each side's view, with White to move.
 macro_rules! each_input {
     ($model:expr, $position:expr, |$view:ident, $bit:ident, $is_foe:ident, $is_king:ident| $body:block) => {
-        for ($view, viewer) in [(0, Color::White), (1, Color::Black)] {
-            for at in Bits($position.own() | $position.other()) {
-                let $bit = $model.rules.board.seen_by(viewer, at);
-                let $is_foe = $position.pieces(viewer) >> at & 1 == 0;
-                let $is_king = $position.kings() >> at & 1 != 0;
-                $body
+        with_bits!($model.rules.board, B => {
+            let Sets { own, other, kings } = $position.bitboards::<B>();
+            for ($view, viewer, foes) in [(0, Color::White, other), (1, Color::Black, own)] {
+                for at in Bits(own | other) {
+                    let $bit = $model.rules.board.seen_by(viewer, at);
+                    let ($is_foe, $is_king) = (foes.has(at), kings.has(at));
+                    $body
+                }
             }
-        }
+        })
     };
 }
 
 impl Model {
-    fn with_values(variant: Variant, values: Vec<f32>) -> Model {
-        let rules = rules::of(variant);
-        Model { variant, rules, digits: shape::digits(rules.board), values }
-    }
-
-    /// A model that knows only that pieces are worth having, and not even that in a giveaway.
+    /// The weights by material, with a network that can begin to learn.
     pub fn untrained(variant: Variant) -> Model {
-        let (mut values, mut rng) = (vec![0.0; TERMS.end], Rng::with_seed(0));
-        values[INPUT].fill_with(|| (rng.f32() - 0.5) * 0.3);
-        values[BIAS].fill(0.3);
-        values[OUTPUT].fill_with(|| (rng.f32() - 0.5) * 0.04);
-        if rules::of(variant).goal != Goal::BeBlocked {
-            values[TERMS][2 * MAN..2 * KING + 2].copy_from_slice(&[1.0, 1.0, 2.0, 2.0]);
-        }
-        Model::with_values(variant, values)
+        let (mut model, mut rng) = (Model::of(variant, &Weights::by_material(variant)), Rng::with_seed(0));
+        model.values[INPUT].fill_with(|| (rng.f32() - 0.5) * 0.3);
+        model.values[BIAS].fill(0.3);
+        model.values[OUTPUT].fill_with(|| (rng.f32() - 0.5) * 0.04);
+        model
     }
 
     pub fn of(variant: Variant, weights: &Weights) -> Model {
         let values = weights.values().iter().enumerate();
-        Model::with_values(
-            variant,
-            values.map(|(index, &value)| f32::from(value) / unit(index)).collect(),
-        )
+        let values = values.map(|(index, &value)| f32::from(value) / unit(index)).collect();
+        let rules = rules::of(variant);
+        Model { variant, rules, digits: shape::digits(rules.board), values }
     }
 
     /// The engine's integers, scaled so that a man is worth 100 in the level ones of these samples.
@@ -102,9 +96,11 @@ impl Model {
         let level = samples.iter().filter(|sample| (sample.target - 0.5).abs() < 0.2).take(10_000);
         let worth = level.filter_map(|sample| {
             let position = sample.position(self.variant);
-            let man = 1 << rng.choice(Bits(position.other() & !position.kings()))?;
-            let sides = [position.own(), position.other() ^ man];
-            let ahead = raw::position(self.variant, Color::White, sides, position.kings());
+            let ahead = with_bits!(self.rules.board, B => {
+                let Sets { own, other, kings } = position.bitboards::<B>();
+                let man = B::bit(rng.choice(Bits(other & !kings))?);
+                raw::position(self.variant, Color::White, [own, other ^ man], kings)
+            });
             Some(self.trace(&ahead).odds - self.trace(&position).odds)
         });
         let (count, sum) = worth.fold((1.0, 1.0), |(count, sum), odds| (count + 1.0, sum + odds));
@@ -135,7 +131,7 @@ impl Model {
                 .zip(digits)
                 .for_each(|(pattern, digit)| *pattern += digit * times);
         });
-        let material = Material::of(self.rules, position);
+        let material = with_bits!(self.rules.board, B => Material::of::<B>(self.rules, position));
         let mut terms = [(material.census, 1.0); 2 * WINDOWS + 3];
         (terms[1], terms[2]) = ((MAN, material.men as f32), (KING, material.kings as f32));
         for (index, (term, &pattern)) in

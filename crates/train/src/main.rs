@@ -80,7 +80,7 @@ impl Args {
             let path = self.path(earlier, "samples");
             let name = || path.display().to_string();
             all.extend(
-                samples::from_bytes(&fs::read(&path).with_context(name)?).with_context(name)?,
+                samples::from_bytes(self.variant, &fs::read(&path).with_context(name)?).with_context(name)?,
             );
         }
         Ok(all)
@@ -95,7 +95,7 @@ impl Args {
         if !self.path(round, "samples").exists() {
             let played =
                 conditions.self_play(&old, games, &bar(format!("round {round}: playing"), games)?);
-            save(&self.path(round, "samples"), &samples::to_bytes(&played))?;
+            save(&self.path(round, "samples"), &samples::to_bytes(variant, &played))?;
         }
         let mut all = self.recent_samples(round)?;
         let unseen = all.split_off(all.len() - all.len() / 100 - 1);

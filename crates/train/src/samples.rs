@@ -1,54 +1,87 @@
 //! Positions with the score to expect from them, and their file.
+//!
+//! A file is `DAMS`, the version (u32), and for each sample the mover's pieces, the other side's, the
+//! kings (80 bits each, bit `n - 1` for square `n`) and the target (f32), all in little-endian.
+//! Version 1 has sets of 64 bits in the board's own layout.
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use damier_core::{
     Color, Position, Variant,
-    raw::{self, RawPosition},
+    geometry::Bitboard,
+    raw::{self, RawPosition, Sets},
+    rules, with_bits,
 };
 
-const HEADER: &[u8] = b"DAMS\x01\0\0\0";
-const BYTES: usize = 28;
+const MAGIC: &[u8] = b"DAMS";
+const VERSION: u32 = 2;
+const SET_BYTES: usize = 10;
 
 /// A position, turned so that White is to move, and White's expected share of a point.
 #[derive(Clone, Copy)]
 #[repr(Rust, packed(4))]
 pub struct Sample {
-    sets: [u64; 3],
+    low: [u64; 3],
+    high: [u16; 3],
     pub target: f32,
 }
 
 impl Sample {
     pub fn new(position: &Position, target: f32) -> Sample {
-        let board = damier_core::rules::of(position.variant()).board;
-        let turned = |set| if position.turn() == Color::White { set } else { board.turned(set) };
-        Sample { sets: [position.own(), position.other(), position.kings()].map(turned), target }
+        let board = rules::of(position.variant()).board;
+        with_bits!(board, B => {
+            let Sets { own, other, kings } = position.bitboards::<B>();
+            let turned = |set| if position.turn() == Color::White { set } else { board.turned(set) };
+            Sample::of_sets([own, other, kings].map(turned), target)
+        })
+    }
+
+    fn of_sets<B: Bitboard>(sets: [B; 3], target: f32) -> Sample {
+        Sample { low: sets.map(|set| set.parts().0), high: sets.map(|set| set.parts().1), target }
+    }
+
+    #[inline(always)]
+    fn sets(self) -> [u128; 3] {
+        let (low, high) = (self.low, self.high);
+        [0, 1, 2].map(|set| u128::from_parts(low[set], high[set]))
     }
 
     #[inline(always)]
     pub fn position(self, variant: Variant) -> Position {
-        let [white, black, kings] = self.sets;
-        raw::position(variant, Color::White, [white, black], kings)
+        with_bits!(rules::of(variant).board, B => {
+            let [white, black, kings] = self.sets().map(B::narrowed);
+            raw::position(variant, Color::White, [white, black], kings)
+        })
     }
 }
 
-pub fn to_bytes(samples: &[Sample]) -> Vec<u8> {
-    let mut file = HEADER.to_vec();
-    for &Sample { sets, target } in samples {
-        file.extend(sets.map(u64::to_le_bytes).as_flattened());
-        file.extend(target.to_le_bytes());
+pub fn to_bytes(variant: Variant, samples: &[Sample]) -> Vec<u8> {
+    let mut file = [MAGIC, &VERSION.to_le_bytes()].concat();
+    for sample in samples {
+        for set in sample.sets() {
+            file.extend(&rules::of(variant).board.pack(set).to_le_bytes()[..SET_BYTES]);
+        }
+        file.extend(sample.target.to_le_bytes());
     }
     file
 }
 
-pub fn from_bytes(file: &[u8]) -> anyhow::Result<impl Iterator<Item = Sample>> {
-    let (records, rest) =
-        file.strip_prefix(HEADER).context("no samples of version 1")?.as_chunks::<BYTES>();
-    ensure!(rest.is_empty(), "the file is cut short");
-    Ok(records.iter().map(|record| {
-        let (sets, [.., a, b, c, d]) = (record.as_chunks().0, *record);
-        Sample {
-            sets: [0, 1, 2].map(|set| u64::from_le_bytes(sets[set])),
-            target: f32::from_le_bytes([a, b, c, d]),
-        }
-    }))
+pub fn from_bytes(variant: Variant, file: &[u8]) -> anyhow::Result<Vec<Sample>> {
+    let body = file.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk);
+    let (&version, records) = body.context("this is no file of samples")?;
+    let (set_bytes, is_by_number) = match u32::from_le_bytes(version) {
+        1 => (8, false),
+        VERSION => (SET_BYTES, true),
+        other => bail!("its format is version {other}, and this release reads up to {VERSION}"),
+    };
+    let records = records.chunks_exact(3 * set_bytes + 4);
+    ensure!(records.remainder().is_empty(), "the file is cut short");
+    let set = |bytes: &[u8]| {
+        let bits = bytes[..set_bytes].iter().rfold(0, |bits, &byte| bits << 8 | u128::from(byte));
+        if is_by_number { rules::of(variant).board.unpack(bits) } else { Some(bits) }
+    };
+    let sample = |record: &[u8]| {
+        let sets = [set(record)?, set(&record[set_bytes..])?, set(&record[2 * set_bytes..])?];
+        Some(Sample::of_sets(sets, f32::from_le_bytes(*record.last_chunk()?)))
+    };
+    records.map(sample).collect::<Option<_>>().with_context(|| format!("these are not samples of {variant}"))
 }

@@ -71,6 +71,7 @@ pub struct Board {
     long_diagonal: u128,
     bit_of_number: [u8; 128],
     number_of_bit: [u8; 128],
+    place_of_bit: [u8; 128],
 }
 
 /// The usual 8x8 board.
@@ -156,6 +157,7 @@ impl Board {
             long_diagonal: 0,
             bit_of_number: [NO_BIT; 128],
             number_of_bit: [0; 128],
+            place_of_bit: [0; 128],
         };
         let mut index = 0;
         while index < board.squares {
@@ -173,6 +175,7 @@ impl Board {
             };
             board.bit_of_number[number as usize] = bit;
             board.number_of_bit[bit as usize] = number;
+            board.place_of_bit[bit as usize] = index;
             index += 1;
         }
         board
@@ -255,6 +258,13 @@ impl Board {
     #[inline(always)]
     pub const fn square(&self, index: u8) -> Square {
         Square(self.number_of_bit[index as usize % 128])
+    }
+
+    /// How many squares have a lower bit index. Unlike their numbers, it follows the rows on every
+    /// board.
+    #[inline(always)]
+    pub const fn place(&self, index: u8) -> u8 {
+        self.place_of_bit[index as usize % 128]
     }
 
     /// The squares of a set, in ascending order.

@@ -78,6 +78,8 @@ pub struct Rules {
     pub group: Group,
     /// Its number in PDN's `GameType` tag. Of several with one number, that names the first.
     pub game_type: u8,
+    /// Another variant with the same board, moves and goal, whose weights and tables serve.
+    pub same_moves_as: Option<Variant>,
     /// The board.
     pub board: &'static Board,
     /// The rows that Black fills at the start, counted from 0 at its edge. White's mirror them.

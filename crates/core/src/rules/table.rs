@@ -82,11 +82,13 @@ variants! {
     #[default]
     Checkers = Rules {
         name: "checkers", aliases: &[], repetition: None, dead_ending: DeadEnding::UnlessCapture,
+        same_moves_as: Some(Variant::English),
         ..English::ROW
     };
     /// English draughts, also called American checkers.
     English = Rules {
         name: "english", aliases: &["american"], group: Group::Common, game_type: 21,
+        same_moves_as: None,
         board: &geometry::SMALL, start_rows: 0..3, first_mover: Color::Black,
         must_capture: true, men_capture_back: false, men_take_kings: true, king: King::Short,
         straight_captures: false, removal: Removal::AtTheEnd, crowns_in_passing: false,
@@ -161,7 +163,9 @@ variants! {
         ..English::ROW
     };
     /// Portuguese draughts, which has the Spanish rules.
-    Portuguese = Rules { name: "portuguese", game_type: 28, ..Spanish::ROW };
+    Portuguese = Rules {
+        name: "portuguese", game_type: 28, same_moves_as: Some(Variant::Spanish), ..Spanish::ROW
+    };
     /// Czech draughts: flying kings, whose captures go before a man's.
     Czech = Rules {
         name: "czech", game_type: 29, board: &geometry::SMALL, priority: &[ByKing],

@@ -4,7 +4,12 @@ mod layer;
 pub mod shape;
 mod weights;
 
-use damier_core::{Color, Position, raw::RawPosition, rules::Spec};
+use damier_core::{
+    Color, Position,
+    geometry::{Bitboard, MAX_BITS},
+    raw::{RawPosition, Sets},
+    rules::Rules,
+};
 
 use self::shape::{
     HIDDEN, KING, MAN, Material, NEURON_UNIT, OUTPUT, OUTPUT_UNIT, PATTERNS, TERM_UNIT, TERMS,
@@ -15,7 +20,7 @@ use crate::score::MAX_EVALUATION;
 
 const LANES: usize = 2 * (HIDDEN + WINDOWS);
 /// For each kind of piece and each bit, and for "no bit".
-const ROWS: usize = 4 * 65;
+const ROWS: usize = 4 * (MAX_BITS + 1);
 
 /// White's neurons, Black's, then White's patterns and Black's. All are sums over the pieces, so
 /// one run of vector additions keeps them all up to date.
@@ -24,48 +29,48 @@ const ROWS: usize = 4 * 65;
 struct Accumulator([i16; LANES]);
 
 #[derive(Clone, Copy, Default)]
-struct Pieces {
-    all: u64,
-    black: u64,
-    kings: u64,
+struct Pieces<B> {
+    all: B,
+    black: B,
+    kings: B,
 }
 
-impl Pieces {
+impl<B: Bitboard> Pieces<B> {
     /// The row of the lowest of some pieces; one of zeros if there are none.
     #[inline(always)]
-    fn first_row(self, pieces: u64) -> usize {
-        let bit = pieces.trailing_zeros();
-        let kind = (self.black.wrapping_shr(bit) & 1) + 2 * (self.kings.wrapping_shr(bit) & 1);
-        bit as usize * 4 + kind as usize
+    fn first_row(self, pieces: B) -> usize {
+        let bit = pieces.first();
+        let kind = usize::from(self.black.has(bit)) + 2 * usize::from(self.kings.has(bit));
+        usize::from(bit).min(MAX_BITS) * 4 + kind
     }
 }
 
 /// Evaluates positions one after another. It works from the squares in which each differs from
 /// the one before, which in a search are few, and so needs no part in making moves.
-pub(crate) struct Evaluator<'a> {
+pub(crate) struct Evaluator<'a, B> {
     weights: &'a Weights,
-    pieces: Pieces,
+    pieces: Pieces<B>,
     lanes: Accumulator,
 }
 
-impl<'a> Evaluator<'a> {
-    pub(crate) fn new(weights: &'a Weights) -> Evaluator<'a> {
+impl<'a, B: Bitboard> Evaluator<'a, B> {
+    pub(crate) fn new(weights: &'a Weights) -> Self {
         Evaluator { weights, pieces: Pieces::default(), lanes: weights.empty() }
     }
 
     #[inline(always)]
     fn update(&mut self, position: &Position) {
-        let (all, black) = (position.own() | position.other(), position.pieces(Color::Black));
-        let (old, new) = (self.pieces, Pieces { all, black, kings: position.kings() });
+        let (Sets { own, other, kings }, black) = (position.bitboards::<B>(), position.pieces(Color::Black));
+        let (old, new) = (self.pieces, Pieces { all: own | other, black, kings });
         let (rows, mut lanes) = (&self.weights.rows, self.lanes.0);
         let changed = (old.all ^ new.all) | (old.black ^ new.black) | (old.kings ^ new.kings);
         let (mut left, mut arrived) = (changed & old.all, changed & new.all);
-        while left | arrived != 0 {
+        while (left | arrived).any() {
             let (gone, come) = (&rows[old.first_row(left)].0, &rows[new.first_row(arrived)].0);
             for lane in 0..LANES {
                 lanes[lane] = lanes[lane].wrapping_add(come[lane]).wrapping_sub(gone[lane]);
             }
-            (left, arrived) = (left & left.wrapping_sub(1), arrived & arrived.wrapping_sub(1));
+            (left, arrived) = (left.without_first(), arrived.without_first());
         }
         (self.pieces, self.lanes.0) = (new, lanes);
     }
@@ -103,9 +108,9 @@ impl<'a> Evaluator<'a> {
 
     /// The value of a position for the side to move, in hundredths of a man.
     #[inline(always)]
-    pub(crate) fn evaluate<S: Spec>(&mut self, position: &Position) -> i32 {
+    pub(crate) fn evaluate(&mut self, rules: &Rules, position: &Position) -> i32 {
         self.update(position);
-        let (mover, material) = (position.turn() as usize, Material::of(S::RULES, position));
+        let (mover, material) = (position.turn() as usize, Material::of::<B>(rules, position));
         let odds = self.network(mover, material.stage) + self.terms(mover, &material);
         (odds.saturating_mul(self.weights.scale.into()) / TERM_UNIT)
             .clamp(-MAX_EVALUATION, MAX_EVALUATION)

@@ -10,8 +10,8 @@ use std::ops::Range;
 
 use damier_core::{
     Position,
-    layout::{Bits, Board},
-    raw::RawPosition,
+    geometry::{Bitboard, Bits, Board, MAX_BITS},
+    raw::{RawPosition, Sets},
     rules::Rules,
 };
 
@@ -25,7 +25,7 @@ pub const WINDOWS: usize = 8;
 pub const PATTERNS: usize = 6561;
 
 /// For each kind of piece and square, a weight for each neuron.
-pub const INPUT: Range<usize> = 0..4 * 64 * HIDDEN;
+pub const INPUT: Range<usize> = 0..4 * MAX_BITS * HIDDEN;
 /// For each neuron.
 pub const BIAS: Range<usize> = INPUT.end..INPUT.end + HIDDEN;
 /// For each stage, the mover's neurons and then the other side's.
@@ -54,15 +54,18 @@ pub fn input(is_foe: bool, is_king: bool, bit: u8) -> usize {
 }
 
 /// For each bit, what an own man there adds to each window's pattern; a foe's adds twice that.
-pub fn digits(board: &Board) -> [[i16; WINDOWS]; 64] {
-    // The top row and the first column of windows of four ranks by four files.
-    let corners = match board.size {
-        8 => [(0, 0), (1, 0), (2, 0), (3, 0), (4, 0), (0, 1), (1, 1), (2, 1)],
-        _ => [(0, 0), (2, 0), (4, 0), (6, 0), (0, 1), (2, 1), (4, 1), (6, 1)],
+pub fn digits(board: &Board) -> [[i16; WINDOWS]; MAX_BITS] {
+    // The top row and the first place in it of windows of four rows by two playable squares.
+    let corners = match (board.height, board.per_row) {
+        (8, 4) => [(0, 0), (1, 0), (2, 0), (3, 0), (4, 0), (0, 1), (1, 1), (2, 1)],
+        (8, 8) => [(1, 0), (1, 1), (1, 2), (1, 3), (4, 0), (3, 1), (4, 2), (3, 3)],
+        (8, _) => [(0, 0), (2, 0), (4, 0), (1, 0), (0, 1), (2, 1), (4, 1), (3, 1)],
+        (10, _) => [(0, 0), (2, 0), (4, 0), (6, 0), (0, 1), (2, 1), (4, 1), (6, 1)],
+        _ => [(0, 0), (3, 0), (5, 0), (8, 0), (0, 2), (3, 2), (5, 2), (8, 2)],
     };
-    let mut digits = [[0; WINDOWS]; 64];
+    let mut digits = [[0; WINDOWS]; MAX_BITS];
     for (window, (top, left)) in corners.into_iter().enumerate() {
-        let bits = board.rows[top..top + 4].iter().flat_map(|&row| Bits(row).skip(left).take(2));
+        let bits = (top..top + 4).flat_map(|row| Bits(board.row::<u128>(row)).skip(left).take(2));
         for (bit, place) in bits.zip(0..) {
             digits[usize::from(bit)][window] = 3i16.pow(place);
         }
@@ -90,13 +93,12 @@ impl Material {
 
     /// Counts a position.
     #[inline(always)]
-    pub fn of(rules: &Rules, position: &Position) -> Material {
-        let count = |side: u64| {
-            [side & !position.kings(), side & position.kings()].map(|bits| bits.count_ones() as i32)
-        };
-        let (own, other) = (count(position.own()), count(position.other()));
+    pub fn of<B: Bitboard>(rules: &Rules, position: &Position) -> Material {
+        let Sets { own, other, kings } = position.bitboards::<B>();
+        let count = |side: B| [(side & !kings).count() as i32, (side & kings).count() as i32];
+        let (own, other) = (count(own), count(other));
         let pieces = own[0] + own[1] + other[0] + other[1];
-        let at_start = rules.start_rows as i32 * i32::from(rules.board.size);
+        let at_start = i32::from(rules.pieces_at_start());
         let code = |[men, kings]: [i32; 2]| (men.min(7) * 4 + kings.min(3)) as usize;
         Material {
             stage: ((pieces - 1).max(0) * STAGES as i32 / at_start).min(STAGES as i32 - 1) as usize,

@@ -5,7 +5,6 @@ pub(crate) mod root;
 mod tree;
 
 use std::{
-    marker::PhantomData,
     sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
     time::Instant,
 };
@@ -13,8 +12,9 @@ use std::{
 use damier_core::{
     Game, Move, MoveList, Position, decided,
     draw::{self, Counters},
+    geometry::Bitboard,
     movegen,
-    raw::RawPosition,
+    raw::{RawPosition, Sets},
     rules::Spec,
 };
 use damier_tables::Prober;
@@ -63,9 +63,9 @@ impl Node {
     #[inline(always)]
     fn child<S: Spec>(&self, mv: Move) -> Node {
         let position = self.position.child::<S>(mv);
-        let counters = match position.kings() {
-            0 => Counters::default(),
-            _ => self.counters.after(S::RULES, &self.position, mv, &position),
+        let counters = match can_be_drawn::<S>(&position) {
+            false => Counters::default(),
+            true => self.counters.after(S::RULES, &self.position, mv, &position),
         };
         Node { position, counters, ply: self.ply + 1 }
     }
@@ -79,23 +79,30 @@ impl Node {
 
     #[inline(always)]
     fn is_drawn<S: Spec>(&self) -> bool {
-        self.position.kings() != 0
+        can_be_drawn::<S>(&self.position)
             && (self.counters.exhausted(S::RULES) || draw::is_dead_ending::<S>(&self.position))
     }
 
     #[inline(always)]
-    fn pieces(&self) -> u32 {
-        (self.position.own() | self.position.other()).count_ones()
+    fn pieces<S: Spec>(&self) -> u32 {
+        let Sets { own, other, .. } = self.position.bitboards::<S::Bits>();
+        (own | other).count()
     }
 }
 
-struct Searcher<'a, S> {
+/// Whether any move can be undone. No draw rule applies where none can.
+#[inline(always)]
+fn can_be_drawn<S: Spec>(position: &Position) -> bool {
+    S::RULES.men_step_sideways() || position.bitboards::<S::Bits>().kings.any()
+}
+
+struct Searcher<'a, S: Spec> {
     shared: &'a Shared<'a>,
     table: &'a TranspositionTable,
     parameters: Parameters,
     observer: &'a mut dyn Observer,
     custom_evaluation: bool,
-    evaluator: Evaluator<'a>,
+    evaluator: Evaluator<'a, S::Bits>,
     history: &'a mut History,
     endings: Option<&'a mut Prober>,
     /// The most pieces that the endgame tables hold; 0 without tables.
@@ -107,7 +114,6 @@ struct Searcher<'a, S> {
     unreported_nodes: u64,
     poll_interval: u64,
     stopped: bool,
-    spec: PhantomData<S>,
 }
 
 impl<S: Spec> Searcher<'_, S> {
@@ -146,7 +152,7 @@ impl<S: Spec> Searcher<'_, S> {
         if self.custom_evaluation {
             self.observer.evaluate(position).clamp(-MAX_EVALUATION, MAX_EVALUATION)
         } else {
-            self.evaluator.evaluate::<S>(position)
+            self.evaluator.evaluate(S::RULES, position)
         }
     }
 

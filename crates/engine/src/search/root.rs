@@ -1,6 +1,6 @@
 //! Iterative deepening, and the lines that it reports.
 
-use std::{marker::PhantomData, sync::atomic::Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 use damier_core::{
     Move, MoveList, movegen,
@@ -42,7 +42,6 @@ pub(crate) fn deepen<S: Spec>(
         unreported_nodes: 0,
         poll_interval: super::POLL_INTERVAL,
         stopped: false,
-        spec: PhantomData,
     };
     if searcher.custom_evaluation {
         searcher.poll_interval = 1;
@@ -69,7 +68,7 @@ pub(crate) fn deepen<S: Spec>(
             break;
         }
         // In an ending that the tables hold there is time to spare, once a first move is in hand.
-        searcher.rehearses = root.pieces() <= searcher.solved_pieces;
+        searcher.rehearses = root.pieces::<S>() <= searcher.solved_pieces;
         searcher.poll();
         (analysis.depth, analysis.nodes) = (depth, shared.nodes.load(Relaxed));
         analysis.elapsed = shared.started.elapsed();
@@ -148,7 +147,7 @@ impl<S: Spec> Searcher<'_, S> {
             let stored = || self.table.get(node.position.key()).filter(|_| choices < depth);
             let next = match *moves {
                 [only] => Some(only),
-                _ if node.pieces() <= self.solved_pieces => {
+                _ if node.pieces::<S>() <= self.solved_pieces => {
                     self.endings.as_mut().and_then(|prober| prober.best_move(&node.position))
                 }
                 _ => stored().and_then(|entry| moves.get(usize::from(entry.best)).copied()),

@@ -82,7 +82,7 @@ fn search<S: Spec>(
     if searcher.is_draw(node) {
         return 0;
     }
-    if node.pieces() <= searcher.solved_pieces
+    if node.pieces::<S>() <= searcher.solved_pieces
         && let Some(score) = searcher.solved(node)
     {
         return score;
@@ -143,7 +143,7 @@ fn search<S: Spec>(
 
     searcher.path.push(key);
     let turn = position.turn();
-    let mut picker = Picker::new(&moves, turn, stored.map(|entry| entry.best), searcher.history);
+    let mut picker = Picker::new::<S::Bits>(&moves, turn, stored.map(|entry| entry.best), searcher.history);
     let (mut best, mut best_index, mut tried) = (-WIN, 0, 0);
     while let Some(index) = picker.pick() {
         let mv = moves[index];
@@ -170,10 +170,10 @@ fn search<S: Spec>(
         return best;
     }
 
-    if best >= beta && !first.is_capture() {
-        searcher.history.reward(turn, moves[best_index], 16 * depth * depth);
+    if best >= beta && !moves[best_index].is_capture() {
+        searcher.history.reward::<S::Bits>(turn, moves[best_index], 16 * depth * depth);
         for index in picker.earlier() {
-            searcher.history.reward(turn, moves[index], -16 * depth * depth);
+            searcher.history.reward::<S::Bits>(turn, moves[index], -16 * depth * depth);
         }
     }
     let bound = match best {
@@ -186,8 +186,8 @@ fn search<S: Spec>(
     best
 }
 
-/// The value of a node past the nominal depth. Only captures are followed, and as they are
-/// compulsory the side to move cannot stand still instead.
+/// The value of a node past the nominal depth. Only captures are followed, and the side to
+/// move may stand pat only if it has a legal move that is none.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 fn quiesce<S: Spec>(searcher: &mut Searcher<'_, S>, node: &Node, alpha: i32, beta: i32) -> i32 {
     if searcher.visit() {
@@ -200,8 +200,8 @@ fn quiesce<S: Spec>(searcher: &mut Searcher<'_, S>, node: &Node, alpha: i32, bet
     if searcher.is_draw(node) {
         return 0;
     }
-    if node.pieces() <= searcher.solved_pieces
-        && (node.pieces() <= SMALL_ENDING || node.ply == 1)
+    if node.pieces::<S>() <= searcher.solved_pieces
+        && (node.pieces::<S>() <= SMALL_ENDING || node.ply == 1)
         && let Some(score) = searcher.solved(node)
     {
         return score;
@@ -212,11 +212,14 @@ fn quiesce<S: Spec>(searcher: &mut Searcher<'_, S>, node: &Node, alpha: i32, bet
 
     let mut moves = MoveList::default();
     searcher.generate(position, &mut moves);
-    let mut best = -WIN;
+    let may_decline = !S::RULES.must_capture && moves.iter().any(|mv| !mv.is_capture());
+    let mut best = if may_decline { searcher.evaluate(position) } else { -WIN };
     for &mv in &moves {
-        best = best.max(-quiesce(searcher, &node.child::<S>(mv), -beta, -alpha.max(best)));
         if best >= beta {
             break;
+        }
+        if !may_decline || mv.is_capture() {
+            best = best.max(-quiesce(searcher, &node.child::<S>(mv), -beta, -alpha.max(best)));
         }
     }
     best
