@@ -2,8 +2,7 @@
 
 use damier_core::{
     Position, Variant,
-    draw::{Count, DeadEnding},
-    rules::{self, Goal, Priority},
+    rules::{self, Count, Criterion, DeadEnding, Goal, King, Removal, Rules},
 };
 use damier_referee::default_max_plies;
 
@@ -12,36 +11,63 @@ use crate::view::shade;
 /// Grows when a change to the text matters to an agent.
 pub const VERSION: &str = "1";
 
+/// Whether a side must capture, and which captures it may choose from.
+fn duty(rules: &Rules) -> String {
+    let tests = rules.priority.iter().map(|criterion| match criterion {
+        Criterion::MostPieces => "take the most pieces",
+        Criterion::HighestValue => "take the highest value: a king is worth just under two men",
+        Criterion::ByKing => "capture with a king rather than a man",
+        Criterion::MostKings => "take the most kings",
+        Criterion::KingsEarliest => "take a king earliest",
+    });
+    let choice = match tests.collect::<Vec<_>>().join("; if equal, ") {
+        tests if tests.is_empty() => "You choose among captures.".into(),
+        tests => format!("You must {tests}."),
+    };
+    let duty = if rules.must_capture { "compulsory, and" } else { "optional, but once begun it" };
+    format!("Capturing is {duty} goes on while the piece can jump. {choice}")
+}
+
 /// How the game is played and won, in a few sentences.
 pub fn summary(variant: Variant) -> Vec<String> {
     let rules = rules::of(variant);
-    let (size, first) = (variant.size(), variant.first_mover());
-    let men = rules.start_rows * usize::from(size) / 2;
-    let ways = match (rules.straight_captures, rules.men_capture_back) {
-        (true, _) => "in all eight directions",
-        (_, true) => "forwards and backwards",
-        _ => "forwards only",
+    let (board, first, men) = (rules.board, variant.first_mover(), rules.pieces_at_start() / 2);
+    let (steps, ways) = match rules {
+        _ if rules.men_step_sideways() => ("forwards or sideways", "in the same directions"),
+        Rules { straight_captures: true, .. } => ("diagonally forwards", "in all eight directions"),
+        Rules { men_capture_back: true, .. } => ("diagonally forwards", "forwards and backwards"),
+        _ => ("diagonally forwards", "forwards only"),
     };
-    let choice = match rules.priority {
-        Priority::Free => "You choose among captures.",
-        Priority::MostPieces => "You must take the most pieces.",
-        Priority::HighestValue => {
-            "You must take the highest value: a king is worth just under two men."
-        }
-    };
-    let crowning = match (rules.crowns_in_passing, rules.men_capture_back) {
+    let crowning = match (rules.crowns_in_passing, rules.men_capture_back || rules.men_step_sideways()) {
         (true, _) => "that reaches the far row becomes a king, and goes on capturing as one",
         (_, true) => "that ends its move on the far row becomes a king",
         _ => "that reaches the far row becomes a king, which ends its move",
     };
-    let kings = if rules.flying_kings { "any distance" } else { "one step" };
+    let kings = match rules.king {
+        King::Short => "one step, backwards too",
+        King::Flying => "any distance, backwards too",
+        King::StopsBehind => "any distance, backwards too, but land just behind a piece that they take",
+    };
     let mut lines = vec![
-        format!("{size}×{size} board, {men} men each. {first} moves first."),
-        format!("Men step diagonally forwards, and capture by jumping, {ways}."),
-        format!("Capturing is compulsory, and goes on while the piece can jump. {choice}"),
+        format!("{}×{} board, {men} men each. {first} moves first.", board.width, board.height),
+        format!("Men step {steps}, and capture by jumping, {ways}."),
+        duty(rules),
     ];
+    if rules.men_step_sideways() {
+        lines.push("All squares are used, and nothing moves diagonally.".into());
+    }
+    if !rules.men_take_kings {
+        lines.push("A man cannot capture a king.".into());
+    }
+    lines.extend(match rules.removal {
+        Removal::AtTheEnd => None,
+        Removal::AtOnce => Some("Each piece leaves the board as it is jumped.".into()),
+        Removal::AtOnceWithoutTurningBack => Some(
+            "Each piece leaves the board as it is jumped, and the next jump may not lead straight back.".into(),
+        ),
+    });
     if rules.goal != Goal::Crown {
-        lines.push(format!("A man {crowning}. Kings move {kings}, backwards too."));
+        lines.push(format!("A man {crowning}. Kings move {kings}."));
     }
     if rules.king_move_limit {
         lines.push(
@@ -62,6 +88,7 @@ pub fn draws(variant: Variant) -> Vec<String> {
     let rules = rules::of(variant);
     let counted = rules.limits.iter().map(|limit| {
         let what = match limit.count {
+            Count::KingMoves if rules.men_step_sideways() => "without a capture or a man's step forwards",
             Count::KingMoves => "without a capture or a man's move",
             Count::LoneKingAgainstThree => "of a lone king against three pieces with a king",
             Count::LoneKingAgainstTwo => "of a lone king against one or two pieces with a king",
@@ -76,6 +103,8 @@ pub fn draws(variant: Variant) -> Vec<String> {
                 "with 6 or 7 pieces, a king each, and no capture or crowning"
             }
             Count::TwoKingsAgainstOne => "of two kings against one",
+            Count::ThreeKingsAgainstOne => "of three kings against one",
+            Count::ThreeKingsOnLongDiagonal => "of three kings against one, from when one of the three is on the long diagonal",
         };
         format!("After {} plies {what}.", limit.plies)
     });
@@ -85,10 +114,14 @@ pub fn draws(variant: Variant) -> Vec<String> {
             Some("With one king each, unless the side to move can capture.")
         }
         DeadEnding::UnlessCaptureOrTrap => Some("With one king each, unless a capture is forced."),
+        DeadEnding::AlsoWithMen => Some("With one piece each, unless the side to move can capture."),
     };
-    let repetition = rules.repetition.then_some("When a position stands for the third time.");
+    let repetition = rules.repetition.map(|times| match times {
+        3 => "When a position stands for the third time.".into(),
+        _ => format!("When a position has stood {times} times."),
+    });
     let length = default_max_plies(variant).map(|plies| format!("After {plies} plies in all."));
-    counted.chain(dead.into_iter().chain(repetition).map(String::from)).chain(length).collect()
+    counted.chain(dead.map(String::from)).chain(repetition).chain(length).collect()
 }
 
 /// The rules of play as plain text, with nothing about any protocol.
@@ -117,7 +150,7 @@ pub fn markdown(variant: Variant) -> String {
         name = variant.name(),
         rules = list(summary(variant)),
         first = shade(variant.first_mover()),
-        board = (0..variant.size()).map(row).collect::<String>(),
+        board = (0..variant.height()).map(row).collect::<String>(),
         draws = draws.as_deref().unwrap_or("- Never.\n"),
         from = example.from(),
         to = example.to(),
@@ -129,7 +162,10 @@ pub fn strategy(variant: Variant) -> String {
     let rules = rules::of(variant);
     let mut hints = vec![
         "Before a move, work out every capture that your opponent would have after it.",
-        "Captures are compulsory, so a piece that you offer forces the reply.",
+        match rules.must_capture {
+            true => "Captures are compulsory, so a piece that you offer forces the reply.",
+            false => "Captures are optional, so a piece that you offer forces nothing.",
+        },
     ];
     hints.extend(match rules.goal {
         Goal::BeBlocked => [

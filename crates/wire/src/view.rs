@@ -135,7 +135,7 @@ impl View {
             you: id(color),
             turn_number: turn_number(referee),
             your_color: shade(color),
-            board: (0..variant.size())
+            board: (0..variant.height())
                 .map(|y| (0..variant.size()).map(|x| cell(x, y)).collect())
                 .collect(),
             legal_moves: is_your_turn.then(|| legal_moves().collect()),

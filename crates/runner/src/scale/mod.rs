@@ -4,26 +4,20 @@ mod measure;
 
 use std::sync::OnceLock;
 
-use damier_core::Variant;
+use damier_core::{Variant, rules};
 use damier_engine::Level;
+use rust_embed::Embed;
 use serde::{Deserialize, Serialize};
 
 pub use self::measure::{DEFAULT_GAMES, Measurement, OPENING_PLIES};
 
 /// The version of a scale's file.
 const VERSION: u32 = 1;
-/// The files that `damier scale` wrote, in the order of [`Variant::ALL`].
-const FILES: [&str; Variant::ALL.len()] = [
-    include_str!("../../data/scales/checkers.json"),
-    include_str!("../../data/scales/english.json"),
-    include_str!("../../data/scales/international.json"),
-    include_str!("../../data/scales/russian.json"),
-    include_str!("../../data/scales/brazilian.json"),
-    include_str!("../../data/scales/frisian.json"),
-    include_str!("../../data/scales/frysk.json"),
-    include_str!("../../data/scales/antidraughts.json"),
-    include_str!("../../data/scales/breakthrough.json"),
-];
+
+/// `VARIANT.json`, as `damier scale` wrote it.
+#[derive(Embed)]
+#[folder = "data/scales"]
+struct Files;
 
 /// A player with a fixed rating.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,12 +50,23 @@ pub struct Scale {
 }
 
 impl Scale {
-    /// The scale that is built in.
+    /// The scale that is built in. That of a variant which has not been measured has `random` alone.
     pub fn of(variant: Variant) -> &'static Scale {
-        static PARSED: [OnceLock<Scale>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
+        static PARSED: [OnceLock<Scale>; Variant::ALL.len()] = [const { OnceLock::new() }; Variant::ALL.len()];
         PARSED[variant as usize].get_or_init(|| {
-            serde_json::from_str(FILES[variant as usize]).expect("the built-in scales are whole")
+            let own = rules::of(variant);
+            let draws = |rules: &rules::Rules| (rules.repetition, rules.limits, rules.dead_ending);
+            let alike = own.same_moves_as.filter(|&other| draws(rules::of(other)) == draws(own));
+            let measured = Files::get(&format!("{}.json", alike.unwrap_or(variant)))
+                .map(|file| serde_json::from_slice(&file.data).expect("the built-in scales are whole"));
+            Scale { variant: own.name.into(), ..measured.unwrap_or_else(Scale::unmeasured) }
         })
+    }
+
+    fn unmeasured() -> Scale {
+        let random = Rung { player: "random".into(), rating: 0.0, rating_error: 0.0, games: 0 };
+        let (rungs, variant) = (vec![random.clone()], String::new());
+        Scale { version: VERSION, variant, games: 0, seed: 0, rungs, highest_level: random }
     }
 
     /// The rung or level with this text, such as `random` or `engine:level=8`.
