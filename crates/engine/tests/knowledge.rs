@@ -120,3 +120,21 @@ fn weights_that_cannot_be_used_are_refused_by_name() {
         assert!(read(&damaged, Variant::English).unwrap_err().contains("mine.bin"));
     }
 }
+
+#[test]
+fn weights_of_every_board_and_of_version_1_survive_their_file() {
+    let dir = tempfile::tempdir().unwrap();
+    let path = dir.path().join("mine.bin");
+    assert_eq!(include_bytes!("../weights/english.bin")[4..6], [1, 0]);
+    for &variant in Variant::ALL {
+        let weights = Weights::built_in(variant);
+        fs::write(&path, weights.to_bytes()).unwrap();
+        let mut engines = [(); 2].map(|()| Engine::new(1));
+        engines[1].use_weights(Weights::read(&path, variant).unwrap());
+        let [built_in, read] = engines.map(|mut engine| {
+            let found = engine.search(&Game::new(variant), Limits::depth(5), &mut ()).unwrap();
+            (found.score, found.line, found.nodes)
+        });
+        assert_eq!(built_in, read, "{variant}");
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use damier_core::{Color, Game, Position, Variant};
+use damier_core::{raw::RawPosition, Color, Game, Position, Variant};
 use damier_engine::{Analysis, Engine, Limits, Observer, evaluate, score};
 
 fn analyse(variant: Variant, fen: &str, limits: Limits) -> Option<Analysis> {
@@ -118,4 +118,39 @@ fn a_search_looks_at_its_limits_after_each_position_with_very_many_routes() {
         // The first reply, and a glance at each of its captures on the way out.
         assert!(analysis.depth == 0 && analysis.nodes < 100, "{analysis:?}");
     }
+}
+
+/// Counts pieces alone, so that a score follows from the rules.
+struct Counting;
+
+impl Observer for Counting {
+    fn evaluates(&self) -> bool {
+        true
+    }
+
+    fn evaluate(&mut self, position: &Position) -> i32 {
+        let pieces = |color| position.census(color).iter().sum::<u32>() as i32;
+        100 * (pieces(position.turn()) - pieces(!position.turn()))
+    }
+}
+
+#[test]
+fn a_capture_that_may_be_declined_is_not_forced_past_the_depth() {
+    // 23-18 offers one man. Black's 14x23 would lose two to 27x18x11.
+    let score = |variant| {
+        let position = Position::from_fen(variant, "W:W22,23,25,26,27,29,30,31,32:B1,2,3,4,5,6,14,15,16").unwrap();
+        Engine::new(1).search(&position.into(), Limits::depth(1), &mut Counting).unwrap().score
+    };
+    assert_eq!(score(Variant::English), 100);
+    assert_eq!(score(Variant::Casual), 0);
+}
+
+#[test]
+fn a_repetition_is_seen_across_the_sideways_steps_of_turkish_men() {
+    let mut game = Game::from(Position::from_fen(Variant::Turkish, "W:Wa3:Bh6,h7,g7").unwrap());
+    for text in ["a3-b3", "h6-g6", "b3-a3", "g6-h6"] {
+        game.play(game.position().parse_move(text).unwrap()).unwrap();
+    }
+    let analysis = Engine::new(1).search(&game, Limits::depth(1), &mut Counting).unwrap();
+    assert_eq!((analysis.score, analysis.best()), (0, game.position().parse_move("a3-b3").unwrap()));
 }

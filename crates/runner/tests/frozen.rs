@@ -3,7 +3,7 @@
 use damier_core::{Position, Variant};
 use damier_players::LaunchOptions;
 use damier_referee::tournament::Settings;
-use damier_runner::{Lineup, Match, Openings};
+use damier_runner::{Lineup, Match, Openings, scale::Scale};
 
 /// A checksum of the moves of four games of a player against itself.
 fn signature(variant: Variant, player: &str) -> String {
@@ -17,13 +17,14 @@ fn signature(variant: Variant, player: &str) -> String {
     format!("{:08x}", crc32fast::hash(fens.collect::<String>().as_bytes()))
 }
 
-/// Compares with a table that has a line for each variant, and a signature for each player.
+/// Compares with a table that has a line for each measured variant, and a signature for each player.
 fn check(table: &str, players: &[String], advice: &str) {
     let line = |&variant: &Variant| {
         let signatures: Vec<_> = players.iter().map(|player| signature(variant, player)).collect();
         format!("{variant} {}\n", signatures.join(" "))
     };
-    let found: String = Variant::ALL.iter().map(line).collect();
+    let measured = Variant::ALL.iter().filter(|&&variant| Scale::of(variant).games > 0);
+    let found: String = measured.map(line).collect();
     let expected = table.lines().filter(|line| !line.starts_with('#'));
     assert!(found.lines().eq(expected), "{advice}. The signatures are now:\n{found}");
 }

@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use damier_core::{Position, Variant};
+use damier_core::{rules::{self, Goal}, Position, Variant};
 use damier_tables::{Prober, Summary, Tables, Value, build, verify};
 use tempfile::tempdir;
 
@@ -69,7 +69,7 @@ fn deep_international_endings_of_four_pieces() {
 fn minimax(position: Position, depth: u32) -> i32 {
     let moves = position.legal_moves();
     if moves.is_empty() {
-        return if position.variant() == Variant::Antidraughts { 100 } else { -100 };
+        return if rules::of(position.variant()).goal == Goal::BeBlocked { 100 } else { -100 };
     }
     let values = moves.iter().filter(|_| depth > 0).map(|&mv| {
         let mut after = position;
@@ -82,10 +82,15 @@ fn minimax(position: Position, depth: u32) -> i32 {
 
 #[test]
 fn every_variant_agrees_with_minimax_and_passes_the_forward_check() {
-    use Variant::*;
     let mut dice = fastrand::Rng::with_seed(1);
-    for variant in [Checkers, Russian, Brazilian, Antidraughts, Breakthrough] {
+    for &variant in Variant::ALL {
         let dir = tempdir().unwrap();
+        let rules = rules::of(variant);
+        if rules.king_move_limit || rules.men_step_sideways() {
+            let refusal = build(variant, 3, dir.path(), &()).unwrap_err().to_string();
+            assert!(refusal.starts_with(&format!("there are no tables for {variant}: ")));
+            continue;
+        }
         assert_eq!(
             build(variant, 3, dir.path(), &()).unwrap(),
             verify(variant, 3, dir.path(), &()).unwrap()
@@ -94,7 +99,7 @@ fn every_variant_agrees_with_minimax_and_passes_the_forward_check() {
             (Prober::new(Tables::open(dir.path(), variant).unwrap()), 0);
         while decided < 30 {
             let mut piece = || {
-                let king = if variant != Breakthrough && dice.bool() { "K" } else { "" };
+                let king = if rules.goal != Goal::Crown && dice.bool() { "K" } else { "" };
                 format!("{king}{}", dice.u8(1..=variant.square_count()))
             };
             let pieces = format!("W{},{}:B{}", piece(), piece(), piece());

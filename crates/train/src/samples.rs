@@ -85,3 +85,29 @@ pub fn from_bytes(variant: Variant, file: &[u8]) -> anyhow::Result<Vec<Sample>> 
     };
     records.map(sample).collect::<Option<_>>().with_context(|| format!("these are not samples of {variant}"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_holds_square_numbers_on_every_board() {
+        for &variant in Variant::ALL {
+            let last = variant.square_count();
+            let position = Position::from_fen(variant, &format!("W:WK1:BK{last}")).unwrap();
+            let file = to_bytes(variant, &[Sample::new(&position, 0.25)]);
+            assert_eq!(file[8..18], 1u128.to_le_bytes()[..10]);
+            assert_eq!(file[18..28], (1u128 << (last - 1)).to_le_bytes()[..10]);
+            let [sample] = from_bytes(variant, &file).unwrap()[..] else { panic!("one sample") };
+            assert_eq!((sample.position(variant), sample.target), (position, 0.25));
+        }
+    }
+
+    #[test]
+    fn version_1_is_read() {
+        let sets = [1u64 << 13, 1 << 6, 1 << 6].map(u64::to_le_bytes);
+        let file = [b"DAMS\x01\0\0\0", sets.as_flattened(), &0.5f32.to_le_bytes()].concat();
+        let sample = from_bytes(Variant::English, &file).unwrap()[0];
+        assert_eq!(sample.position(Variant::English).fen(), "W:W9:BK5");
+    }
+}

@@ -3,6 +3,7 @@
 mod analyse;
 mod annotate;
 mod args;
+mod bench;
 mod bridge;
 mod contest;
 mod hub;
@@ -54,6 +55,7 @@ enum Command {
     Moves(moves::Args),
     Perft(perft::Args),
     Analyse(analyse::Args),
+    Bench(bench::Args),
     Pdn(pdn::Args),
     Tables(tables::Args),
     Hub(hub::Args),
@@ -113,6 +115,7 @@ impl Command {
             Command::Moves(args) => moves::run(args),
             Command::Perft(args) => perft::run(args),
             Command::Analyse(args) => analyse::run(args),
+            Command::Bench(args) => bench::run(args),
             Command::Pdn(args) => pdn::run(args),
             Command::Tables(args) => tables::run(args),
             Command::Hub(args) => hub::run(args),

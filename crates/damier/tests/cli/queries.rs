@@ -29,3 +29,11 @@ fn analyse_finds_a_win() {
     let text = typed("analyse --variant english --fen W:WK27:B28 --move-time 50ms", "");
     assert_in_order(&text, &["depth", "Best move: 27-32 (win in 1 for White)"]);
 }
+
+#[test]
+fn the_benchmark_searches_the_same_nodes_every_time() {
+    let nodes = |variant| json(&format!("bench --variant {variant}"))["nodes"].as_u64().unwrap();
+    assert!(nodes("english") > 10_000);
+    assert_eq!(nodes("english"), nodes("english"));
+    assert_ne!(nodes("english"), nodes("russian"));
+}

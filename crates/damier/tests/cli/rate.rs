@@ -16,6 +16,10 @@ fn every_scale_climbs_from_random_to_the_engine_in_small_steps() {
         assert_eq!((&scale["version"], &scale["variant"]), (&1.into(), &variant.name().into()));
         let rungs = scale["rungs"].as_array().unwrap();
         assert_eq!((&rungs[0]["player"], number(&rungs[0], "rating")), (&"random".into(), 0.0));
+        if scale["games"] == 0 {
+            assert_eq!(rungs.len(), 1, "{variant} has not been measured");
+            continue;
+        }
         assert_eq!(rungs.last().unwrap()["player"], "engine:nodes=200000");
         for two in rungs.windows(2) {
             assert!(number(&two[1], "rating") - number(&two[0], "rating") <= 150.0, "{two:?}");
