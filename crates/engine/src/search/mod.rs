@@ -10,10 +10,9 @@ use std::{
 };
 
 use damier_core::{
-    Game, Move, MoveList, Position, decided,
+    Game, Move, Position, decided,
     draw::{self, Counters},
     geometry::Bitboard,
-    movegen,
     raw::{RawPosition, Sets},
     rules::Spec,
 };
@@ -127,10 +126,9 @@ impl<S: Spec> Searcher<'_, S> {
         self.stopped
     }
 
-    /// Lists the legal moves. The more effort that takes, the sooner the clock is looked at.
+    /// The more effort a list of moves has taken, the sooner the clock is looked at.
     #[inline(always)]
-    fn generate(&mut self, position: &Position, moves: &mut MoveList) {
-        let effort = movegen::generate::<S>(position, moves);
+    fn spend(&mut self, effort: u32) {
         self.poll_interval = self.poll_interval.saturating_sub(effort.into());
     }
 

@@ -77,7 +77,7 @@ fn search<S: Spec>(
         return 0;
     }
     let mut moves = MoveList::default();
-    searcher.generate(position, &mut moves);
+    searcher.spend(movegen::generate::<S>(position, &mut moves));
     let Some(&first) = moves.first() else { return node.final_score::<S>() };
     if searcher.is_draw(node) {
         return 0;
@@ -211,7 +211,7 @@ fn quiesce<S: Spec>(searcher: &mut Searcher<'_, S>, node: &Node, alpha: i32, bet
     }
 
     let mut moves = MoveList::default();
-    searcher.generate(position, &mut moves);
+    searcher.spend(movegen::generate_any(position, &mut moves));
     let may_decline = !S::RULES.must_capture && moves.iter().any(|mv| !mv.is_capture());
     let mut best = if may_decline { searcher.evaluate(position) } else { -WIN };
     for &mv in &moves {

@@ -81,10 +81,16 @@ pub fn generate<S: Spec>(position: &Position, moves: &mut MoveList) -> u32 {
     with_turn!(position, turn => Side::<S>::new(position, turn).generate(moves))
 }
 
-/// [`generate`] for a variant that is known only at run time.
+/// [`generate`] by a call. Each use of that is compiled anew for every variant, so only the hottest
+/// loops have it.
+pub fn generate_any(position: &Position, moves: &mut MoveList) -> u32 {
+    with_spec!(position.variant(), S => generate_called::<S>(position, moves))
+}
+
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-pub fn generate_any(position: &Position, moves: &mut MoveList) {
-    with_spec!(position.variant(), S => generate::<S>(position, moves));
+#[inline(never)]
+fn generate_called<S: Spec>(position: &Position, moves: &mut MoveList) -> u32 {
+    generate::<S>(position, moves)
 }
 
 /// Whether the side to move can capture.
@@ -284,7 +290,7 @@ impl<'a, S: Spec> Side<'a, S> {
         let mut effort = 0;
         if (jumps.pieces | flying).any() {
             match self.to_follow(&jumps, flying) {
-                pieces if pieces.any() => effort = capture::search::<S>(self.position, pieces, moves),
+                pieces if pieces.any() => effort = capture::search(self.position, pieces.widened(), moves),
                 _ => self.list_single_jumps(&jumps, moves),
             }
             if S::RULES.must_capture {
