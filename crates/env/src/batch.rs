@@ -110,20 +110,16 @@ impl Slot {
     }
 
     #[inline(always)]
-    fn random_move<S: Spec>(&mut self, moves: &mut MoveList) -> Move {
-        movegen::generate::<S>(self.game.position(), moves);
+    fn random_move(&mut self, moves: &mut MoveList) -> Move {
+        movegen::generate_any(self.game.position(), moves);
         moves[self.rng.usize(..moves.len())]
     }
 
     #[inline(always)]
-    fn reply<S: Spec>(
-        &mut self,
-        rival: &Rival,
-        moves: &mut MoveList,
-    ) -> Result<Move, OpponentError> {
+    fn reply(&mut self, rival: &Rival, moves: &mut MoveList) -> Result<Move, OpponentError> {
         match &rival.choose {
             Some(choose) => choose(&self.game, self.rng.u64(..)),
-            None => Ok(self.random_move::<S>(moves)),
+            None => Ok(self.random_move(moves)),
         }
     }
 
@@ -136,13 +132,13 @@ impl Slot {
             self.game.restart(setting.start);
             self.plies = 0;
             while self.plies < random_plies {
-                let mv = self.random_move::<S>(&mut moves);
+                let mv = self.random_move(&mut moves);
                 if self.play::<S>(mv, setting).is_some() {
                     continue 'draw;
                 }
             }
             if let Some(rival) = rival.filter(|_| starts == (random_plies % 2 == 0)) {
-                let mv = self.reply::<S>(rival, &mut moves)?;
+                let mv = self.reply(rival, &mut moves)?;
                 if self.play::<S>(mv, setting).is_some() {
                     continue;
                 }
@@ -183,8 +179,7 @@ fn run_part<S: Spec>(
                 (position.turn(), slot.options.to_move::<S>(encoding, position, action as u16));
             let mut end = slot.play::<S>(mv, setting);
             if let (None, Some(rival)) = (end, &setting.rival) {
-                let mv =
-                    slot.reply::<S>(rival, &mut moves).map_err(|cause| failed(index, cause))?;
+                let mv = slot.reply(rival, &mut moves).map_err(|cause| failed(index, cause))?;
                 end = slot.play::<S>(mv, setting);
             }
             if let Some((winner, truncated)) = end {
@@ -209,7 +204,7 @@ fn run_part<S: Spec>(
         let (position, masks) = (slot.game.position(), &mut out.masks[index * width..]);
         masks[..width].fill(MaybeUninit::new(0));
         slot.options.find::<S>(encoding, position, masks);
-        encoding.observe::<S>(position, &mut out.observations[index * cells..]);
+        encoding.observe_on(S::RULES.board, position, &mut out.observations[index * cells..]);
     }
     Ok(ended)
 }

@@ -1,24 +1,30 @@
-//! Positions as arrays and moves as numbers, both as the mover sees them from squares 1 up on the
-//! far side.
+//! Positions as arrays and moves as numbers, both as the mover sees them: for Black the board is
+//! turned, so that the last square counts as the first.
 //!
 //! A compact action is a pair of squares on a line along which a piece of the variant can step or
 //! jump once, numbered in ascending order. A multiple capture takes the pair of its first jump.
 //! Where captures would share a pair, each further one takes the next number that is free.
 
-use std::mem::MaybeUninit;
+use std::{mem::MaybeUninit, ops::Range};
 
 use damier_core::{
     Color, Move, Position, Variant,
-    layout::{Bits, Board, DIRECTIONS, shift, slide},
+    geometry::{Bitboard, Bits, Board, DIRECTIONS, Grid, MAX_BITS, Numbering},
     movegen::short,
     notation,
     raw::{RawMove, RawPosition},
-    rules::{self, Goal, Spec},
+    rules::{self, Goal, Rules, Spec},
+    with_bits,
 };
 use smallvec::SmallVec;
 
+use crate::observation::Observer;
+
 /// The action of each legal move, in the order generated.
 pub type Actions = SmallVec<[u16; INLINE]>;
+
+/// An action for each bit index, and a filler for "no bit".
+pub(crate) type ActionTable = [u16; MAX_BITS + 1];
 
 const INLINE: usize = 24;
 
@@ -27,66 +33,61 @@ const NONE: u16 = u16::MAX;
 /// How one variant is turned into numbers.
 pub struct Encoding {
     variant: Variant,
-    planes: bool,
     compact: bool,
     /// Each action's two bits, for White.
     pairs: Vec<[u8; 2]>,
     /// By turn and the two bits.
-    numbers: Box<[[[u16; 64]; 64]; 2]>,
-    /// By turn, step or jump, the mover's diagonal, and the origin or "no bit".
-    short: Box<[[[[u16; 65]; 4]; 2]; 2]>,
-    /// By turn, the bit that each cell of a plane shows, within the half of the board that it is in.
-    shown: [[u32; 100]; 2],
+    numbers: Box<[[[u16; MAX_BITS]; MAX_BITS]; 2]>,
+    /// By turn, step or jump, and the mover's diagonal.
+    short: Box<[[[ActionTable; 4]; 2]; 2]>,
+    observer: Observer,
 }
 
-/// The first bit of the board's lower half. Each half fits 32 bits, and so the lanes of a vector.
-#[inline(always)]
-fn middle(board: &Board) -> u32 {
-    board.rows[usize::from(board.size / 2)].trailing_zeros()
+/// The directions in which a king steps, and those in which it captures.
+fn directions(rules: &Rules) -> [Range<usize>; 2] {
+    match rules.board.grid {
+        Grid::Diagonal if rules.straight_captures => [0..4, 0..DIRECTIONS],
+        Grid::Diagonal => [0..4, 0..4],
+        Grid::Orthogonal => [4..DIRECTIONS, 4..DIRECTIONS],
+    }
 }
 
 /// The squares that one step or one jump from a bit can reach on an open board.
-fn reach(variant: Variant, from: u8) -> u64 {
-    let rules = rules::of(variant);
-    let (all, has_kings) = (rules.board.all, rules.goal != Goal::Crown);
-    let mut reach = 0;
-    for (direction, &offset) in DIRECTIONS.iter().enumerate() {
-        let near = shift(1 << from, offset) & all;
-        let line = if rules.flying_kings && has_kings {
-            slide(from, direction, all).0
+fn reach(rules: &Rules, from: u8) -> u128 {
+    let (board, [steps, jumps]) = (rules.board, directions(rules));
+    let (all, has_kings) = (board.all::<u128>(), rules.goal != Goal::Crown);
+    jumps.fold(0, |reach, direction| {
+        let near = board.step(u128::bit(from), direction) & all;
+        let line = if rules.flying_kings() && has_kings {
+            u128::slide(board, from, direction, all).0
         } else {
-            near | shift(near, offset) & all
+            near | board.step(near, direction) & all
         };
-        reach |= match direction {
-            ..4 => line,
-            _ if rules.straight_captures => line & !near,
-            _ => 0,
-        };
-    }
-    reach
+        reach | if steps.contains(&direction) { line } else { line & !near }
+    })
 }
 
 impl Encoding {
     /// With `planes`, an observation has a cell for every square of the board, light ones too.
     /// Without `compact`, an action is `from * squares + to`.
     pub fn new(variant: Variant, planes: bool, compact: bool) -> Encoding {
-        let board = rules::of(variant).board;
-        let targets = |from| if compact { reach(variant, from) } else { board.all };
-        let pairs: Vec<_> = Bits(board.all)
-            .flat_map(|from| Bits(targets(from)).map(move |to| [from, to]))
+        let rules = rules::of(variant);
+        let board = rules.board;
+        let by_number = |set: u128| board.squares_of(set).map(|square| board.index(square));
+        let targets = |from| if compact { reach(rules, from) } else { board.all() };
+        let pairs: Vec<_> = by_number(board.all())
+            .flat_map(|from| by_number(targets(from)).map(move |to| [from, to]))
             .collect();
         let mut encoding = Encoding {
             variant,
-            planes,
             compact,
-            numbers: Box::new([[[NONE; 64]; 64]; 2]),
-            short: Box::new([[[[pairs.len() as u16; 65]; 4]; 2]; 2]),
-            shown: [[0; 100]; 2],
+            numbers: Box::new([[[NONE; MAX_BITS]; MAX_BITS]; 2]),
+            short: Box::new([[[[pairs.len() as u16; MAX_BITS + 1]; 4]; 2]; 2]),
+            observer: Observer::new(board, planes),
             pairs,
         };
         for turn in [Color::White, Color::Black] {
             encoding.number_pairs(board, turn);
-            encoding.place_squares(board, turn);
         }
         encoding
     }
@@ -106,15 +107,6 @@ impl Encoding {
         }
     }
 
-    fn place_squares(&mut self, board: &Board, turn: Color) {
-        let half = usize::from(board.size / 2);
-        for (index, seen) in Bits(board.all).enumerate() {
-            let cell = if self.planes { 2 * index + 1 - index / half % 2 } else { index };
-            let bit = u32::from(board.seen_by(turn, seen));
-            self.shown[turn as usize][cell] = 1 << bit.checked_sub(middle(board)).unwrap_or(bit);
-        }
-    }
-
     /// The variant.
     pub fn variant(&self) -> Variant {
         self.variant
@@ -127,58 +119,41 @@ impl Encoding {
 
     /// The shape of one observation: the mover's men, its kings, the other's men and its kings.
     pub fn shape(&self) -> Vec<usize> {
-        let size = usize::from(self.variant.size());
-        if self.planes { vec![4, size, size] } else { vec![2 * size * size] }
+        self.observer.shape(rules::of(self.variant).board)
     }
 
     /// The numbers in one observation.
     #[inline(always)]
     pub fn cells(&self) -> usize {
-        (2 * usize::from(self.variant.size()).pow(2)) << u8::from(self.planes)
+        self.observer.cells()
     }
 
     /// Writes every cell of an observation.
     #[inline(always)]
-    pub fn observe<S: Spec>(&self, position: &Position, cells: &mut [MaybeUninit<f32>]) {
-        match (S::RULES.board.size, self.planes) {
-            (8, false) => self.write_halves::<S, 16>(position, cells),
-            (8, true) => self.write_halves::<S, 32>(position, cells),
-            (_, false) => self.write_halves::<S, 25>(position, cells),
-            (_, true) => self.write_halves::<S, 50>(position, cells),
-        }
+    pub fn observe(&self, position: &Position, cells: &mut [MaybeUninit<f32>]) {
+        self.observe_on(rules::of(self.variant).board, position, cells);
     }
 
-    /// Half a plane has `N` cells.
+    /// The same, for callers that know the variant's board at compile time.
     #[inline(always)]
-    fn write_halves<S: Spec, const N: usize>(
+    pub(crate) fn observe_on(
         &self,
+        board: &Board,
         position: &Position,
         cells: &mut [MaybeUninit<f32>],
     ) {
-        let (own, other, kings) = (position.own(), position.other(), position.kings());
-        let (turn, halves) = (position.turn() as usize, &mut cells.as_chunks_mut::<N>().0[..8]);
-        for half in 0..2 {
-            let first_bit = middle(S::RULES.board) * (half ^ turn) as u32;
-            let shown: [u32; N] = self.shown[turn].as_chunks().0[half];
-            let sets = [own & !kings, own & kings, other & !kings, other & kings];
-            for (plane, set) in sets.into_iter().enumerate() {
-                let pieces = (set >> first_bit) as u32;
-                for (cell, bit) in halves[2 * plane + half].iter_mut().zip(&shown) {
-                    cell.write(f32::from_bits(u32::from(pieces & bit != 0) * 1f32.to_bits()));
-                }
-            }
-        }
+        self.observer.write(board, position, cells);
     }
 
     #[inline(always)]
     pub(crate) fn number(&self, turn: Color, from: u8, to: u8) -> u16 {
-        self.numbers[turn as usize][usize::from(from % 64)][usize::from(to % 64)]
+        self.numbers[turn as usize][usize::from(from)][usize::from(to)]
     }
 
     /// The actions of short moves, by the mover's diagonal and the origin. For "no bit" it is the
     /// number after the last action.
     #[inline(always)]
-    pub(crate) fn short_actions(&self, turn: Color, jumps: bool) -> &[[u16; 65]; 4] {
+    pub(crate) fn short_actions(&self, turn: Color, jumps: bool) -> &[ActionTable; 4] {
         &self.short[turn as usize][usize::from(jumps)]
     }
 
@@ -205,7 +180,7 @@ impl Encoding {
         let mut further_victims = 0;
         for (action, mv) in actions.iter_mut().zip(moves) {
             *action = self.number(position.turn(), mv.origin_index(), mv.destination_index());
-            further_victims |= mv.captured() & mv.captured().wrapping_sub(1);
+            further_victims |= mv.captured::<u128>().without_first();
         }
         if further_victims != 0 {
             self.label_captures(position, moves, actions);
@@ -226,20 +201,30 @@ impl Encoding {
             actions[0] = self.first_jump(position, only);
             return;
         }
+        with_bits!(rules::of(self.variant).board, B => self.share_out::<B>(position, moves, actions));
+    }
+
+    /// Gives each move a compact action of its own, in an order that goes by the numbers of the
+    /// squares as the mover sees them.
+    fn share_out<B: Bitboard>(&self, position: &Position, moves: &[Move], actions: &mut Actions) {
         let board = rules::of(self.variant).board;
-        let seen = |set: u64| if position.turn() == Color::White { set } else { board.turned(set) };
+        let seen = |set: B| {
+            let set = if position.turn() == Color::White { set } else { board.turned(set) };
+            if board.numbering == Numbering::Usual { set } else { B::narrowed(board.pack(set)) }
+        };
         let mut order: SmallVec<[usize; 8]> = (0..moves.len()).collect();
         order.sort_unstable_by_key(|&index| {
             let mv = moves[index];
             (
-                mv.captures().len(),
-                [1 << mv.origin_index(), 1 << mv.destination_index(), mv.captured()].map(seen),
+                mv.captured::<B>().count(),
+                [B::bit(mv.origin_index()), B::bit(mv.destination_index()), mv.captured()]
+                    .map(seen),
                 mv.crowns(),
             )
         });
         let mut taken: SmallVec<[bool; 1024]> = SmallVec::from_elem(false, self.actions());
         for index in order {
-            let wish = usize::from(if moves[index].captures().len() > 1 {
+            let wish = usize::from(if moves[index].captured::<B>().count() > 1 {
                 self.first_jump(position, moves[index])
             } else {
                 actions[index]
@@ -254,12 +239,17 @@ impl Encoding {
 
     /// The lowest action that jumps from a capture's origin over one of its victims.
     fn first_jump(&self, position: &Position, mv: Move) -> u16 {
-        let empty = rules::of(self.variant).board.all & !(position.own() | position.other());
-        let jumps = DIRECTIONS.iter().enumerate().filter_map(|(direction, &offset)| {
-            let landing =
-                shift(slide(mv.origin_index(), direction, empty).1 & mv.captured(), offset) & empty;
-            Bits(landing).next().map(|to| self.number(position.turn(), mv.origin_index(), to))
-        });
-        jumps.min().unwrap_or(0)
+        let (rules, from) = (rules::of(self.variant), mv.origin_index());
+        let (board, [_, directions]) = (rules.board, directions(rules));
+        with_bits!(board, B => {
+            let sets = position.bitboards::<B>();
+            let empty = board.all::<B>() & !(sets.own | sets.other);
+            let jumps = directions.filter_map(|direction| {
+                let victim = B::slide(board, from, direction, empty).1 & mv.captured::<B>();
+                let landing = Bits(board.step(victim, direction) & empty).next();
+                landing.map(|to| self.number(position.turn(), from, to))
+            });
+            jumps.min().unwrap_or(0)
+        })
     }
 }

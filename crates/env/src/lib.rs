@@ -6,6 +6,7 @@ mod batch;
 mod encoding;
 mod mcts;
 mod nodes;
+mod observation;
 mod options;
 mod pool;
 mod priors;

@@ -2,7 +2,7 @@
 
 use std::{mem::MaybeUninit, sync::Arc};
 
-use damier_core::{Game, layout::Bits, raw, rules::Spec, with_spec};
+use damier_core::{Game, geometry::Bits, raw, rules::Spec, with_spec};
 use multiversion::multiversion;
 
 use crate::{
@@ -50,7 +50,7 @@ fn descend<S: Spec>(searches: &mut [Search]) {
                 search.tree.expand(value);
             }
         }
-        let mut wanting = (1 << group.len()) - 1;
+        let mut wanting: u64 = (1 << group.len()) - 1;
         while wanting != 0 {
             for bit in Bits(wanting) {
                 let search = &mut group[usize::from(bit)];
@@ -73,7 +73,7 @@ fn descend<S: Spec>(searches: &mut [Search]) {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn observe<S: Spec>(
+fn observe(
     searches: &mut [Search],
     encoding: &Encoding,
     observations: &mut [MaybeUninit<f32>],
@@ -84,7 +84,7 @@ fn observe<S: Spec>(
         .zip(masks.chunks_exact_mut(encoding.actions()));
     for Search { tree, waits, .. } in searches {
         if *waits && let Some((observation, mask)) = rows.next() {
-            encoding.observe::<S>(tree.leaf(), observation);
+            encoding.observe(tree.leaf(), observation);
             mask.fill(MaybeUninit::new(0));
             for block in tree.leaf_edges() {
                 for action in block.actions {
@@ -204,8 +204,7 @@ impl BatchedMcts {
         observations: &mut [MaybeUninit<f32>],
         masks: &mut [MaybeUninit<u8>],
     ) {
-        let BatchedMcts { searches, encoding, .. } = self;
-        with_spec!(encoding.variant(), S => observe::<S>(searches, encoding, observations, masks));
+        observe(&mut self.searches, &self.encoding, observations, masks);
     }
 
     /// Takes the network's answer, a row for each leaf that waits: all of it, or none. It counts

@@ -4,13 +4,13 @@ use std::mem::MaybeUninit;
 
 use damier_core::{
     Move, MoveList, Position,
-    layout::Bits,
+    geometry::{Bitboard, Bits, MAX_BITS},
     movegen::{self, short},
     raw::RawPosition,
     rules::Spec,
 };
 
-use crate::{Actions, Encoding};
+use crate::{Actions, Encoding, encoding::ActionTable};
 
 /// Actions that are kept in place, and compared in one go.
 const HEAD: usize = 32;
@@ -21,7 +21,7 @@ const HEAD: usize = 32;
 #[repr(C)]
 pub(crate) struct Options {
     count: u16,
-    /// Whether the moves are captures.
+    /// Whether the first move is a capture. Short moves are all captures, or none is.
     jumps: bool,
     /// The first actions, and then numbers that are no action.
     head: [u16; HEAD],
@@ -57,21 +57,22 @@ impl Options {
         let [a, b, c, d] = moves.origins;
         let [to_a, to_b, to_c, to_d] = encoding.short_actions(position.turn(), moves.jumps);
         let mut writer = Writer { head: &mut self.head, masks, count: 0 };
-        if S::RULES.board.size == 8 {
+        if S::RULES.board.per_row == 4 {
             writer.each::<5>(a, to_a)?;
             writer.each::<5>(b, to_b)?;
         } else {
             writer.each::<7>(a, to_a)?;
             writer.each::<7>(b, to_b)?;
         }
-        if S::RULES.flying_kings {
+        if S::RULES.flying_kings() {
             writer.each::<1>(c, to_c)?;
             writer.each::<1>(d, to_d)?;
         } else {
             writer.each::<2>(c, to_c)?;
             writer.each::<2>(d, to_d)?;
         }
-        let empty = S::RULES.board.all & !(position.own() | position.other());
+        let sets = position.bitboards::<S::Bits>();
+        let empty = S::RULES.board.all::<S::Bits>() & !(sets.own | sets.other);
         for from in Bits(moves.flying) {
             for to in Bits(movegen::king_steps::<S>(from, empty)) {
                 writer.one(encoding.number(position.turn(), from, to))?;
@@ -95,7 +96,8 @@ impl Options {
                 self.listed.push((action, mv));
             }
         }
-        (self.count, self.jumps) = (self.listed.len() as u16, moves[0].is_capture());
+        (self.count, self.jumps) =
+            (self.listed.len() as u16, moves.first().is_some_and(|mv| mv.is_capture()));
     }
 
     /// The number of legal actions.
@@ -104,7 +106,7 @@ impl Options {
         self.count.into()
     }
 
-    /// Whether they are captures.
+    /// Whether they are captures, if they are short.
     #[inline(always)]
     pub(crate) fn jumps(&self) -> bool {
         self.jumps
@@ -186,14 +188,18 @@ impl Writer<'_> {
     /// Adds the action of each origin. `N` are written whether or not there are that many, as a
     /// loop would end in a mispredicted branch; the fillers fall on the cell after the mask.
     #[inline(always)]
-    fn each<const N: usize>(&mut self, mut origins: u64, actions: &[u16; 65]) -> Option<()> {
+    fn each<const N: usize>(
+        &mut self,
+        mut origins: impl Bitboard,
+        actions: &ActionTable,
+    ) -> Option<()> {
         let slots = self.head.get_mut(self.count..)?.first_chunk_mut::<N>()?;
-        self.count += N.min(origins.count_ones() as usize);
+        self.count += N.min(origins.count() as usize);
         // All are looked up before any is marked, or each look-up waits for the mark before it.
         let mut found = [0; N];
         for action in &mut found {
-            *action = actions[origins.trailing_zeros() as usize];
-            origins &= origins.wrapping_sub(1);
+            *action = actions[usize::from(origins.first()).min(MAX_BITS)];
+            origins = origins.without_first();
         }
         *slots = found;
         found.into_iter().for_each(|action| mark(self.masks, action));
