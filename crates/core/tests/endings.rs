@@ -125,6 +125,12 @@ fn a_mans_move_restarts_the_count_of_king_moves() {
 }
 
 #[test]
+fn in_turkish_only_a_step_forward_restarts_it() {
+    let left = |moves| game("turkish", "W:WK64,50:BK1,15", moves).plies_until_draw();
+    assert_eq!([left("b2-c2"), left("b2-c2 g7-g6")], [Some(99), Some(100)]);
+}
+
+#[test]
 fn a_material_count_starts_after_the_move_that_brings_the_material_about() {
     assert_drawn_at(game("international", "W:W6,50:BK3", "6-1"), 1 + 10, king_moves);
 }
@@ -155,7 +161,8 @@ fn the_third_occurrence_draws_where_the_variant_says_so() {
         ("international", "W:WK47,K48:BK1,K2", "47-41 1-6 41-47 6-1", true),
         ("antidraughts", "W:WK47,K48:BK1,K2", "47-41 1-6 41-47 6-1", true),
         ("frisian", "W:WK47,K48:BK4,K5", "47-42 4-9 42-47 9-4", false),
-        ("spanish", "W:WK2,K3:BK30,K31", "2-5 31-28 5-2 28-31", true),
+        ("spanish", "W:WK2,K3:BK30,K31", "2-5 30-26 5-2 26-30", true),
+        ("portuguese", "W:WK2,K3:BK30,K31", "2-5 30-26 5-2 26-30", true),
         ("czech", "W:WK29,K31:BK1,K2", "29-25 1-5 25-29 5-1", true),
         ("thai", "W:WK29,K31:BK1,K2", "29-25 1-5 25-29 5-1", true),
         ("poddavki", "W:WK29,K31:BK1,K2", "29-25 1-5 25-29 5-1", true),
@@ -186,12 +193,14 @@ fn king_against_king() {
 }
 
 #[test]
-fn wins_have_their_reasons() {
+fn outcomes_have_their_reasons() {
     let table = [
         ("international", "W:W28:B23", "28x19", "White wins: Black has no moves"),
         ("english", "W:W29:B22,25", "", "Black wins: White has no moves"),
         ("antidraughts", "W:W28:B23", "28x19", "Black wins: Black has no moves"),
         ("breakthrough", "W:W6:B40", "6-1", "White wins: White crowned a man"),
+        ("turkish", "W:W36:B28,16", "d4xd6", "Draw: one piece against one"),
+        ("frisian", "W:WK47:BK1", "", "Draw: one king against one"),
     ];
     for (variant, fen, moves, sentence) in table {
         assert_eq!(game(variant, fen, moves).outcome().unwrap().to_string(), sentence);
@@ -211,6 +220,7 @@ fn a_win_outranks_a_draw_on_the_same_ply() {
 fn in_italian_it_is_the_fourth_occurrence() {
     let mut game = game("italian", "W:WK29,K30:BK1,K2", &"29-25 1-5 25-29 5-1 ".repeat(3));
     assert_eq!(result(&game), Some((None, Reason::Repetition)));
+    assert_eq!(game.outcome().unwrap().to_string(), "Draw: the same position stood four times");
     game.undo();
     assert_eq!(result(&game), None);
 }

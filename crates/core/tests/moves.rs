@@ -22,7 +22,9 @@ fn positions_have_the_perft_counts_of_their_sources() {
             assert_eq!(perft(&position, depth).to_string(), count, "{line} at depth {depth}");
         }
     }
-    assert!(Variant::ALL.iter().all(|variant| starts.contains(variant)));
+    for variant in Variant::ALL {
+        assert!(starts.contains(variant), "perft.txt has no line for the start of {variant}");
+    }
 }
 
 #[test]
@@ -257,13 +259,16 @@ fn an_italian_king_goes_round_a_ring_the_way_that_meets_a_king_first() {
 }
 
 #[test]
-fn italian_captures_are_those_of_the_federations_examples() {
-    for line in include_str!("italian.txt").lines().filter(|line| !line.starts_with('#')) {
-        let (fen, expected) = line.split_once(" |").unwrap();
-        let written = |(from, to, captures, _): support::Plain| {
-            [from, to].iter().chain(&captures).map(u8::to_string).collect::<Vec<_>>().join(" ")
+fn positions_have_the_moves_of_their_sources() {
+    for line in include_str!("moves.txt").lines().filter(|line| !line.starts_with('#')) {
+        let [variant, fen, expected] = line.split('|').map(str::trim).collect::<Vec<_>>()[..] else {
+            panic!("{line}")
         };
-        let moves: Vec<_> = legal(&position("italian", fen)).into_iter().map(written).collect();
-        assert_eq!(moves.join("; "), expected.trim(), "{fen}");
+        let written = |(from, to, captures, king): support::Plain| {
+            let squares: Vec<_> = [from, to].iter().chain(&captures).map(u8::to_string).collect();
+            squares.join(" ") + if king { " K" } else { "" }
+        };
+        let moves: Vec<_> = legal(&position(variant, fen)).into_iter().map(written).collect();
+        assert_eq!(moves.join("; "), expected, "{variant} {fen}");
     }
 }

@@ -7,6 +7,7 @@
 //! This crate is internal to Damier and may change in any release.
 
 mod decode;
+mod guess;
 mod lex;
 mod parse;
 mod reader;

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use damier_core::Variant;
 
-use crate::{
+use crate::{guess::Habit, 
     Decoded, Encoding, Item, Record, lex,
     parse::{ABOVE_THE_GAME, End, Parser, count_lines},
     setup,
@@ -48,7 +48,7 @@ pub struct Reader<R> {
     /// Whether the game that was parsed last is a bare FEN without moves.
     follows_position: bool,
     /// The variant that an earlier game named, or that alone fitted it.
-    habit: Option<Variant>,
+    habit: Habit,
 }
 
 impl<R: Read> Reader<R> {
@@ -65,7 +65,7 @@ impl<R: Read> Reader<R> {
             games: 0,
             ahead: None,
             follows_position: false,
-            habit: None,
+            habit: Habit::default(),
         }
     }
 

@@ -24,13 +24,13 @@ pub(crate) struct Reading {
 impl Reading {
     #[inline]
     fn square(self, spot: Spot) -> Option<Square> {
-        let size = self.variant.size();
+        let (width, height) = (self.variant.size(), self.variant.height());
         match spot {
             Spot::Number(number) => self.variant.square(number),
             Spot::Name(file, rank) if self.turned => {
-                self.variant.square_at((size - 1).checked_sub(file)?, rank.checked_sub(1)?)
+                self.variant.square_at((width - 1).checked_sub(file)?, rank.checked_sub(1)?)
             }
-            Spot::Name(file, rank) => self.variant.square_at(file, size.checked_sub(rank)?),
+            Spot::Name(file, rank) => self.variant.square_at(file, height.checked_sub(rank)?),
             Spot::File(_) => None,
         }
     }

@@ -1,53 +1,64 @@
 //! Decides which variant a game is of and where it starts, and has it replayed.
 
-use damier_core::{Color, Game, Position, Setup, Variant, fen};
+use damier_core::{Color, Game, Piece, Position, Setup, Variant, fen};
 
 use crate::{
     GameResult, Item, Note, Options, Record,
+    guess::{Habit, guess},
     record::Spot,
     replay::{self, Failure, Line, Reading, Step},
     tags,
 };
 
-/// The variants that are tried for a game that names none, the commonest first. Those left out
-/// have no move that one of these lacks.
-const BY_NUMBERS: [Variant; 6] = [
-    Variant::International,
-    Variant::English,
-    Variant::Frisian,
-    Variant::Russian,
-    Variant::Brazilian,
-    Variant::Frysk,
-];
-const BY_NAMES: [Variant; 3] = [Variant::Russian, Variant::Brazilian, Variant::English];
-
 /// One way to take a game, and how that went.
-struct Attempt {
-    reading: Reading,
+pub(crate) struct Attempt {
+    pub(crate) reading: Reading,
     start: Position,
     /// What had to be assumed.
-    assumptions: Vec<Note>,
-    result: Result<Vec<Step>, Failure>,
+    pub(crate) assumptions: Vec<Note>,
+    pub(crate) result: Result<Vec<Step>, Failure>,
 }
 
 impl Attempt {
-    fn reach(&self) -> usize {
+    /// The moves that could be played; the most there is if all could.
+    pub(crate) fn reach(&self) -> usize {
         self.result.as_ref().map_or_else(|failure| failure.steps.len(), |_| usize::MAX)
     }
 }
 
 /// Whether squares have names, not numbers: in the first move or, without one, in the FEN.
-fn uses_names(record: &Record) -> bool {
+pub(crate) fn uses_names(record: &Record) -> bool {
     let first = record.body.iter().find_map(|item| {
         if let Item::Move(written) = item { Some(written.spots[0]) } else { None }
     });
-    let is_file = |c: char| matches!(c, 'a' | 'c'..='h');
+    let is_file = |c: char| matches!(c, 'a' | 'c'..='j');
     let in_fen = || record.tag("FEN").is_some_and(|fen| fen.contains(is_file));
     first.map_or_else(in_fen, |spot| !matches!(spot, Spot::Number(_)))
 }
 
+fn with_colors_swapped(mut setup: Setup, variant: Variant) -> Setup {
+    for square in variant.squares() {
+        let piece = setup.piece_at(square);
+        setup.set(square, piece.map(|piece| Piece { color: !piece.color, ..piece }));
+    }
+    setup.turn = !setup.turn;
+    setup
+}
+
+fn swap_players(record: &mut Record) {
+    for (name, _) in &mut record.tags {
+        let renamed = [Color::White, Color::Black].into_iter().find_map(|color| {
+            Some(format!("{}{}", tags::player(!color), name.strip_prefix(tags::player(color))?))
+        });
+        if let Some(renamed) = renamed {
+            *name = renamed;
+        }
+    }
+    record.warn(record.line, "the first mover is called Black; the colours are swapped");
+}
+
 /// Replays the main line in one variant, in each way that its files are known to be written.
-fn attempt(record: &Record, line: &Line, variant: Variant) -> Result<Attempt, Note> {
+pub(crate) fn attempt(record: &Record, line: &Line, variant: Variant) -> Result<Attempt, Note> {
     let at_fen = |message: String| Note { line: record.fen_line, message };
     let text = record.tag("FEN").filter(|text| !text.trim().is_empty());
     let mut setup = match text {
@@ -56,6 +67,8 @@ fn attempt(record: &Record, line: &Line, variant: Variant) -> Result<Attempt, No
     };
     if text.is_none() {
         setup.turn = tags::first_mover(record, variant);
+    } else if tags::swaps_colors(record, variant) {
+        setup = with_colors_swapped(setup, variant);
     }
     let mut assumptions = Vec::new();
     if setup.check().is_err() {
@@ -105,47 +118,6 @@ fn attempt(record: &Record, line: &Line, variant: Variant) -> Result<Attempt, No
     best.ok_or_else(|| at_fen(String::new()))
 }
 
-/// Tries every variant, and takes the likeliest of those that fit or else the one that gets furthest.
-fn guess(record: &Record, line: &Line, habit: &mut Option<Variant>) -> Result<Attempt, Note> {
-    let candidates = if uses_names(record) { &BY_NAMES[..] } else { &BY_NUMBERS[..] };
-    let (mut attempts, mut flaw) = (Vec::new(), None);
-    for &variant in candidates {
-        match attempt(record, line, variant) {
-            Ok(attempt) => attempts.push(attempt),
-            Err(note) => _ = flaw.get_or_insert(note),
-        }
-    }
-    // A set-up that stays within 32 squares is hardly one for 50.
-    let has_fen = record.tag("FEN").is_some();
-    attempts.sort_by_key(|attempt| {
-        let variant = attempt.reading.variant;
-        (
-            std::cmp::Reverse(attempt.reach()),
-            Some(variant) != *habit,
-            has_fen && variant.size() > 8,
-            attempt.assumptions.len(),
-        )
-    });
-    let fitting: Vec<_> = attempts
-        .iter()
-        .filter(|attempt| attempt.result.is_ok())
-        .map(|attempt| attempt.reading.variant.name())
-        .collect();
-    let Some(mut best) = attempts.into_iter().next() else {
-        return Err(flaw.unwrap_or(Note { line: record.line, message: String::new() }));
-    };
-    match fitting.as_slice() {
-        [] => {}
-        [_] => *habit = Some(best.reading.variant),
-        [taken, others @ ..] => {
-            let message =
-                format!("no GameType: taken as {taken}, though it also fits {}", others.join(", "));
-            best.assumptions.push(Note { line: record.line, message });
-        }
-    }
-    Ok(best)
-}
-
 /// The warning for a result that the rules deny, where the last move has won or lost the game.
 fn contradiction(record: &Record, last: &Step) -> Option<Note> {
     let claimed = record.result()?;
@@ -158,28 +130,41 @@ fn contradiction(record: &Record, last: &Step) -> Option<Note> {
     })
 }
 
-/// Replays a game that has been parsed. `habit` is the variant that an earlier one named, or that
-/// alone fitted it.
+/// Replays a game that has been parsed.
 pub(crate) fn play(
     record: &mut Record,
     options: &Options,
-    habit: &mut Option<Variant>,
+    habit: &mut Habit,
     stops: &dyn Fn() -> bool,
 ) {
-    let named = match tags::declared_variant(record).filter(|_| !options.force_variant) {
+    let declared = match tags::declared_variant(record).filter(|_| !options.force_variant) {
         Some(Ok(variant)) => Some(variant),
         Some(Err(message)) => {
             record.unsupported = true;
             return record.fail(record.line, message);
         }
-        None => options.variant.or_else(|| tags::named_variant(record.tag("Variant")?)),
+        None => options.variant,
     };
-    *habit = named.or(*habit);
+    let tag = record.tag("Variant").unwrap_or_default();
+    let mut named = declared.or_else(|| tags::named_variant(tag));
     let line = Line::at(&record.body, 0, stops);
-    let found = match named {
+    let mut found = match named {
         Some(variant) => attempt(record, &line, variant),
         None => guess(record, &line, habit),
     };
+    let fits = |found: &Result<Attempt, Note>| found.as_ref().is_ok_and(|own| own.result.is_ok());
+    if declared.is_none() && named.is_some() && !fits(&found) && tags::has_other_words(tag) {
+        let guessed = guess(record, &line, habit);
+        if fits(&guessed) {
+            (found, named) = (guessed, None);
+        }
+    }
+    if let Some(variant) = named {
+        habit.learn(variant);
+        if tags::swaps_colors(record, variant) {
+            swap_players(record);
+        }
+    }
     let Attempt { reading, start, assumptions: mut notes, result } = match found {
         Ok(attempt) => attempt,
         Err(note) => return record.fail(note.line, note.message),

@@ -4,6 +4,9 @@ use damier_core::{Color, Outcome, Reason, Variant, rules, text::excerpt};
 
 use crate::{GameResult, Record, lex};
 
+/// The `GameType` of pool checkers, which py-draughts gives to English draughts.
+const POOL: u8 = 23;
+
 /// The value of the `Result` tag. The first number is the first mover's, so in English draughts
 /// `1-0` is a win for Black. A void game has no result.
 pub fn result(variant: Variant, outcome: Option<Outcome>) -> &'static str {
@@ -14,7 +17,7 @@ pub fn result(variant: Variant, outcome: Option<Outcome>) -> &'static str {
 
 /// A result as the variant's `GameType` has it.
 pub(crate) fn spell_result(variant: Variant, result: GameResult) -> &'static str {
-    let two_points = variant.size() == 10 && variant != Variant::Frisian;
+    let two_points = variant.height() >= 10 && variant != Variant::Frisian;
     let [win, draw, loss] =
         if two_points { ["2-0", "1-1", "0-2"] } else { ["1-0", "1/2-1/2", "0-1"] };
     match result {
@@ -24,16 +27,33 @@ pub(crate) fn spell_result(variant: Variant, result: GameResult) -> &'static str
     }
 }
 
-/// The side that starts a game without a FEN, and whose points come first in its result. In the
-/// American games of py-draughts, which have `GameType` 23, that is White.
+/// The side that starts a game without a FEN, and whose points come first in its result. That is
+/// White in the American games of py-draughts, and in pool checkers that is declared `23,W`.
 pub(crate) fn first_mover(record: &Record, variant: Variant) -> Color {
-    let is_american = variant.first_mover() == Color::Black && declared_type(record) == Some("23");
-    if is_american { Color::White } else { variant.first_mover() }
+    let white_starts = declared_type(record).is_some_and(|text| text.parse() == Ok(POOL))
+        && (game_type(variant) != POOL || declared_first_mover(record) == Some(Color::White));
+    if white_starts { Color::White } else { variant.first_mover() }
 }
 
-/// The first field of the `GameType` tag.
+/// Whether a game calls the sides by each other's names: under `31,B`, Thai's first mover is Black.
+pub(crate) fn swaps_colors(record: &Record, variant: Variant) -> bool {
+    variant == Variant::Thai && declared_first_mover(record) == Some(Color::Black)
+}
+
+fn type_field(record: &Record, index: usize) -> Option<&str> {
+    record.tag("GameType")?.split(',').nth(index).map(str::trim).filter(|text| !text.is_empty())
+}
+
 fn declared_type(record: &Record) -> Option<&str> {
-    record.tag("GameType")?.split(',').next().map(str::trim).filter(|text| !text.is_empty())
+    type_field(record, 0)
+}
+
+fn declared_first_mover(record: &Record) -> Option<Color> {
+    match type_field(record, 1)? {
+        "W" | "w" => Some(Color::White),
+        "B" | "b" => Some(Color::Black),
+        _ => None,
+    }
 }
 
 /// The value of the `GameType` tag.
@@ -91,42 +111,54 @@ pub(crate) fn usual_name(mut name: String) -> String {
     name
 }
 
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty())
+}
+
+fn named_variants(text: &str) -> impl Iterator<Item = Variant> {
+    words(text).filter_map(|word| word.parse().ok())
+}
+
 /// The variant that the words of a `Variant` tag name.
 pub(crate) fn named_variant(text: &str) -> Option<Variant> {
-    text.split(|c: char| !c.is_alphabetic()).find_map(|word| word.parse().ok())
+    named_variants(text).next()
+}
+
+/// Whether a `Variant` tag may name something else, as "Turkish stroke" does.
+pub(crate) fn has_other_words(text: &str) -> bool {
+    words(text).any(|word| !word.eq_ignore_ascii_case("draughts") && named_variant(word).is_none())
+}
+
+/// The variant that a `GameType` means, given the words of the `Variant` tag.
+pub(crate) fn variant_of(number: u8, tag: &str) -> Option<Variant> {
+    let has_number = |variant: &Variant| game_type(*variant) == number;
+    let plain = Variant::ALL.iter().copied().filter(|&variant| variant != Variant::Checkers);
+    // py-draughts gives 20, 23 or 40 to several variants, and tells them apart by the other tag.
+    match (number, named_variant(tag)) {
+        (_, Some(variant)) if has_number(&variant) => Some(variant),
+        (20, Some(variant @ (Variant::Antidraughts | Variant::Breakthrough)))
+        | (40, Some(variant @ Variant::Frysk)) => Some(variant),
+        (POOL, Some(Variant::English)) => {
+            named_variants(tag).find(has_number).or(Some(Variant::English))
+        }
+        // lidraughts has this for a game from a position.
+        (99, _) => Some(Variant::International),
+        _ => { plain }.find(has_number),
+    }
+}
+
+/// Whether a variant's `GameType` alone means another one, so that it needs a `Variant` tag.
+pub(crate) fn needs_name(variant: Variant) -> bool {
+    variant_of(game_type(variant), "") != Some(variant)
 }
 
 /// The variant that the `GameType` tag declares, or what to say of one that Damier lacks.
 pub(crate) fn declared_variant(record: &Record) -> Option<Result<Variant, String>> {
     let text = declared_type(record)?;
-    let Ok(number) = text.parse::<u8>() else {
-        return Some(
-            named_variant(text).ok_or_else(|| {
-                format!("GameType '{}' is no variant that Damier has", excerpt(text))
-            }),
-        );
+    let variant = match text.parse() {
+        Ok(number) => variant_of(number, record.tag("Variant").unwrap_or_default()),
+        Err(_) => named_variant(text),
     };
-    // py-draughts gives 20, 23 or 40 to several variants, and tells them apart by another tag.
-    let name = match (number, record.tag("Variant").and_then(named_variant)) {
-        (20, Some(variant @ (Variant::Antidraughts | Variant::Breakthrough)))
-        | (21, Some(variant @ Variant::Checkers))
-        | (23, Some(variant @ Variant::English))
-        | (40, Some(variant @ Variant::Frysk)) => return Some(Ok(variant)),
-        (21, _) => return Some(Ok(Variant::English)),
-        (99, _) => return Some(Ok(Variant::International)),
-        (22, _) => "Italian draughts",
-        (23, _) => "pool checkers",
-        (24, _) => "Spanish draughts",
-        (27, _) => "Canadian draughts",
-        (28, _) => "Portuguese draughts",
-        (29, _) => "Czech draughts",
-        (30, _) => "Turkish draughts",
-        (31, _) => "Thai draughts",
-        (41, _) => "Spantsiretti",
-        _ => "unknown",
-    };
-    let variant = Variant::ALL.iter().copied().find(|&variant| game_type(variant) == number);
-    Some(
-        variant.ok_or_else(|| format!("GameType {number} ({name}) is a variant that Damier lacks")),
-    )
+    let lacking = || format!("GameType '{}' is no variant that Damier has", excerpt(text));
+    Some(variant.ok_or_else(lacking))
 }

@@ -71,7 +71,7 @@ pub fn write_fen_tag(out: &mut String, start: &Position) {
 fn write_setup_tags(out: &mut String, start: &Position) {
     let variant = start.variant();
     write_tag(out, "GameType", &tags::game_type(variant).to_string());
-    if variant == Variant::Checkers {
+    if tags::needs_name(variant) {
         write_tag(out, "Variant", variant.name());
     }
     write_fen_tag(out, start);
@@ -187,14 +187,12 @@ pub fn write_commented_game(
     out.push_str("\n\n");
 }
 
-/// The `Variant` tag of a game of `checkers`, which has no `GameType` of its own.
-fn checkers_tag(record: &Record) -> String {
-    let name = Variant::Checkers.name();
-    match record.tag("Variant") {
-        Some(own) if tags::named_variant(own) == Some(Variant::Checkers) => own.into(),
-        Some(own) => format!("{name}, {own}"),
-        None => name.into(),
-    }
+/// A new `Variant` tag, where the game would be read as another variant with the one that it has.
+fn variant_tag(record: &Record, variant: Variant) -> Option<String> {
+    let own = record.tag("Variant");
+    let read = tags::variant_of(tags::game_type(variant), own.unwrap_or_default());
+    (read != Some(variant))
+        .then(|| own.map_or(variant.name().into(), |own| format!("{variant}, {own}")))
 }
 
 fn write_record_tags(out: &mut String, record: &Record) {
@@ -208,7 +206,7 @@ fn write_record_tags(out: &mut String, record: &Record) {
     let mut settled = [
         ("Result", result.map(String::from)),
         ("GameType", variant.map(|variant| tags::game_type(variant).to_string())),
-        ("Variant", (variant == Some(Variant::Checkers)).then(|| checkers_tag(record))),
+        ("Variant", variant.and_then(|variant| variant_tag(record, variant))),
         ("FEN", start.as_ref().map(fen)),
     ];
     for (name, value) in &record.tags {

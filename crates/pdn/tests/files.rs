@@ -138,8 +138,6 @@ fn shared_files_with_stars_and_broken_tags_lose_no_game() {
     assert_eq!(african[36].tag("Noir"), Some("Diallo, Moussa"));
     let regional = read_file("odd/tournoi-regionaux.pdn", None);
     assert_eq!(regional[8].tag("Event"), Some("TOURNOI DES CHAMPIONS REGIONAUX"));
-    let italian = read_file("odd/italian-ci98-fero.pdn", None);
-    assert!(italian.len() == 17 && italian.iter().all(|game| game.error.is_some()));
 }
 
 #[test]

@@ -331,7 +331,7 @@ fn move_numbers_are_kept() {
         ("20\"] [FEN \"B:W32:B1\"] 45. ... 1-6 (1-7) 32-28", "45... 1-6 (45... 1-7) 46. 32-28 *"),
         ("20\"] [FEN \"B:W32:B1\"] 1-6 46. 32-28", "45... 1-6 46. 32-28 *"),
         ("21\"] [FEN \"W:W32:B1\"] 45... 32-28 1-6", "45... 32-28 46. 1-6 *"),
-        ("22\"] 45... 12-15 21-17", "45... 12-15 46. 21-17 *"),
+        ("50\"] 45... 12-15 21-17", "45... 12-15 46. 21-17 *"),
         ("20\"] 7. 32-28 /FEN \"W:W32:B1\"/\n1. 32-27", "7. 32-28 /FEN \"W:W32:B1\"/ 1. 32-27 *"),
     ];
     for (text, expected) in table {
@@ -342,11 +342,11 @@ fn move_numbers_are_kept() {
 
 #[test]
 fn a_variant_that_damier_lacks_is_parsed_and_named() {
-    let [game] = &read("[GameType \"22,W,8,8,N2,1\"]\n1.21-17 {x} 12-15 1-0")[..] else { panic!() };
-    assert!(game.unsupported && game.error.as_ref().unwrap().message.contains("Italian"));
+    let [game] = &read("[GameType \"50,W,8,8,N2,1\"]\n1.21-17 {x} 12-15 1-0")[..] else { panic!() };
+    assert!(game.unsupported && game.error.as_ref().unwrap().message.contains("'50'"));
     assert_eq!(
         clean(game),
-        "[GameType \"22,W,8,8,N2,1\"]\n[Result \"1-0\"]\n\n1. 21-17 {x} 12-15 *\n\n"
+        "[GameType \"50,W,8,8,N2,1\"]\n[Result \"1-0\"]\n\n1. 21-17 {x} 12-15 *\n\n"
     );
 }
 
@@ -368,7 +368,7 @@ fn a_recorded_game_goes_on_past_a_draw() {
 #[test]
 fn random_games_with_awkward_names_read_back() {
     let mut dice = fastrand::Rng::with_seed(1);
-    for &variant in Variant::ALL.iter().cycle().take(900) {
+    for &variant in Variant::ALL.iter().cycle().take(1000) {
         let mut game = Game::new(variant);
         while let Some(&mv) =
             dice.choice(game.legal_moves().iter()).filter(|_| game.history().len() < 300)

@@ -14,7 +14,8 @@ pub fn outcome_of(game: &Game, winner: Option<Color>, reason: Reason) -> Outcome
         matches!(reason, Reason::NoMoves | Reason::Promotion).then(|| game.outcome());
     let same =
         on_the_board.flatten().filter(|own| (own.winner(), own.reason()) == (winner, reason));
-    same.unwrap_or(winner.map_or(Outcome::draw(reason), |winner| Outcome::loss(!winner, reason)))
+    let draw = Outcome::draw_in(game.position().variant(), reason);
+    same.unwrap_or(winner.map_or(draw, |winner| Outcome::loss(!winner, reason)))
 }
 
 pub(crate) mod text {

@@ -102,12 +102,12 @@ impl Game {
         if !movegen::can_move::<S>(&self.position) {
             Some(decided::<S>(&self.position))
         } else if draw::is_dead_ending::<S>(&self.position) {
-            Some(Outcome::draw(Reason::InsufficientMaterial))
+            Some(Outcome::draw_in(S::VARIANT, Reason::InsufficientMaterial))
         } else if let Some(times) = S::RULES.repetition
             && self.history.len() >= TWO_ROUNDS
             && self.occurrences() >= times.into()
         {
-            Some(Outcome::draw(Reason::Repetition))
+            Some(Outcome::draw_in(S::VARIANT, Reason::Repetition))
         } else {
             self.counters.exhausted(S::RULES).then(|| Outcome::draw(Reason::MoveLimit))
         }

@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use crate::geometry::Color;
+use crate::{
+    geometry::Color,
+    rules::{self, DeadEnding, Variant},
+};
 
 /// Why a game ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,11 +25,11 @@ pub enum Reason {
     Crash,
     /// The loser left the game.
     Abandoned,
-    /// A position stood for the third time.
+    /// A position stood for the third time, or as often as the variant asks.
     Repetition,
     /// One of the variant's counts of plies ran out.
     MoveLimit,
-    /// One king stands against one.
+    /// One king stands against one; in Turkish draughts, one piece.
     InsufficientMaterial,
     /// The referee's limit on the length of a game was reached.
     MaxPlies,
@@ -87,21 +90,41 @@ pub struct Outcome {
     reason: Reason,
     /// The side that the reason is about.
     subject: Color,
+    wording: Wording,
+}
+
+/// What a variant's rule for a draw says, where that is not what most say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Wording {
+    Usual,
+    Occurrences(u8),
+    AnyPiece,
 }
 
 impl Outcome {
     /// A game that `loser` lost.
     pub fn loss(loser: Color, reason: Reason) -> Outcome {
-        Outcome { winner: Some(!loser), reason, subject: loser }
+        Outcome { winner: Some(!loser), reason, subject: loser, wording: Wording::Usual }
     }
 
     /// A drawn game.
     pub fn draw(reason: Reason) -> Outcome {
-        Outcome { winner: None, reason, subject: Color::White }
+        Outcome { winner: None, reason, subject: Color::White, wording: Wording::Usual }
+    }
+
+    /// A drawn game, whose sentence states the rule as this variant has it.
+    pub fn draw_in(variant: Variant, reason: Reason) -> Outcome {
+        let rules = rules::of(variant);
+        let wording = match (reason, rules.repetition, rules.dead_ending) {
+            (Reason::Repetition, Some(times), _) if times != 3 => Wording::Occurrences(times),
+            (Reason::InsufficientMaterial, _, DeadEnding::AlsoWithMen) => Wording::AnyPiece,
+            _ => Wording::Usual,
+        };
+        Outcome { wording, ..Outcome::draw(reason) }
     }
 
     pub(crate) fn win(winner: Color, reason: Reason) -> Outcome {
-        Outcome { winner: Some(winner), reason, subject: winner }
+        Outcome { winner: Some(winner), reason, subject: winner, wording: Wording::Usual }
     }
 
     /// The side that won; `None` in a draw, and in a void game.
@@ -131,7 +154,16 @@ impl fmt::Display for Outcome {
             Reason::IllegalMove => "gave no legal move",
             Reason::Crash => "crashed",
             Reason::Abandoned => "left the game",
-            Reason::Repetition => "the same position stood three times",
+            Reason::Repetition => match self.wording {
+                Wording::Occurrences(4) => "the same position stood four times",
+                Wording::Occurrences(times) => {
+                    return write!(f, "the same position stood {times} times");
+                }
+                _ => "the same position stood three times",
+            },
+            Reason::InsufficientMaterial if self.wording == Wording::AnyPiece => {
+                "one piece against one"
+            }
             Reason::MoveLimit => "the move limit ran out",
             Reason::InsufficientMaterial => "one king against one",
             Reason::MaxPlies => "the game reached the referee's limit of plies",

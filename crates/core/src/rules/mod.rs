@@ -76,7 +76,7 @@ pub struct Rules {
     pub aliases: &'static [&'static str],
     /// Its place in lists.
     pub group: Group,
-    /// Its number in PDN's `GameType` tag. Of several with one number, that names the first.
+    /// Its number in PDN's `GameType` tag. Alone, it names the first that has it but `checkers`.
     pub game_type: u8,
     /// Another variant with the same board, moves and goal, whose weights and tables serve.
     pub same_moves_as: Option<Variant>,

@@ -37,3 +37,37 @@ fn the_benchmark_searches_the_same_nodes_every_time() {
     assert_eq!(nodes("english"), nodes("english"));
     assert_ne!(nodes("english"), nodes("russian"));
 }
+
+#[test]
+fn perft_divides_its_count_among_the_moves_of_every_variant() {
+    for variant in damier_core::Variant::ALL {
+        let found = json(&format!("perft 3 --variant {variant} --divide"));
+        let branches = found["moves"].as_array().unwrap();
+        let of = |field: &'static str| branches.iter().map(move |branch| &branch[field]);
+        let listed = typed(&format!("moves --variant {variant}"), "");
+        assert!(of("text").map(|text| text.as_str().unwrap()).eq(listed.lines()), "{variant}");
+        let sum: u64 = of("nodes").map(|nodes| nodes.as_u64().unwrap()).sum();
+        let whole = json(&format!("perft 3 --variant {variant}"));
+        assert_eq!([&found["nodes"], &whole["nodes"]], [sum; 2], "{variant}");
+        let below = json(&format!("perft 2 --variant {variant} --fen {}", branches[0]["fen"]));
+        assert_eq!(below["nodes"], branches[0]["nodes"], "{variant}");
+    }
+    let text = typed("perft 2 --variant english --fen B:W6,7,14,15:B2 --divide", "");
+    assert_in_order(&text, &["2x9x18", " 4  W:W7,15:B18\n2x11x18", " 4  W:", "perft(2) = 8 "]);
+    let root = json("perft 0 --divide");
+    assert_eq!((&root["nodes"], &root["moves"]), (&json!(1), &json!([])));
+}
+
+#[test]
+fn moves_are_written_as_each_variants_players_write_them() {
+    for (variant, fen, expected) in [
+        ("spanish", "W:W7:B11,K12", "7x16\n"),
+        ("thai", "W:WK29:B18", "29-15\n"),
+        ("turkish", "W:W20:BK3,12", "d6xd8xb8\n"),
+        ("spantsiretti", "W:Wj2:Bi3", "j2:h4\n"),
+        ("canadian", "W:W72:B66", "72-65\n"),
+        ("italian", "W:W32:BK28", "No legal moves. Black wins: White has no moves.\n"),
+    ] {
+        assert_eq!(typed(&format!("moves --variant {variant} --fen {fen}"), ""), expected);
+    }
+}

@@ -85,7 +85,7 @@ fn outcome(row: &Row, variant: Variant) -> rusqlite::Result<Option<Outcome>> {
     let reason = Reason::ALL.iter().find(|reason| reason.name() == name);
     let &reason = reason.ok_or_else(|| damaged(name))?;
     let Some(winner) = row.get::<_, Option<String>>("winner")? else {
-        return Ok(Some(Outcome::draw(reason)));
+        return Ok(Some(Outcome::draw_in(variant, reason)));
     };
     let winner: Color = winner.parse().map_err(damaged)?;
     if !matches!(reason, Reason::NoMoves | Reason::Promotion) {
