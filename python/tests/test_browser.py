@@ -119,6 +119,70 @@ def test_a_multiple_jump_with_two_routes(visit, host, squares, button, captures)
     assert played(host, match, 1)[0]["captures"] == captures
 
 
+@pytest.mark.parametrize(
+    ("variant", "origin", "target", "text", "cell", "shape"),
+    [
+        ("italian", 21, 17, "21-17", (1, 5), (8, 8)),
+        ("spanish", 9, 13, "9-13", (7, 5), (8, 8)),
+        ("turkish", 45, 37, "e3-e4", (4, 5), (8, 8)),
+        ("spantsiretti", 30, 25, "i3-j4", (8, 5), (10, 8)),
+        ("canadian", 48, 42, "48-42", (10, 7), (12, 12)),
+    ],
+)
+def test_a_piece_is_dragged_on_each_board(visit, host, variant, origin, target, text, cell, shape):
+    ann = visit()
+    match = ann.begin(host, gameId=variant)
+    ann.page.wait_for_selector(".playable .movable")
+    board, square = ann.page.locator(".board").bounding_box(), ann.square(origin).bounding_box()
+    side = board["width"] / shape[0]
+    assert round(board["height"] / side) == shape[1]
+    assert tuple(round((square[axis] - board[axis]) / side) for axis in "xy") == cell
+    ann.square(origin).drag_to(ann.square(target))
+    assert played(host, match, 1)[0]["text"] == text
+
+
+def test_keys_reach_every_square_of_the_turkish_board_from_blacks_side(visit, host):
+    ann = visit()
+    match = ann.begin(host, "B:W60:B20", gameId="turkish")
+    ann.page.wait_for_selector(".playable .movable")
+    ann.square(27).focus()
+    for key in ("ArrowDown", "ArrowLeft", "Enter", "ArrowRight", "Enter"):
+        ann.page.keyboard.press(key)
+    assert played(host, match, 1)[0]["text"] == "d6-c6"
+
+
+@pytest.mark.parametrize(
+    ("variant", "fen", "squares", "captures"),
+    [
+        pytest.param("turkish", "W:WK41:B18,27,33,42", (41, 41), {18, 27, 33, 42}, id="a ring"),
+        pytest.param("turkish", "W:WK41:B18,27,33,34", (41, 33), None, id="x"),
+        pytest.param("thai", "W:WK18:B15,22", (18, 11, 25), {15, 22}, id="there and back"),
+    ],
+)
+def test_a_king_may_cross_its_own_route(visit, host, variant, fen, squares, captures):
+    ann = visit()
+    match = ann.begin(host, fen, gameId=variant)
+    ann.click(*squares)
+    [step] = played(host, match, 1)
+    assert (step["to"], set(step["captures"])) == (squares[-1], captures)
+
+
+def test_an_optional_capture_is_not_called_compulsory(visit, host):
+    ann = visit()
+    for variant, content in (("english", "Black man, must capture$"), ("casual", "Black man$")):
+        ann.begin(host, "B:W8,32:B4", gameId=variant)
+        ann.page.wait_for_selector(".playable .movable")
+        ann.holds(4, content)
+
+
+def test_the_variants_are_grouped_with_checkers_first(visit, host):
+    picker = visit().open().page.get_by_role("combobox", name="Variant", exact=True)
+    expect(picker).to_have_value("checkers")
+    expect(picker.locator("optgroup option")).to_have_count(len(host.get("/api/games")))
+    common = picker.locator("optgroup").first.locator("option")
+    expect(common).to_have_text(["Checkers", "English", "International", "Russian"])
+
+
 def test_a_refused_move_says_why_and_the_player_tries_again(visit, host):
     ann = visit()
     match = ann.begin(host, "B:W6,14,32:B2,4")

@@ -111,9 +111,10 @@ def test_a_long_poll_ends_with_the_turn(host):
         assert poll.result(20)["view"]["lastMove"] == {"from": 11, "to": 15, "captures": []}
 
 
-def test_every_variant_is_played_to_a_record_that_replays(host, tmp_path):
+def test_every_variant_is_played_to_a_record_that_replays(host, damier, tmp_path):
     agent, games = host.agent('a "quoted" \\ name'), host.get("/api/games")
-    assert len(games) == 9
+    offered = damier.run("moves", "--variant", "unknown").stderr.split("use one of ")[1]
+    assert [game["id"] for game in games] == offered.strip().split(", ")
     for game in games:
         assert '"type": "move"' in host.get(f"/api/games/{game['id']}/rules")["content"]
         match = agent.begin(agent.id, "engine:depth=3", gameId=game["id"])

@@ -3,7 +3,7 @@
 use damier_core::{Game, Variant};
 use damier_process::Mode;
 use damier_referee::{Fault, Referee, clock::TimeControl};
-use damier_wire::hub::Unsupported;
+use damier_wire::{course, hub::Unsupported};
 
 use crate::{
     EngineError, Kind, LaunchOptions, LlmError, PlayerSpec, course::CoursePlayer, hub::HubPlayer,
@@ -17,8 +17,8 @@ pub enum CannotPlay {
     #[error("{}", .0.detail)]
     Start(Fault),
     /// Its protocol has no such board.
-    #[error("the course protocol is for 8x8 boards, not {0}")]
-    BoardSize(Variant),
+    #[error(transparent)]
+    Board(#[from] course::OtherBoard),
     /// Its Hub engine lacks the variant or a parameter.
     #[error(transparent)]
     Unsupported(#[from] Unsupported),
@@ -40,11 +40,19 @@ impl From<Fault> for CannotPlay {
 }
 
 impl PlayerSpec {
+    /// Whether its protocol has the variant's board. It starts nothing.
+    pub fn check_board(&self, variant: Variant) -> Result<(), CannotPlay> {
+        if let Kind::Course(..) = self.kind {
+            course::check_board(variant)?;
+        }
+        Ok(())
+    }
+
     /// Tries to start the player.
     pub fn check(&self, variant: Variant, launch: &LaunchOptions) -> Result<(), CannotPlay> {
+        self.check_board(variant)?;
         match self.kind.clone() {
             Kind::Json(program) => _ = launch.start(&program, Mode::Plain)?,
-            Kind::Course(..) if variant.size() != 8 => return Err(CannotPlay::BoardSize(variant)),
             Kind::Course(program, dialect) => {
                 let referee = Referee::new(Game::new(variant), TimeControl::Unlimited, None);
                 let state = dialect.state(&referee);

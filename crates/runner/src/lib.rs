@@ -20,7 +20,7 @@ pub use self::{
     driver::{Host, drive},
     export::{ExportError, Listed},
     matches::{Files, Finished, MakePairing, Match, MatchError, Observer, ScaleRatings},
-    openings::{MAX_RANDOM_PLIES, Openings},
+    openings::{MAX_RANDOM_PLIES, NoBallots, Openings},
     recording::Stop,
     worker::{Adjudication, Cluster, Lineup, LocalWorker, MakePlayer, Worker},
 };

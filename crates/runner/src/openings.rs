@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use damier_core::{
-    Game, Position,
+    Game, Position, Variant,
     raw::RawPosition,
     rules::{self, Goal},
 };
@@ -33,7 +33,18 @@ pub enum Openings {
     Listed(Vec<Game>),
 }
 
+/// A variant for which there are no ballots.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error("the ballots are for checkers and english, not {0}: use random:N")]
+pub struct NoBallots(Variant);
+
 impl Openings {
+    /// The ballots, if the variant has the moves that they were chosen for.
+    pub fn ballots(variant: Variant) -> Result<Openings, NoBallots> {
+        let is_english = rules::of(variant).same_moves_as.unwrap_or(variant) == Variant::English;
+        if is_english { Ok(Openings::Ballots) } else { Err(NoBallots(variant)) }
+    }
+
     /// The opening of a round.
     pub fn pick(&self, start: &Position, seed: u64, round: u64) -> Game {
         match self {

@@ -20,16 +20,13 @@ pub fn board_text(position: &Position) -> String {
 
 /// A line for each row, with the label of each playing square in its column.
 fn grid(variant: Variant, label: impl Fn(Square) -> String) -> String {
-    let places = || variant.squares().map(|square| variant.coordinates(square));
-    let last_column = places().map(|(x, _)| x).max().unwrap_or(0);
-    let last_row = places().map(|(_, y)| y).max().unwrap_or(0);
     let width = variant.squares().map(|square| label(square).len()).max().unwrap_or(0) + 1;
     let row = |y| {
         let cell = |x| variant.square_at(x, y).map(&label).unwrap_or_default();
-        let line: String = (0..=last_column).map(|x| format!("{:>width$}", cell(x))).collect();
+        let line: String = (0..variant.size()).map(|x| format!("{:>width$}", cell(x))).collect();
         format!("{}\n", line.trim_end())
     };
-    (0..=last_row).map(row).collect()
+    (0..variant.height()).map(row).collect()
 }
 
 #[cfg(test)]

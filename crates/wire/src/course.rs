@@ -1,14 +1,29 @@
 //! The protocol of the checkers tournament in Carnegie Mellon's course 15-381.
 
 use damier_core::{
-    Color, Move, Piece, Square,
+    Color, Move, Piece, Square, Variant,
+    geometry::{Grid, Numbering},
     notation::{self, Style},
-    route,
+    route, rules,
     text::excerpt,
 };
 use damier_referee::Referee;
 
 const KEYWORD: &str = "SEND-MOVE-TO-SERVER";
+
+/// A variant whose board the protocol cannot describe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the course protocol is for the usual 8x8 board, not that of {0}")]
+pub struct OtherBoard(Variant);
+
+/// Refuses any board but that of checkers, with its numbers: the state file has no room to name one.
+pub fn check_board(variant: Variant) -> Result<(), OtherBoard> {
+    let board = rules::of(variant).board;
+    match (board.grid, board.numbering, board.width, board.height) {
+        (Grid::Diagonal, Numbering::Usual, 8, 8) => Ok(()),
+        _ => Err(OtherBoard(variant)),
+    }
+}
 
 /// The points that the protocol's description leaves open.
 #[derive(Clone, Debug, PartialEq, Eq)]

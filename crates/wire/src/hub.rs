@@ -57,15 +57,23 @@ pub fn value(text: &str) -> String {
     if text.is_empty() || text.contains([' ', '=']) { format!("\"{text}\"") } else { text }
 }
 
+const SCAN_NAMES: [(Variant, &str); 4] = [
+    (Variant::International, "normal"),
+    (Variant::Breakthrough, "bt"),
+    (Variant::Antidraughts, "losing"),
+    (Variant::Frysk, "frisian"),
+];
+
 /// Scan's name for a variant, or else ours.
 pub fn variant_name(variant: Variant) -> &'static str {
-    match variant {
-        Variant::International => "normal",
-        Variant::Breakthrough => "bt",
-        Variant::Antidraughts => "losing",
-        Variant::Frysk => "frisian",
-        _ => variant.name(),
-    }
+    SCAN_NAMES.iter().find(|(named, _)| *named == variant).map_or(variant.name(), |entry| entry.1)
+}
+
+/// Scan's names and then ours, with blanks between them.
+pub fn variant_names() -> String {
+    let scans = SCAN_NAMES.map(|(_, name)| name);
+    let ours = Variant::ALL.iter().map(|variant| variant.name());
+    scans.into_iter().chain(ours.filter(|name| !scans.contains(name))).collect::<Vec<_>>().join(" ")
 }
 
 /// The variant with one of Scan's names or ours.

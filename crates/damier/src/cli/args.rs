@@ -15,17 +15,31 @@ use damier_players::{
 };
 use damier_referee::clock::{TimeControl, parse_clock, parse_duration};
 
-use damier_core::{Game, Position, Variant, text::excerpt};
+use damier_core::{Game, Position, Variant, rules::{self, Group, Rules}, text::excerpt};
 use damier_pdn::{Encoding, Options, parse_encoding};
 
 use super::{output::complain, pdn, usage};
 
+/// The variants whose rules pass a test, each with its other names.
+pub(super) fn variant_names(test: impl Fn(&Rules) -> bool) -> Vec<String> {
+    let chosen = Variant::ALL.iter().map(|&variant| rules::of(variant)).filter(|rules| test(rules));
+    let named = |rules: &Rules| match rules.aliases {
+        [] => rules.name.into(),
+        aliases => format!("{} (or {})", rules.name, aliases.join(", ")),
+    };
+    chosen.map(named).collect()
+}
+
+fn variant_help() -> String {
+    let [common, regional, other] = [Group::Common, Group::Regional, Group::Other]
+        .map(|group| variant_names(|rules| rules.group == group).join(", "));
+    format!("{common}; regional: {regional}; other: {other} [default: {}]", Variant::default())
+}
+
 /// The variant and the position.
 #[derive(clap::Args)]
 pub(super) struct Start {
-    /// checkers, english (or american), international, russian, brazilian, frisian, frysk,
-    /// antidraughts or breakthrough [default: checkers]
-    #[arg(long)]
+    #[arg(long, help = variant_help())]
     variant: Option<Variant>,
 
     /// The position, like W:W21-31,K32:B1-12 [default: the variant's start]

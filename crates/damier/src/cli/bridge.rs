@@ -123,12 +123,8 @@ impl LocalPlayer for Local {
     }
 
     fn check(&self, variant: Variant) -> Result<(), Fault> {
-        match self.spec.kind {
-            Kind::Course(..) if variant.size() != 8 => {
-                Err(Fault::new(Reason::Crash, format!("is for 8x8 boards, not {variant}")))
-            }
-            _ => Ok(()),
-        }
+        let fault = |why| Fault::new(Reason::Crash, format!("cannot play: {why}"));
+        self.spec.check_board(variant).map_err(fault)
     }
 }
 

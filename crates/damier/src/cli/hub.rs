@@ -16,7 +16,6 @@ use damier_wire::hub::{self, Message};
 const MAX_LINE: u64 = 1 << 20;
 /// The time for a move when no `level` was given.
 const DEFAULT_TIME: Duration = Duration::from_secs(1);
-const VARIANTS: &str = "normal bt losing frisian international breakthrough antidraughts frysk russian brazilian english checkers";
 
 /// Be an engine that speaks the Hub protocol on stdin and stdout
 #[derive(clap::Args)]
@@ -109,8 +108,9 @@ impl Session {
             env!("CARGO_PKG_VERSION")
         ))?;
         send(format_args!(
-            "param name=variant value={} type=enum values=\"{VARIANTS}\"",
-            hub::variant_name(self.variant)
+            "param name=variant value={} type=enum values=\"{}\"",
+            hub::variant_name(self.variant),
+            hub::variant_names()
         ))?;
         send(format_args!("param name=threads value=1 type=int min=1 max={MAX_THREADS}"))?;
         let tables = self.options.tables.as_deref().unwrap_or("".as_ref()).to_string_lossy();
@@ -124,8 +124,9 @@ impl Session {
             Some("variant") => {
                 let variant = hub::read_variant(value);
                 self.variant_unknown = variant.is_none();
-                self.variant = variant
-                    .ok_or(format!("unknown variant {}: use one of {VARIANTS}", excerpt(value)))?;
+                self.variant = variant.ok_or_else(|| {
+                    format!("unknown variant {}: use one of {}", excerpt(value), hub::variant_names())
+                })?;
                 self.game = Some(Game::new(self.variant));
             }
             Some("threads") => {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use damier_core::{Game, Variant};
+use damier_core::{Game, rules::Rules};
 use damier_players::{Kind, LaunchOptions, Player, PlayerSpec, TokenBudget};
 use damier_referee::{
     GameReport,
@@ -17,7 +17,7 @@ use damier_tables::Tables;
 use indicatif::ProgressBar;
 
 use super::{
-    args::{Programs, Start, Time, number},
+    args::{Programs, Start, Time, number, variant_names},
     input_file,
     output::{complain, progress_bar},
     terminal::Human,
@@ -40,8 +40,7 @@ pub(super) struct RunOptions {
     #[arg(long, value_name = "FILE|ballots|random:N")]
     pub(super) openings: Option<String>,
 
-    /// Draw a game after this many plies [default: 1000 in frisian and frysk, else none]
-    #[arg(long, value_name = "N", value_parser = number("it", 1, 1_000_000u32))]
+    #[arg(long, help = max_plies_help(), value_name = "N", value_parser = number("it", 1, 1_000_000u32))]
     max_plies: Option<u32>,
 
     /// End a game when both players' scores agree that it is won, or dead level
@@ -102,20 +101,20 @@ impl Budget {
     }
 }
 
+fn max_plies_help() -> String {
+    let endless = variant_names(Rules::can_last_for_ever).join(" and ");
+    format!("Draw a game after this many plies [default: 1000 in {endless}, else none]")
+}
+
 fn openings(text: &str, start: &Start) -> anyhow::Result<Openings> {
     let word = text.trim().to_ascii_lowercase();
-    let english = matches!(start.variant(), Variant::Checkers | Variant::English);
     let found = match word.strip_prefix("random:") {
         Some(plies) => number("N in random:N", 0, MAX_RANDOM_PLIES)(plies).map(Openings::Random),
         None if start.fen.is_some() => {
             Err("--fen goes with random:N only: other openings bring their own positions".into())
         }
         None if word != "ballots" => Openings::read(Path::new(text), start.variant()),
-        None if english => Ok(Openings::Ballots),
-        None => Err(format!(
-            "the ballots are for checkers and english, not {}: use random:N",
-            start.variant()
-        )),
+        None => Openings::ballots(start.variant()).map_err(|error| error.to_string()),
     };
     found.map_err(usage)
 }

@@ -77,3 +77,35 @@ fn the_free_board_takes_any_piece_and_edits() {
         &["crowned", "cannot move that way", "Board left at W:WK5,18:BK11"],
     );
 }
+
+#[test]
+fn every_board_is_drawn_whole_and_played_by_its_columns_and_rows() {
+    for &variant in damier::Variant::ALL {
+        let position = damier::Position::new(variant);
+        let mv = position.legal_moves()[0];
+        let [(x, y), (to_x, to_y)] = [mv.from(), mv.to()].map(|end| variant.coordinates(end));
+        let input = format!("{x} {y}\n{to_x} {to_y}\n");
+        let played = format!("played {}.", position.notation(mv));
+        assert_in_order(&typed(&format!("play human --variant {variant}"), &input), &[&played]);
+
+        let screen = typed(&format!("play --free --variant {variant}"), &input);
+        let last: Vec<_> = screen.rsplit("  x 0").next().unwrap().lines().skip(1).collect();
+        let mark = |x: u8, y: u8| &last[usize::from(y)][3 + 3 * usize::from(x)..][..3];
+        assert_eq!(mark(x, y), "(.)", "{screen}");
+        assert!(matches!(mark(to_x, to_y), "(w)" | "(b)"), "{screen}");
+        let is_row = |line: &&&str| line[1..].trim_start().starts_with(char::is_numeric);
+        assert_eq!(last.iter().filter(is_row).count(), usize::from(variant.height()), "{screen}");
+    }
+}
+
+#[test]
+fn a_mirrored_board_says_which_squares_are_dark() {
+    assert_in_order(&typed("play human --variant italian", "1 0\n"), &["x + y is even"]);
+    assert_in_order(&typed("play human", "0 0\n"), &["x + y is odd"]);
+}
+
+#[test]
+fn the_help_names_every_variant() {
+    let help = typed("play --help", "");
+    assert!(damier::Variant::ALL.iter().all(|variant| help.contains(variant.name())), "{help}");
+}

@@ -7,7 +7,7 @@ use std::{
 };
 
 use damier_core::{Color, Game, Outcome, Reason, Variant};
-use damier_players::{CannotPlay, Duel, Kind, LaunchOptions, PlayerSpec, ProcessPool, Seat};
+use damier_players::{Duel, Kind, LaunchOptions, PlayerSpec, ProcessPool, Seat};
 use damier_referee::{MoveReport, Referee, clock::TimeControl, default_max_plies};
 
 use super::tools::shortened;
@@ -62,11 +62,10 @@ pub(super) fn play(
     clock: TimeControl,
     launch: &LaunchOptions,
 ) -> io::Result<Verdict> {
+    if let Err(why) = spec.check_board(variant) {
+        return Ok(Verdict::Failed { message: why.to_string(), log: String::new(), is_late: false });
+    }
     let protocol = match spec.kind {
-        Kind::Course(..) if variant.size() != 8 => {
-            let message = CannotPlay::BoardSize(variant).to_string();
-            return Ok(Verdict::Failed { message, log: String::new(), is_late: false });
-        }
         Kind::Course(..) => "course",
         Kind::Python(_) => "python",
         _ => "json",

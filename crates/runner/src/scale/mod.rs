@@ -82,11 +82,11 @@ impl Scale {
         })
     }
 
-    /// The level from 1 to 8 whose rating is nearest to this one.
+    /// The level from 1 to 8 whose rating is nearest to this one; 0 on a scale that has none.
     pub fn nearest_level(&self, rating: f64) -> (u8, &Rung) {
         let distance = |rung: &Rung| (rung.rating - rating).abs();
         let levels = self.levels().skip(1);
         let nearest = levels.min_by(|a, b| distance(a.1).total_cmp(&distance(b.1)));
-        nearest.unwrap_or((Level::HIGHEST, &self.highest_level))
+        nearest.unwrap_or((0, &self.highest_level))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use damier_core::Variant;
 use damier_players::PlayerSpec;
 use damier_referee::stats::Glicko;
-use damier_runner::scale::Scale;
+use damier_runner::scale::{Rung, Scale};
 use damier_wire::http::Player;
 use rusqlite::Connection;
 
@@ -95,10 +95,11 @@ fn next(mut entries: Vec<i64>, begun: &HashSet<Slot>) -> Option<Slot> {
 fn nearest_level(db: &Connection, variant: Variant, player: &Player) -> Result<Contestant> {
     let rating = ratings::of(db, variant, &player.id)?;
     let elo = rating.map_or(Glicko::default().elo, |rating| rating.rating);
-    let level = &Scale::of(variant).nearest_level(elo).1.player;
+    let (number, Rung { player: level, .. }) = Scale::of(variant).nearest_level(elo);
+    let options = if number == 0 { "" } else { ",timed=no" };
     Ok(Contestant {
         player: Player::new(level.clone(), level.clone()),
-        spec: format!("{level},timed=no").parse().map_err(|_| ApiError::internal())?,
+        spec: format!("{level}{options}").parse().map_err(|_| ApiError::internal())?,
         upload_id: None,
     })
 }

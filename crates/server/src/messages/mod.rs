@@ -1,5 +1,6 @@
 //! The JSON that several routes share.
 
+pub(crate) mod diagram;
 pub(crate) mod line;
 pub(crate) mod public;
 pub(crate) mod state;

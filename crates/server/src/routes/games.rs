@@ -15,7 +15,7 @@ use crate::{
     error::{ApiError, Result},
     guard::{Id, Query},
     levels,
-    messages::{page_size, variant},
+    messages::{diagram::Diagram, page_size, variant},
     store::ratings,
 };
 
@@ -34,8 +34,12 @@ struct GameInfo {
     /// The `gameId` of other routes.
     id: &'static str,
     name: String,
-    /// Rows, and columns.
+    group: Group,
+    /// Columns, and on a square board rows.
     size: u8,
+    diagram: Diagram,
+    /// Whether a side that can capture must.
+    must_capture: bool,
     first_mover: Color,
     start_fen: String,
     /// Whether its players write squares like `c3`.
@@ -44,13 +48,30 @@ struct GameInfo {
     summary: Vec<String>,
 }
 
+/// Where a variant stands in a list for choosing one.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+#[schema(as = VariantGroup)]
+enum Group {
+    Common,
+    Regional,
+    Other,
+}
+
 /// The variants.
 #[utoipa::path(get, path = "/api/games", responses((status = 200, body = [GameInfo])))]
 async fn games() -> Json<Vec<GameInfo>> {
     let info = |&variant: &Variant| GameInfo {
         id: variant.name(),
         name: variant.name()[..1].to_uppercase() + &variant.name()[1..],
+        group: match rules::of(variant).group {
+            rules::Group::Common => Group::Common,
+            rules::Group::Regional => Group::Regional,
+            rules::Group::Other => Group::Other,
+        },
         size: variant.size(),
+        diagram: Diagram::of(variant),
+        must_capture: rules::of(variant).must_capture,
         first_mover: variant.first_mover().into(),
         start_fen: Position::new(variant).fen(),
         algebraic: rules::of(variant).algebraic,

@@ -38,10 +38,7 @@ impl Request {
                 "openings is ballots, random:N with N up to {MAX_RANDOM_PLIES}, or a list of FENs; not '{}'",
                 excerpt(&text)
             ))),
-            _ if matches!(variant, Variant::Checkers | Variant::English) => Ok(Request::Ballots),
-            _ => Err(ApiError::invalid(format!(
-                "the ballots are for checkers and english, not {variant}: use random:N"
-            ))),
+            _ => Openings::ballots(variant).map(|_| Request::Ballots).map_err(ApiError::invalid),
         }
     }
 

@@ -1,7 +1,7 @@
 /** The tools of the free board. */
 
 /** @import { Color } from "../types.js" */
-import { fenOf, piecesOf, turnOf } from "../board/geometry.js";
+import { fenOf, piecesOf, turnOf } from "../board/pieces.js";
 import { h } from "../dom.js";
 import { button, choices } from "../widgets/forms.js";
 

@@ -1,7 +1,7 @@
 /** A board on which a person moves: by clicks, by dragging, by touch or by keys. */
 
 /** @import { Color, Step, Variant } from "../types.js" */
-import { COLOR_NAMES, other, place, squareAt } from "./geometry.js";
+import { COLOR_NAMES, other } from "./pieces.js";
 import { Picker } from "./picker.js";
 import { BoardView } from "./view.js";
 
@@ -24,6 +24,8 @@ export class Board extends BoardView {
   #mover = null;
   /** @type {{square: number, x: number, y: number, dragged: boolean, fresh: boolean} | null} */
   #press = null;
+  /** The squares of each row from the top left, with White below. @type {number[][]} */
+  #rows;
   #cursor = 1;
   #listener;
 
@@ -42,11 +44,13 @@ export class Board extends BoardView {
       element.addEventListener("click", (event) => event.detail === 0 && this.#tap(square));
       element.addEventListener("focus", () => this.#rest(square));
     }
-    const front =
-      squareAt(variant.size, 2, variant.size / 2 + 1) ??
-      squareAt(variant.size, 3, variant.size / 2 + 1) ??
-      1;
-    this.#rest(bottom === "light" ? front : this.squares.size + 1 - front);
+    const { height, squares } = variant.diagram;
+    const fromLeft = squares.toSorted((one, next) => one.column - next.column);
+    this.#rows = Array.from({ length: height }, (_, row) =>
+      fromLeft.filter((cell) => cell.row === row).map((cell) => cell.number),
+    );
+    const rows = this.#seenRows();
+    this.#rest(rows[rows.length / 2 + 1][1]);
     const { element } = this;
     element.addEventListener("pointerdown", (event) => this.#down(event));
     element.addEventListener("pointermove", (event) => this.#drag(event));
@@ -75,7 +79,8 @@ export class Board extends BoardView {
     this.#picker.legal = legal;
     this.#picker.restart();
     this.element.classList.toggle("playable", mover !== null);
-    const forced = mover !== "both" && legal.every((step) => step.captures.length > 0);
+    const hasDuty = this.variant.mustCapture && mover !== "both";
+    const forced = hasDuty && legal.every((step) => step.captures.length > 0);
     this.mark({ ...this.#picker.marks(), forced: forced ? legal.map((step) => step.from) : [] });
   }
 
@@ -88,6 +93,11 @@ export class Board extends BoardView {
     this.numbered = shown;
     this.element.classList.toggle("plain", !shown);
     localStorage.setItem("numbers", shown ? "on" : "off");
+  }
+
+  #seenRows() {
+    const rows = this.#rows;
+    return this.bottom === "light" ? rows : rows.toReversed().map((row) => row.toReversed());
   }
 
   /** @param {number} square */
@@ -142,15 +152,16 @@ export class Board extends BoardView {
     if (event.button !== 0 || !event.isPrimary || !this.#mover) return;
     if (!square) return this.#missed();
     if (this.#listener.edit?.(square)) return;
-    if (!this.#isOwn(square)) return this.#tap(square);
     const fresh = square !== this.#picker.picked[0];
+    // Where pieces leave as they are jumped, a route may lead to a square that is not yet empty.
+    if (!this.#isOwn(square) || (fresh && this.#picker.leadsTo(square))) return this.#tap(square);
     if (fresh) this.#select(square);
     this.#press = { square, x: event.clientX, y: event.clientY, dragged: false, fresh };
     this.element.setPointerCapture(event.pointerId);
   }
 
   #missed() {
-    if (this.#picker.picked.length > 0)
+    if (this.#picker.picked.length > 0 && !this.variant.diagram.full)
       this.#listener.notice("Pieces move on the dark squares only.");
   }
 
@@ -190,12 +201,9 @@ export class Board extends BoardView {
     if (event.key === "Enter" || event.key === " ") this.#tap(this.#cursor, event.shiftKey);
     else if (event.key === "Escape") this.#select();
     else if (event.key in ARROWS && this.element.querySelector(":focus-visible")) {
-      const { size } = this.variant;
-      const [across, down] = ARROWS[event.key].map((sign) =>
-        this.bottom === "light" ? sign : -sign,
-      );
-      const [column, row] = place(size, this.#cursor);
-      const next = squareAt(size, down ? column ^ 1 : column + 2 * across, row + down);
+      const [[across, down], rows] = [ARROWS[event.key], this.#seenRows()];
+      const row = rows.findIndex((squares) => squares.includes(this.#cursor));
+      const next = rows[row + down]?.[rows[row].indexOf(this.#cursor) + across];
       this.squares.get(next ?? this.#cursor)?.focus();
     } else return;
     event.preventDefault();

@@ -57,7 +57,7 @@ export class Picker {
   pick(square, passing) {
     const passes = this.#ways().some((way) => way.ahead.slice(0, -1).includes(square));
     const ends = this.#ways().some((way) => way.step.to === square);
-    if (ends && !(passing && passes)) this.goal = square;
+    if (ends && !(passes && (passing || square === this.goal))) this.goal = square;
     else this.picked.push(square);
     if (this.goal === null) return null;
     const ways = this.#ways();

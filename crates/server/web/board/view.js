@@ -1,9 +1,9 @@
 /** Draws a position, and moves on it. */
 
-/** @import { Color, Step, Variant } from "../types.js" */
-/** @import { Piece } from "./geometry.js" */
+/** @import { Color, DiagramSquare, Step, Variant } from "../types.js" */
+/** @import { Piece } from "./pieces.js" */
 import { sleep, svg } from "../dom.js";
-import { COLOR_NAMES, piecesOf, place, squareAt, squareName } from "./geometry.js";
+import { COLOR_NAMES, piecesOf } from "./pieces.js";
 
 const CELL = 100;
 const HOP = 190;
@@ -37,6 +37,8 @@ export class BoardView {
   squares = new Map();
   /** @type {Map<number, Piece>} */
   pieces = new Map();
+  /** @type {Map<number, DiagramSquare>} */
+  #cells;
   /** @type {Map<number, SVGGElement>} */
   #drawn = new Map();
   /** @type {Marks} */
@@ -56,22 +58,24 @@ export class BoardView {
   constructor(variant, bottom) {
     this.variant = variant;
     this.bottom = bottom;
-    for (let square = 1; square <= variant.size ** 2 / 2; square++) {
+    const { width, height, squares, full } = variant.diagram;
+    this.#cells = new Map(squares.map((cell) => [cell.number, cell]));
+    for (const { number: square, name } of squares) {
       this.squares.set(
         square,
         svg(
           "g",
           { class: "square", "data-square": square, role: "img" },
           svg("rect", { x: -CELL / 2, y: -CELL / 2, width: CELL, height: CELL }),
-          svg("text", { x: -48, y: -34, "aria-hidden": "true" }, squareName(variant, square)),
+          svg("text", { x: -48, y: -34, "aria-hidden": "true" }, name),
           svg("circle"),
         ),
       );
     }
-    const viewBox = `0 0 ${variant.size * CELL} ${variant.size * CELL}`;
+    const viewBox = `0 0 ${width * CELL} ${height * CELL}`;
     this.element = svg(
       "svg",
-      { class: "board", viewBox, role: "group", "aria-label": "Board" },
+      { class: full ? "board full" : "board", viewBox, role: "group", "aria-label": "Board" },
       [...this.squares.values()],
       this.#layer,
       this.#arrow,
@@ -79,14 +83,21 @@ export class BoardView {
     this.orient(bottom);
   }
 
-  /** Turns a column or a row for the side below. @param {number} index */
-  #facing(index) {
-    return this.bottom === "light" ? index : this.variant.size - 1 - index;
+  /** Turns a column and a row for the side below. @param {number[]} cell */
+  #facing([column, row]) {
+    const { width, height } = this.variant.diagram;
+    return this.bottom === "light" ? [column, row] : [width - 1 - column, height - 1 - row];
+  }
+
+  /** @param {number} square */
+  #cell(square) {
+    return /** @type {DiagramSquare} */ (this.#cells.get(square));
   }
 
   /** @param {number} square */
   #centre(square) {
-    return place(this.variant.size, square).map((index) => (this.#facing(index) + 0.5) * CELL);
+    const { column, row } = this.#cell(square);
+    return this.#facing([column, row]).map((index) => (index + 0.5) * CELL);
   }
 
   /** @param {number} square */
@@ -98,16 +109,15 @@ export class BoardView {
   #point({ clientX, clientY }) {
     const { left, top, width } = this.element.getBoundingClientRect();
     return [clientX - left, clientY - top].map(
-      (offset) => (offset / width) * this.variant.size * CELL,
+      (offset) => (offset / width) * this.variant.diagram.width * CELL,
     );
   }
 
   /** @param {{clientX: number, clientY: number}} pointer */
   squareUnder(pointer) {
-    const [column, row] = this.#point(pointer).map((offset) =>
-      this.#facing(Math.floor(offset / CELL)),
-    );
-    return squareAt(this.variant.size, column, row);
+    const [column, row] = this.#facing(this.#point(pointer).map((at) => Math.floor(at / CELL)));
+    const { squares } = this.variant.diagram;
+    return squares.find((cell) => cell.column === column && cell.row === row)?.number;
   }
 
   /** @param {Color} bottom */
@@ -199,10 +209,10 @@ export class BoardView {
         ? `${COLOR_NAMES[piece.color]} ${piece.king ? "king" : "man"}`
         : "empty";
       const words = names.map((name) => MARKS[/** @type {keyof Marks} */ (name)]).filter(Boolean);
-      element.setAttribute("class", ["square", ...names].join(" "));
+      element.setAttribute("class", [piece ? "square occupied" : "square", ...names].join(" "));
       element.setAttribute(
         "aria-label",
-        [squareName(this.variant, square), content, ...words].join(", "),
+        [this.#cell(square).name, content, ...words].join(", "),
       );
     }
   }

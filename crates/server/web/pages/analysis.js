@@ -8,7 +8,7 @@ import { setUpTools } from "../analysis/setup.js";
 import { Study } from "../analysis/study.js";
 import { ask, get } from "../api.js";
 import { Board } from "../board/board.js";
-import { turnOf } from "../board/geometry.js";
+import { turnOf } from "../board/pieces.js";
 import { capital, fill, h, say } from "../dom.js";
 import {
   button,

@@ -4,7 +4,7 @@
 /** @import { Color, MatchRecord, Step } from "../types.js" */
 import { ask, follow, get, guest, hostKey, send, unless } from "../api.js";
 import { Board } from "../board/board.js";
-import { COLOR_NAMES, other, turnOf } from "../board/geometry.js";
+import { COLOR_NAMES, other, turnOf } from "../board/pieces.js";
 import { fill, h, say } from "../dom.js";
 import { button, noticeLine, rulesOf } from "../widgets/forms.js";
 import { accept, invitation } from "../widgets/invitation.js";

@@ -4,7 +4,7 @@
 /** @import { Player, PositionInfo, MatchSummary } from "../types.js" */
 import { ask, get, guest, poll, send, signIn } from "../api.js";
 import { Board } from "../board/board.js";
-import { COLOR_NAMES, other } from "../board/geometry.js";
+import { COLOR_NAMES, other } from "../board/pieces.js";
 import { fill, h } from "../dom.js";
 import {
   choices,

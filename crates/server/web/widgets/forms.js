@@ -43,23 +43,29 @@ export function field(label, control) {
  * @param {string[][]} options Values and labels.
  * @param {string} [chosen]
  */
-export function select(options, chosen) {
-  return h(
-    "select",
-    {},
-    options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
-  );
-}
+const optionsOf = (options, chosen) =>
+  options.map(([value, label]) => h("option", { value, selected: value === chosen }, label));
+
+/**
+ * @param {string[][]} options Values and labels.
+ * @param {string} [chosen]
+ */
+export const select = (options, chosen) => h("select", {}, optionsOf(options, chosen));
+
+/** The heading of each group of variants, in their order. @type {Record<Variant["group"], string>} */
+const GROUPS = { common: "Most played", regional: "Regional", other: "Other rules" };
 
 /**
  * @param {Variant[]} variants
  * @param {string} [chosen]
  */
-export const variantSelect = (variants, chosen) =>
-  select(
-    variants.map(({ id, name }) => [id, name]),
-    chosen,
-  );
+export function variantSelect(variants, chosen) {
+  const groups = Object.entries(GROUPS).map(([group, label]) => {
+    const options = variants.filter((one) => one.group === group).map(({ id, name }) => [id, name]);
+    return h("optgroup", { label }, optionsOf(options, chosen));
+  });
+  return h("select", {}, groups);
+}
 
 /**
  * A row of radio buttons.

@@ -3,7 +3,7 @@
 /** @import { Child } from "../dom.js" */
 /** @import { MatchRecord, Tournament } from "../types.js" */
 import { hostKey, send } from "../api.js";
-import { COLOR_NAMES } from "../board/geometry.js";
+import { COLOR_NAMES } from "../board/pieces.js";
 import { h } from "../dom.js";
 import { button, field, nameOf, noticeLine, select } from "./forms.js";
 

@@ -2,7 +2,7 @@
 
 /** @import { Color, MatchRecord } from "../types.js" */
 import { guest } from "../api.js";
-import { COLOR_NAMES } from "../board/geometry.js";
+import { COLOR_NAMES } from "../board/pieces.js";
 import { h, say } from "../dom.js";
 import { nameOf } from "./forms.js";
 

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use anstyle::{Ansi256Color, Style};
-use damier_core::{Color, Move, Piece, Position, Square, notation, rules};
+use damier_core::{Color, Move, Piece, Position, Square, geometry::{Board, Grid}, notation, rules};
 
 const LIGHT_SQUARE: u8 = 223;
 const DARK_SQUARE: u8 = 137;
@@ -50,6 +50,7 @@ fn cell(
     name: &str,
     (background, [left, right]): (u8, [char; 2]),
     colour: bool,
+    grid: Grid,
 ) -> String {
     if !colour {
         let letter = match piece {
@@ -74,6 +75,8 @@ fn cell(
     }
     let (style, text) = match piece {
         None if background == TARGET => (paint(BLACK_PIECE, background), format!("{name:>2} ")),
+        // With no light squares between them, nothing else would tell the squares apart.
+        None if grid == Grid::Orthogonal => (paint(SQUARE_NAME, background), " · ".into()),
         None => (paint(SQUARE_NAME, background), "   ".into()),
         Some(Piece { color, king }) => {
             let ink = if color == Color::White { WHITE_PIECE } else { BLACK_PIECE };
@@ -83,18 +86,21 @@ fn cell(
     format!("{style}{text}{style:#}")
 }
 
-/// The board with White at the bottom: `x` above it and `y` to its left, files and ranks on 8x8
-/// boards, and beside it the number of each square where the variant is played by numbers.
+/// The board with White at the bottom: `x` above it and `y` to its left, files and ranks where
+/// squares have names, and beside it the number of each square where the variant is played by numbers.
 pub(super) fn draw(position: &Position, marks: &Marks, colour: bool) -> String {
     let variant = position.variant();
-    let (size, style) = (variant.size(), notation::Style::usual(variant));
-    let axis =
-        |label: fn(u8) -> char| (0..size).map(|x| format!(" {} ", label(x))).collect::<String>();
-    let mut text = format!("\n{FAINT}  x{}{FAINT:#}\n", axis(|x| char::from(b'0' + x)).trim_end());
-    for y in 0..size {
-        let _ = write!(text, "{FAINT}{}{y} {FAINT:#}", if y == 0 { 'y' } else { ' ' });
+    let (board, style) = (rules::of(variant).board, notation::Style::usual(variant));
+    let &Board { width, height, grid, .. } = board;
+    let axis = |label: fn(u8) -> String| {
+        (0..width).map(|x| format!("{:>2}", label(x))).collect::<Vec<_>>().join(" ")
+    };
+    let mut text = format!("\n{FAINT}  x{}{FAINT:#}\n", axis(|x| x.to_string()));
+    for y in 0..height {
+        let label = if y == 0 { "y0".into() } else { y.to_string() };
+        let _ = write!(text, "{FAINT}{label:>2} {FAINT:#}");
         let mut numbers = String::new();
-        for x in 0..size {
+        for x in 0..width {
             let Some(square) = variant.square_at(x, y) else {
                 let light = if colour { paint(BLACK_PIECE, LIGHT_SQUARE) } else { Style::new() };
                 let _ = write!(text, "{light}   {light:#}");
@@ -102,10 +108,10 @@ pub(super) fn draw(position: &Position, marks: &Marks, colour: bool) -> String {
                 continue;
             };
             let name = style.path(variant, &[square], false);
-            text += &cell(position.piece_at(square), &name, marks.of(square), colour);
+            text += &cell(position.piece_at(square), &name, marks.of(square), colour, grid);
             let _ = write!(numbers, "{square:>3}");
         }
-        let rank = if size == 8 { format!(" {}", size - y) } else { String::new() };
+        let rank = if board.has_names() { format!(" {}", height - y) } else { String::new() };
         let numbers = if rules::of(variant).algebraic {
             String::new()
         } else {
@@ -113,8 +119,8 @@ pub(super) fn draw(position: &Position, marks: &Marks, colour: bool) -> String {
         };
         let _ = writeln!(text, "{FAINT}{rank}{numbers}{FAINT:#}");
     }
-    if size == 8 {
-        let _ = writeln!(text, "{FAINT}   {}{FAINT:#}", axis(|x| char::from(b'a' + x)).trim_end());
+    if board.has_names() {
+        let _ = writeln!(text, "{FAINT}   {}{FAINT:#}", axis(|x| char::from(b'a' + x).into()));
     }
     text
 }

@@ -5,7 +5,7 @@ use std::io;
 use damier_core::{
     Move, MoveError, Position, Square, Variant,
     notation::{self, Style},
-    route,
+    route, rules,
     text::excerpt,
 };
 
@@ -30,11 +30,12 @@ pub(super) fn read_square(variant: Variant, text: &str) -> Option<Result<Square,
     let words: Vec<&str> = text.split([' ', '\t', ',']).filter(|word| !word.is_empty()).collect();
     match words[..] {
         [x, y] => {
-            let coordinate =
-                |word: &str| word.parse().ok().filter(|&number| number < variant.size());
-            let (x, y) = (coordinate(x)?, coordinate(y)?);
+            let below = |limit, word: &str| word.parse().ok().filter(|&number: &u8| number < limit);
+            let board = rules::of(variant).board;
+            let (x, y) = (below(board.width, x)?, below(board.height, y)?);
             let light = || {
-                format!("{x} {y} is a light square: play is on the dark ones, where x + y is odd")
+                let sum = if (x + y).is_multiple_of(2) { "odd" } else { "even" };
+                format!("{x} {y} is a light square: play is on the dark ones, where x + y is {sum}")
             };
             Some(variant.square_at(x, y).ok_or_else(light))
         }

@@ -1,6 +1,6 @@
 //! Games as data for `viewer.js`, which knows no rule and computes no geometry.
 
-use damier_core::{Color, Game, Piece, Position, Variant, notation::Style};
+use damier_core::{Color, Game, Piece, Position, Variant, geometry::{Board, Grid}, notation::Style, rules};
 use damier_engine::score::describe;
 use damier_referee::MoveReport;
 use maud::{Markup, PreEscaped, html};
@@ -15,12 +15,12 @@ const CROWN: &str = "M-19 13-22-11-10-1 0-18 10-1 22-11 19 13z";
 
 /// The empty board, and a picture of each piece. A cell has its place for either side below.
 pub(super) fn board(variant: Variant) -> Markup {
-    let size = variant.size();
+    let &Board { width, height, grid, .. } = rules::of(variant).board;
     let centre = |index: u8| CELL * u32::from(index) + CELL / 2;
     let at = |x, y| format!("translate({}px,{}px)", centre(x), centre(y));
-    let side = CELL * u32::from(size);
+    let view_box = format!("0 0 {} {}", CELL * u32::from(width), CELL * u32::from(height));
     html! {
-        svg #board .board viewBox={ "0 0 " (side) " " (side) } role="group" aria-label="Board" {
+        svg #board .board.full[grid == Grid::Orthogonal] viewBox=(view_box) role="group" aria-label="Board" {
             defs {
                 @for (letter, shade) in [('w', "light"), ('W', "light"), ('b', "dark"), ('B', "dark")] {
                     g #{ "piece-" (letter) } .piece.(shade) {
@@ -33,7 +33,7 @@ pub(super) fn board(variant: Variant) -> Markup {
             }
             @for square in variant.squares() {
                 @let (x, y) = variant.coordinates(square);
-                @let places = format!("--light:{};--dark:{}", at(x, y), at(size - 1 - x, size - 1 - y));
+                @let places = format!("--light:{};--dark:{}", at(x, y), at(width - 1 - x, height - 1 - y));
                 g.square role="img" data-square=(square) style=(places) {
                     rect x="-50" y="-50" width=(CELL) height=(CELL) {}
                     text x="-48" y="-34" { (Style::usual(variant).path(variant, &[square], false)) }
