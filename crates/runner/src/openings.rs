@@ -91,7 +91,8 @@ impl Observer for PieceCount {
     }
 
     fn evaluate(&mut self, position: &Position) -> i32 {
-        100 * (position.own().count_ones() as i32 - position.other().count_ones() as i32)
+        let count = |color| position.census(color).iter().sum::<u32>() as i32;
+        100 * (count(position.turn()) - count(!position.turn()))
     }
 }
 

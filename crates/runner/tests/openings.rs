@@ -11,7 +11,8 @@ fn opening(variant: Variant, plies: u32, pair: u64) -> Game {
 fn lead(position: Position, depth: i32) -> i32 {
     let moves = position.legal_moves();
     if depth <= 0 && !moves.iter().any(|mv| mv.is_capture()) {
-        return position.own().count_ones() as i32 - position.other().count_ones() as i32;
+        let count = |color| position.census(color).iter().sum::<u32>() as i32;
+        return count(position.turn()) - count(!position.turn());
     }
     let after = |&mv| {
         let mut next = position;
@@ -23,7 +24,7 @@ fn lead(position: Position, depth: i32) -> i32 {
 
 #[test]
 fn no_opening_leaves_a_side_a_man_down() {
-    for variant in [Variant::International, Variant::Checkers, Variant::Russian, Variant::Frisian] {
+    for variant in [Variant::International, Variant::Checkers, Variant::Russian, Variant::Frisian, Variant::Italian, Variant::Turkish, Variant::Canadian] {
         for pair in 0..60 {
             let game = opening(variant, 3 + pair as u32 % 3, pair);
             // A man that is taken at once may be won back a move later.

@@ -88,7 +88,7 @@ pub(crate) async fn submit(
         let attempt = attempt.clone();
         let judge = move |seen| judge(seen, color, attempt);
         // Where kings fly, the position after the move may be the match's first heavy one.
-        let update = match !seen.is_heavy && rules::of(seen.variant()).flying_kings {
+        let update = match !seen.is_heavy && rules::of(seen.variant()).flying_kings() {
             true => blocking(|| judge(seen)).await?,
             false => app.compute(seen, judge).await?,
         };
