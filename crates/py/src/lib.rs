@@ -16,6 +16,7 @@ mod player;
 mod rate;
 mod search;
 mod threads;
+mod variants;
 
 use std::ffi::OsString;
 
@@ -42,6 +43,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     player::register(module)?;
     rate::register(module)?;
     search::register(module)?;
+    variants::register(module)?;
     // Nothing here is for `import *`.
     module.delattr("__all__")
 }

@@ -2,6 +2,7 @@
 
 use damier_core::{
     Illegality, Move, MoveError, Position, Square, Variant,
+    geometry::MAX_BITS,
     notation::{self, Style},
     raw::RawMove,
     route,
@@ -63,8 +64,8 @@ pub(crate) fn object<'py>(py: Python<'py>, position: &Position, mv: Move) -> PyR
         return Ok(Bound::new(py, PyMove(Data::Legal(mv, Some(*position))))?.into_any());
     }
     let steps = STEPS[position.variant() as usize]
-        .get_or_init(py, || (0..2 * 64 * 64).map(|_| PyOnceLock::new()).collect());
-    let slot = (usize::from(mv.crowns()) * 64 + usize::from(mv.origin_index())) * 64
+        .get_or_init(py, || (0..2 * MAX_BITS * MAX_BITS).map(|_| PyOnceLock::new()).collect());
+    let slot = (usize::from(mv.crowns()) * MAX_BITS + usize::from(mv.origin_index())) * MAX_BITS
         + usize::from(mv.destination_index());
     let shared = steps[slot].get_or_try_init(py, || Py::new(py, PyMove(Data::Legal(mv, None))))?;
     Ok(shared.bind(py).clone().into_any())
@@ -171,9 +172,12 @@ pub(crate) fn numeric(position: &Position, mut error: MoveError) -> PyErr {
     if let MoveError::Illegal { legal: texts, .. } | MoveError::Ambiguous { routes: texts, .. } =
         &mut error
     {
+        let dash_captures = Style::usual(position.variant()).capture_sign == '-'
+            && position.legal_moves().iter().any(|mv| mv.is_capture());
         for text in texts {
             if let Ok(squares) = notation::read_squares(position.variant(), text) {
-                *text = Style::NUMERIC.path(position.variant(), &squares, !text.contains('-'));
+                let is_capture = dash_captures || !text.contains('-');
+*text = Style::NUMERIC.path(position.variant(), &squares, is_capture);
             }
         }
     }
@@ -244,7 +248,8 @@ impl PyMove {
         let moves = legal_moves.try_iter()?.collect::<PyResult<Vec<_>>>()?;
         let variant = match moves.first().map(PyMove::from_object).transpose()? {
             Some(PyMove(Data::Legal(mv, _))) => mv.made_for(),
-            _ => Variant::International,
+            // Moves that were built by hand may be of any board.
+            _ => Variant::ALL.iter().copied().max_by_key(|any| any.square_count()).unwrap_or_default(),
         };
         let path = indices(&notation::read_squares(variant, r#move).map_err(value_error)?);
         let (mut all, mut fitting) = (Vec::new(), Vec::new());

@@ -2,17 +2,17 @@
 
 use damier_core::{
     Color, Move, MoveList, Position,
-    layout::Bits,
+    geometry::{Bitboard, Bits},
     movegen, notation,
     raw::{RawMove, RawPosition},
-    rules,
+    rules, with_bits,
 };
 use pyo3::{IntoPyObjectExt, prelude::*};
 
 use super::Board;
 use crate::{
     array,
-    convert::{Object, color_from, figure, index_of, integer, value_error},
+    convert::{Object, color_from, index_of, integer, value_error},
     moves::{self, PyMove},
 };
 
@@ -23,17 +23,26 @@ fn squares(position: &Position) -> usize {
 pub(super) fn position<'py>(board: &Board<'py>) -> PyResult<Object<'py>> {
     let position = board.position()?;
     array::zeros(board.py(), &[squares(&position)], |cells: &mut [i8]| {
-        let geometry = rules::of(position.variant()).board;
-        for square in geometry.squares_of(position.own() | position.other()) {
-            cells[index_of(square)] = figure(position.piece_at(square));
-        }
+        each_piece(&position, Color::White, |kind, index| cells[index] = [-1, -2, 1, 2][kind]);
     })
 }
 
 /// One side's men and kings, then the other's.
-pub(super) fn piece_sets(position: &Position, side: Color) -> [u64; 4] {
-    let (own, other, kings) = (position.pieces(side), position.pieces(!side), position.kings());
+pub(super) fn piece_sets<B: Bitboard>(position: &Position, side: Color) -> [B; 4] {
+    let (own, other) = (position.pieces::<B>(side), position.pieces::<B>(!side));
+    let kings = position.bitboards::<B>().kings;
     [own & !kings, own & kings, other & !kings, other & kings]
+}
+
+/// Visits each piece with the place of its set among the [`piece_sets`], and its square's index.
+#[inline(always)]
+fn each_piece(position: &Position, side: Color, mut visit: impl FnMut(usize, usize)) {
+    let geometry = rules::of(position.variant()).board;
+    with_bits!(geometry, B => {
+        for (kind, pieces) in piece_sets::<B>(position, side).into_iter().enumerate() {
+            Bits(pieces).for_each(|bit| visit(kind, index_of(geometry.square(bit))));
+        }
+    })
 }
 
 pub(super) fn to_tensor<'py>(
@@ -43,12 +52,9 @@ pub(super) fn to_tensor<'py>(
     let position = board.position()?;
     let side =
         perspective.filter(|side| !side.is_none()).map_or(Ok(position.turn()), color_from)?;
-    let (geometry, squares) = (rules::of(position.variant()).board, squares(&position));
+    let squares = squares(&position);
     array::zeros(board.py(), &[4, squares], |cells: &mut [f32]| {
-        for (plane, pieces) in piece_sets(&position, side).into_iter().enumerate() {
-            Bits(pieces)
-                .for_each(|bit| cells[plane * squares + index_of(geometry.square(bit))] = 1.0);
-        }
+each_piece(&position, side, |plane, index| cells[plane * squares + index] = 1.0);
     })
 }
 

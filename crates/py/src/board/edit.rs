@@ -2,12 +2,13 @@
 
 use damier_core::{
     Color, Game, Piece, Position, Setup, Variant,
-    draw::{Count, Counters},
+    draw::Counters,
     notation::Style,
     raw::{RawGame, RawPosition},
-    rules,
+    rules::{self, Count},
+    with_bits,
 };
-use pyo3::prelude::*;
+use pyo3::{IntoPyObjectExt, prelude::*};
 
 use super::{Board, arrays::piece_sets, object::State};
 use crate::{
@@ -16,7 +17,7 @@ use crate::{
 };
 
 /// White's men and kings, then Black's, with bit i for square index i.
-pub(super) type Draft = [u64; 4];
+pub(super) type Draft = [u128; 4];
 
 fn arrange(variant: Variant, turn: Color, draft: &Draft) -> Result<Position, String> {
     let mut setup = Setup::empty(variant);
@@ -24,7 +25,7 @@ fn arrange(variant: Variant, turn: Color, draft: &Draft) -> Result<Position, Str
     for (index, &packed) in draft.iter().enumerate() {
         let geometry = rules::of(variant).board;
         let pieces = geometry
-            .unpack(packed)
+            .unpack::<u128>(packed)
             .ok_or(format!("only bits 0 to {} are squares", geometry.squares - 1))?;
         for square in geometry.squares_of(pieces) {
             if setup.piece_at(square).is_some() {
@@ -60,13 +61,15 @@ impl State {
         value_error(format!("the board is invalid: {flaw}"))
     }
 
-    fn bitboards(&self) -> Draft {
+    fn bitboard(&self, which: usize) -> u128 {
         let position = self.game.position();
-        let packed = || {
-            piece_sets(position, Color::White)
-                .map(|bits| rules::of(position.variant()).board.pack(bits))
-        };
-        self.draft.as_deref().copied().unwrap_or_else(packed)
+        let geometry = rules::of(position.variant()).board;
+        match &self.draft {
+            Some(draft) => draft[which],
+            None => with_bits!(geometry, B => {
+                geometry.pack(piece_sets::<B>(position, Color::White)[which])
+            }),
+        }
     }
 }
 
@@ -106,16 +109,22 @@ pub(super) fn set_turn(board: &Board, value: &Object) -> PyResult<()> {
 }
 
 #[pyfunction]
-fn bitboards(board: Board<'_>) -> PyResult<Draft> {
-    Ok(board.state()?.bitboards())
+fn bitboard(board: Board<'_>, which: usize) -> PyResult<Object<'_>> {
+    let (bits, py) = (board.state()?.bitboard(which % 4), board.py());
+    // The stable ABI takes several calls to make an int of 128 bits.
+    u64::try_from(bits).map_or_else(|_| bits.into_bound_py_any(py), |low| low.into_bound_py_any(py))
 }
 
 #[pyfunction]
 fn set_bitboard(board: Board<'_>, which: usize, value: &Object) -> PyResult<()> {
-    let bits =
-        u64::try_from(integer(value)?).map_err(|_| value_error("a bitboard is not negative"))?;
+    let bits = match integer(value)? {
+        ..0 => return Err(value_error("a bitboard is not negative")),
+        i64::MAX => value.call_method0("__index__")?.extract().unwrap_or(u128::MAX),
+        small => small as u128,
+    };
     let mut state = board.state()?;
-    let (mut draft, before) = (state.bitboards(), *state.game.position());
+    let mut draft: Draft = std::array::from_fn(|which| state.bitboard(which));
+let before = *state.game.position();
     draft[which % 4] = bits;
     match arrange(before.variant(), before.turn(), &draft) {
         Ok(position) => {
@@ -228,7 +237,7 @@ fn copy_with_history(board: Board<'_>) -> PyResult<Object<'_>> {
 
 pub(super) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(set_up, module)?)?;
-    module.add_function(wrap_pyfunction!(bitboards, module)?)?;
+    module.add_function(wrap_pyfunction!(bitboard, module)?)?;
     module.add_function(wrap_pyfunction!(set_bitboard, module)?)?;
     module.add_function(wrap_pyfunction!(halfmove_clock, module)?)?;
     module.add_function(wrap_pyfunction!(set_halfmove_clock, module)?)?;

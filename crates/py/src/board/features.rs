@@ -1,6 +1,6 @@
 //! `BaseBoard.features`.
 
-use damier_core::Color;
+use damier_core::{Color, raw::RawPosition};
 use pyo3::{
     IntoPyObjectExt,
     exceptions::PyRuntimeError,
@@ -10,7 +10,7 @@ use pyo3::{
     types::{PyString, PyTuple, PyType},
 };
 
-use super::{Board, arrays::piece_sets};
+use super::Board;
 use crate::{convert::Object, threads};
 
 const FIELDS: [&str; 8] = [
@@ -50,10 +50,10 @@ pub(super) fn features<'py>(board: &Board<'py>) -> PyResult<Object<'py>> {
     let position = board.position()?;
     let Dataclass { class, fields } =
         DATACLASS.get(py).ok_or_else(|| PyRuntimeError::new_err("draughts is not imported"))?;
-    let counts = piece_sets(&position, Color::White).map(|pieces| i64::from(pieces.count_ones()));
-    let [white_men, white_kings, black_men, black_kings] = counts;
+    let [white_men, white_kings] = position.census(Color::White).map(i64::from);
+    let [black_men, black_kings] = position.census(Color::Black).map(i64::from);
     let squares = i64::from(position.variant().square_count());
-    let phase = match counts.iter().sum::<i64>() {
+    let phase = match white_men + white_kings + black_men + black_kings {
         pieces if 10 * pieces >= 6 * squares => intern!(py, "opening"),
         ..=ENDGAME_PIECES => intern!(py, "endgame"),
         _ => intern!(py, "midgame"),

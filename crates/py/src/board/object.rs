@@ -290,7 +290,7 @@ fn make_type<'py>(
         .cast_into()?)
 }
 
-/// Makes the class of a variant, with Black or White to start. A class statement would do, but its
+/// Makes the class of a variant, with its own first mover or else White to start. A class statement would do, but its
 /// instances are freed by a slower route, which doubles the cost of `copy`.
 #[pyfunction]
 fn board_class<'py>(
@@ -300,7 +300,7 @@ fn board_class<'py>(
 ) -> PyResult<Bound<'py, PyType>> {
     let py = base.py();
     let mut start = damier_core::Setup::of(&Position::new(variant_from(variant)?));
-    start.turn = if white_starts { Color::White } else { Color::Black };
+    start.turn = if white_starts { Color::White } else { start.turn };
     let start = start.check().map_err(crate::convert::value_error)?;
     let is_board =
         ROOT.get(py).is_some_and(|root| base.is_subclass(root.bind(py)).unwrap_or(false));

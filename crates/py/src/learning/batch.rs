@@ -13,7 +13,7 @@ use pyo3::{
     types::PyTuple,
 };
 
-use super::{PyEncoding, observe};
+use super::PyEncoding;
 use crate::{
     array::{self, UninitArray},
     board::Board,
@@ -187,7 +187,7 @@ impl PyBatch {
         let games = array::collect(py, ended.iter().map(|end| end.game as i64))?;
         let mut last = UninitArray::rows(py, ended.len(), &encoding.shape())?;
         for (end, cells) in ended.iter().zip(last.cells().chunks_exact_mut(encoding.cells())) {
-            observe(encoding, &end.position, cells);
+            encoding.observe(&end.position, cells);
         }
         let truncated = array::zeros(py, &[actions.len()], |cells: &mut [bool]| {
             ended.iter().for_each(|end| cells[end.game] = end.truncated);

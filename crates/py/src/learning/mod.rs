@@ -3,9 +3,9 @@
 mod batch;
 mod mcts;
 
-use std::{mem::MaybeUninit, sync::Arc};
+use std::sync::Arc;
 
-use damier_core::{Position, with_spec};
+use damier_core::Position;
 use damier_env::{Actions, Encoding};
 use pyo3::prelude::*;
 
@@ -15,10 +15,6 @@ use crate::{
     convert::{Object, value_error, variant_from},
     moves,
 };
-
-fn observe(encoding: &Encoding, position: &Position, cells: &mut [MaybeUninit<f32>]) {
-    with_spec!(encoding.variant(), S => encoding.observe::<S>(position, cells));
-}
 
 /// How a variant is turned into arrays.
 #[pyclass(module = "draughts._native", name = "Encoding", frozen)]
@@ -59,7 +55,7 @@ impl PyEncoding {
     fn observe<'py>(&self, board: Board<'py>) -> PyResult<Object<'py>> {
         let position = self.position(&board)?;
         let mut array = UninitArray::rows(board.py(), 1, &self.0.shape())?;
-        observe(&self.0, &position, array.cells());
+        self.0.observe(&position, array.cells());
         Ok(array.finish())
     }
 
