@@ -10,19 +10,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from draughts._native import __version__
-from draughts.boards import (
-    AmericanBoard,
-    AntidraughtsBoard,
-    BaseBoard,
-    BrazilianBoard,
-    BreakthroughBoard,
-    CheckersBoard,
-    EnglishBoard,
-    FrisianBoard,
-    FryskBoard,
-    RussianBoard,
-    StandardBoard,
-)
+from draughts.boards import *  # noqa: F403
+from draughts.boards import StandardBoard, _classes
 from draughts.boards.base import BoardFeatures, Outcome
 from draughts.boards.free import FreeBoard
 from draughts.engines import (
@@ -51,33 +40,22 @@ __all__ = [
     "Agent",
     "AgentEngine",
     "AlphaBetaEngine",
-    "AmericanBoard",
-    "AntidraughtsBoard",
     "BaseAgent",
-    "BaseBoard",
     "Benchmark",
     "BenchmarkStats",
     "Board",
     "BoardFeatures",
-    "BrazilianBoard",
-    "BreakthroughBoard",
-    "CheckersBoard",
     "Color",
     "Engine",
-    "EnglishBoard",
     "Figure",
     "FreeBoard",
-    "FrisianBoard",
-    "FryskBoard",
     "GameResult",
     "HubEngine",
     "Move",
     "Outcome",
     "Rating",
-    "RussianBoard",
     "Server",
     "SimpleEngine",
-    "StandardBoard",
     "TurboEngine",
     "__version__",
     "arena",
@@ -87,6 +65,7 @@ __all__ = [
     "rate",
     "svg",
 ]
+__all__ += list(_classes)
 
 # These are imported on first use, so that `import draughts` stays quick.
 _LAZY_MODULES = ("arena", "benchmark", "env", "mcts", "pdn", "server", "svg", "utils")

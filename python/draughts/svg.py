@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import math
 import operator
 from collections.abc import Iterable, Mapping
-from itertools import pairwise
+from itertools import zip_longest
 from typing import SupportsIndex
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from draughts._diagram import diagram
 from draughts.boards import BaseBoard, StandardBoard
 from draughts.boards.free import FreeBoard
 from draughts.models import Color, Figure
@@ -64,10 +64,12 @@ def _add(parent: Element, tag: str, text: str | None = None, **attributes: objec
     return child
 
 
-def _canvas(extent: int, size: int | None) -> Element:
-    root = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {extent} {extent}")
+def _canvas(width: int, height: int, size: int | None) -> Element:
+    root = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {width} {height}")
     if size is not None:
-        root.attrib.update(width=str(size), height=str(size))
+        root.attrib.update(
+            width=str(size), height=str(size if width == height else size * height / width)
+        )
     return root
 
 
@@ -99,7 +101,7 @@ def piece(
     piece_value: SupportsIndex, *, size: int | None = None, colors: Mapping[str, str] | None = None
 ) -> SvgWrapper:
     """A picture of one `Figure`."""
-    root, middle = _canvas(SQUARE_SIZE, size), SQUARE_SIZE / 2
+    root, middle = _canvas(SQUARE_SIZE, SQUARE_SIZE, size), SQUARE_SIZE / 2
     palette = {**DEFAULT_COLORS, **(colors or {})}
     _add_piece(root, Figure(operator.index(piece_value)), middle, middle, palette)
     return SvgWrapper(tostring(root, "unicode"))
@@ -125,45 +127,50 @@ def board(
     """
     if isinstance(board, FreeBoard):
         board = board.to_board()
-    figures = [0] * StandardBoard.SQUARES_COUNT if board is None else list(board)
-    side, margin = math.isqrt(2 * len(figures)), MARGIN * coordinates
-    palette = {**DEFAULT_COLORS, **(colors or {})}
-    extent, flipped = side * SQUARE_SIZE + 2 * margin, Color(orientation) == Color.BLACK
+    files, ranks, _, cells = diagram((StandardBoard if board is None else board).VARIANT)
+    figures = [0] * len(cells) if board is None else list(board)
+    palette, margin = {**DEFAULT_COLORS, **(colors or {})}, MARGIN * coordinates
+    width, height = files * SQUARE_SIZE + 2 * margin, ranks * SQUARE_SIZE + 2 * margin
+    flipped = Color(orientation) == Color.BLACK
 
     def centre(square: SupportsIndex) -> complex:
         index = operator.index(square)
         if not 0 <= index < len(figures):
             raise IndexError(f"square index {index} is out of range: use 0 to {len(figures) - 1}")
-        y, column = divmod(len(figures) - 1 - index if flipped else index, side // 2)
-        return complex(2 * column + 1.5 - y % 2, y + 0.5) * SQUARE_SIZE + complex(margin, margin)
+        at = complex(cells[index].x + 0.5, cells[index].y + 0.5) * SQUARE_SIZE + margin * (1 + 1j)
+        return complex(width, height) - at if flipped else at
 
     def paint(square: SupportsIndex, color: str) -> None:
         corner = centre(square) - complex(SQUARE_SIZE, SQUARE_SIZE) / 2
         box = {"width": SQUARE_SIZE, "height": SQUARE_SIZE, "fill": color}
         _add(root, "rect", None, x=corner.real, y=corner.imag, **box)
 
-    root = _canvas(extent, size)
+    root = _canvas(width, height, size)
     root.set("font-family", "sans-serif")
-    _add(root, "rect", width=extent, height=extent, fill=palette["margin"])
-    inner = side * SQUARE_SIZE
-    _add(root, "rect", x=margin, y=margin, width=inner, height=inner, fill=palette["square light"])
+    _add(root, "rect", width=width, height=height, fill=palette["margin"])
+    inner = {"width": width - 2 * margin, "height": height - 2 * margin}
+    _add(root, "rect", None, x=margin, y=margin, **inner, fill=palette["square light"])
     route = lastmove.square_list if lastmove else []
-    for index in range(len(figures)):
-        paint(index, palette["square dark lastmove" if index in route else "square dark"])
+    for index, cell in enumerate(cells):
+        shade = "square dark" if cell.dark else "square light"
+        paint(index, palette[f"{shade} lastmove" if index in route else shade])
     for index, color in (fill or {}).items():
         paint(index, color)
-    for place, (start, end) in enumerate(
-        pairwise(range(margin, extent, SQUARE_SIZE)) if margin else ()
-    ):
-        line, middle = side - 1 - place if flipped else place, (start + end) / 2
+    if coordinates:
+        letters = {centre(index).real: cell.name[0] for index, cell in enumerate(cells)}
+        digits = {centre(index).imag: cell.name[1:] for index, cell in enumerate(cells)}
         style = {"font_size": 12, "text_anchor": "middle", "fill": palette["coord"]}
-        _add(root, "text", "abcdefghij"[line], x=middle, y=extent - 6, **style)
-        _add(root, "text", str(side - line), x=margin / 2, y=middle + 4, **style)
+        for x, y in zip_longest(sorted(letters), sorted(digits)):
+            if x is not None:
+                _add(root, "text", letters[x], x=x, y=height - 6, **style)
+            if y is not None:
+                _add(root, "text", digits[y], x=margin / 2, y=y + 4, **style)
     for index, figure in enumerate(figures):
         at = centre(index)
         _add_piece(root, figure, at.real, at.imag, palette)
         if legend:
-            style = {"font_size": 8, "fill": palette["square light"]}
+            ink = "square light" if cells[index].dark else "square dark"
+            style = {"font_size": 8, "fill": palette[ink]}
             _add(root, "text", str(index + 1), x=at.real - 21.5, y=at.imag - 15, **style)
     for at in map(centre, () if squares is None else squares):
         cross = f"M{at.real - 9} {at.imag - 9}l18 18m0 -18l-18 18"

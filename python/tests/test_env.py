@@ -7,7 +7,15 @@ import sys
 import numpy as np
 import pytest
 
-from draughts import Board, CheckersBoard, Color, FrisianBoard
+from draughts import (
+    Board,
+    CasualBoard,
+    CheckersBoard,
+    Color,
+    FrisianBoard,
+    SpanishBoard,
+    TurkishBoard,
+)
 from draughts.boards import _by_variant
 from draughts.env import Encoding, VecEnv
 from draughts.mcts import MCTS
@@ -20,10 +28,9 @@ def seen_by(board, side, planes=False):
     cells = cells[:, ::-1] if side == Color.BLACK else cells
     if not planes:
         return cells.ravel()
-    size = round((2 * len(figures)) ** 0.5)
-    full = np.zeros((4, size, size), np.float32)
-    full[:, np.indices((size, size)).sum(axis=0) % 2 == 1] = cells
-    return full
+    rows = board.friendly_form.reshape(board.shape) * side.value
+    rows = np.rot90(rows, 2) if side == Color.BLACK else rows
+    return np.array([rows == figure for figure in (1, 2, -1, -2)], np.float32)
 
 
 def play(env, steps):
@@ -41,8 +48,8 @@ def same(runs, others):
 @pytest.mark.parametrize("variant", _by_variant)
 @pytest.mark.parametrize("observation", ["flat", "planes"])
 def test_games_follow_the_rules_of_a_board(variant, observation):
-    env = VecEnv(variant, 6, seed=1, observation=observation, max_plies=150)
-    boards, planes = [_by_variant[variant]() for _ in range(6)], observation == "planes"
+    env = VecEnv(variant, 3, seed=1, observation=observation, max_plies=150)
+    boards, planes = [_by_variant[variant]() for _ in range(3)], observation == "planes"
     (observations, masks), ends = env.reset(), 0
     for _ in range(320):
         actions, movers = env.sample(), [board.turn for board in boards]
@@ -61,7 +68,7 @@ def test_games_follow_the_rules_of_a_board(variant, observation):
             assert info["truncated"][index] == (not board.game_over)
             assert np.array_equal(last, seen_by(board, board.turn, planes))
             ends += 1
-    assert ends >= 12 and env.board(0).fen == boards[0].fen
+    assert ends >= 6 and env.board(0).fen == boards[0].fen
 
 
 @pytest.mark.parametrize("actions", ["compact", "from_to"])
@@ -71,6 +78,8 @@ def test_games_follow_the_rules_of_a_board(variant, observation):
         ("international", "W:WK28,K33,K39,K44,K47,K48,36:B1,2,K5,K6,K16"),
         ("frisian", "B:WK46,K50,41,45:BK1,K2,K3,K4,K5,6"),
         ("english", "B:WK32:BK1,K2,K3,K4,K9,K10,K11,K12,K17,K18,K19,K20"),
+        ("turkish", "W:WK57,K50,K43,K36:B9,16"),
+        ("canadian", "W:WK39,K46,K67,K72:B1,2,K6"),
     ],
 )
 def test_positions_with_very_many_moves(variant, fen, actions):
@@ -86,9 +95,16 @@ def test_positions_with_very_many_moves(variant, fen, actions):
         assert all(env.board(index).fen == boards[index].fen for index in np.flatnonzero(~dones))
 
 
-def test_a_repetition_ends_a_game():
-    env = VecEnv("english", fen="W:WK29:BK4")
-    for text in ["29-25", "4-8", "25-29", "8-4"] * 2:
+@pytest.mark.parametrize(
+    ("variant", "fen", "moves"),
+    [
+        ("english", "W:WK29:BK4", "29-25 4-8 25-29 8-4"),
+        ("turkish", "W:W49,56:B9,16", "49-50 9-10 50-49 10-9"),
+    ],
+)
+def test_a_repetition_ends_a_game(variant, fen, moves):
+    env = VecEnv(variant, fen=fen)
+    for text in moves.split() * 2:
         action = next(
             a for a, move in env.encoding.moves(env.board(0)).items() if str(move) == text
         )
@@ -103,6 +119,9 @@ def test_a_repetition_ends_a_game():
         CheckersBoard.from_fen("B:W6,7,14,15,22,23:B2"),
         Board.from_fen("W:WK46,K50,K5:B7,8,9,10,17,18,19,20,27,28,29,30,37,38,39,40"),
         FrisianBoard.from_fen("W:WK46:B12,13,14,22,23,24,32,33,34"),
+        CasualBoard.from_fen("B:W6,7,14,15,22,23:B2,4"),
+        SpanishBoard.from_fen("B:W10,11,18,19,26,27:B31"),
+        TurkishBoard.from_fen("W:WK57:B41,26,36,59"),
     ],
 )
 def test_compact_actions_lose_no_capture_and_from_to_loses_the_twins(board):

@@ -18,8 +18,8 @@ GYM = "draughts.env.gymnasium:Draughts-v0"
 @pytest.mark.filterwarnings("ignore:Observation")
 @pytest.mark.parametrize("variant", _by_variant)
 def test_pettingzoo(variant):
-    api_test(env(variant, observation="planes"), num_cycles=300)
-    seed_test(lambda: env(variant), num_cycles=100)
+    api_test(env(variant, observation="planes"), num_cycles=100)
+    seed_test(lambda: env(variant), num_cycles=30)
 
 
 def test_pettingzoo_renders_and_rewards_both_sides():

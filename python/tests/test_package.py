@@ -1,10 +1,14 @@
+import itertools
 import json
+import random
 import re
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+import draughts
 import peers
 
 ROOT = peers.ROOT
@@ -28,6 +32,72 @@ def test_random_games_agree_with_py_draughts(variant, python):
     assert len(ours) > 300
     for own, other in zip(ours, theirs, strict=True):
         assert json.loads(own) == json.loads(other)
+
+
+# Each peer reads FENs, and prints the ends and the captures of every move, by our square indices.
+PY_DRAUGHTS = """
+import json, sys, draughts
+for fen in sys.stdin:
+    moves = draughts.AmericanBoard.from_fen(fen).legal_moves
+    print(json.dumps([[m.square_list, m.captured_list] for m in moves]))
+"""
+PYDRAUGHTS = """
+import json, re, sys, draughts
+def name(number):
+    return "abcdefgh"[(int(number[0]) - 1) % 8] + str(8 - (int(number[0]) - 1) // 8)
+def indices(numbers):
+    return [(number - 1) ^ 56 for number in numbers]
+for fen in sys.stdin:
+    moves = draughts.Board("turkish", re.sub(r"\\d+", name, fen.strip())).legal_moves()
+    print(json.dumps([[indices(m.steps_move), indices(m.captures)] for m in moves]))
+"""
+
+
+def beside(peer, script, board_class, games, python):
+    """Each position of seeded random games, with the routes and captures that a peer lists."""
+    boards, rng = [], random.Random(1)
+    for _ in range(games):
+        board = board_class()
+        while not board.game_over:
+            boards.append(board.copy())
+            board.push(rng.choice(board.legal_moves))
+    fens = "".join(board.fen.split('"')[1] + "\n" for board in boards)
+    lines = python("-c", script, interpreter=peers.program(peer), input=fens).splitlines()
+    assert len(boards) > 300
+    return zip(boards, map(json.loads, lines), strict=True)
+
+
+def agrees(board, theirs):
+    ours = [(move.square_list, move.captured_list) for move in board.legal_moves]
+    ours, theirs = (
+        {(route[0], route[-1], *sorted(captures)) for route, captures in moves}
+        for moves in (ours, theirs)
+    )
+    return ours == theirs
+
+
+def test_casual_games_agree_with_py_draughts(python):
+    for board, theirs in beside("py-draughts", PY_DRAUGHTS, draughts.CasualBoard, 20, python):
+        assert agrees(board, theirs), board.fen
+
+
+def slides_through_a_piece(board, route, captures):
+    standing = set(np.flatnonzero(board.position)) - {route[0]}
+    for (start, end), victim in itertools.zip_longest(itertools.pairwise(route), captures):
+        standing.discard(victim)
+        low, high = sorted((start, end))
+        if standing.intersection(range(low, high + 1, 8 if high - low >= 8 else 1)):
+            return True
+    return False
+
+
+def test_turkish_games_agree_with_pydraughts_unless_its_king_slides_through_a_piece(python):
+    with_kings = 0
+    for board, theirs in beside("pydraughts", PYDRAUGHTS, draughts.TurkishBoard, 4, python):
+        if not any(slides_through_a_piece(board, *move) for move in theirs):
+            assert agrees(board, theirs), board.fen
+            with_kings += 2 * board.turn.value in board.position
+    assert with_kings > 30
 
 
 @pytest.mark.parametrize(

@@ -177,7 +177,7 @@ pub(crate) fn numeric(position: &Position, mut error: MoveError) -> PyErr {
         for text in texts {
             if let Ok(squares) = notation::read_squares(position.variant(), text) {
                 let is_capture = dash_captures || !text.contains('-');
-*text = Style::NUMERIC.path(position.variant(), &squares, is_capture);
+                *text = Style::NUMERIC.path(position.variant(), &squares, is_capture);
             }
         }
     }
@@ -249,7 +249,11 @@ impl PyMove {
         let variant = match moves.first().map(PyMove::from_object).transpose()? {
             Some(PyMove(Data::Legal(mv, _))) => mv.made_for(),
             // Moves that were built by hand may be of any board.
-            _ => Variant::ALL.iter().copied().max_by_key(|any| any.square_count()).unwrap_or_default(),
+            _ => Variant::ALL
+                .iter()
+                .copied()
+                .max_by_key(|any| any.square_count())
+                .unwrap_or_default(),
         };
         let path = indices(&notation::read_squares(variant, r#move).map_err(value_error)?);
         let (mut all, mut fitting) = (Vec::new(), Vec::new());

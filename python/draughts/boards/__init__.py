@@ -1,33 +1,28 @@
 """A board class for each variant."""
 
-from draughts.boards.american import AmericanBoard
-from draughts.boards.antidraughts import AntidraughtsBoard
-from draughts.boards.base import BaseBoard
-from draughts.boards.brazilian import BrazilianBoard
-from draughts.boards.breakthrough import BreakthroughBoard
-from draughts.boards.checkers import CheckersBoard
-from draughts.boards.english import EnglishBoard
-from draughts.boards.frisian import FrisianBoard
-from draughts.boards.frysk import FryskBoard
-from draughts.boards.russian import RussianBoard
-from draughts.boards.standard import StandardBoard
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "AmericanBoard",
-    "AntidraughtsBoard",
-    "BaseBoard",
-    "BrazilianBoard",
-    "BreakthroughBoard",
-    "CheckersBoard",
-    "EnglishBoard",
-    "FrisianBoard",
-    "FryskBoard",
-    "RussianBoard",
-    "StandardBoard",
-]
+from draughts.boards.american import AmericanBoard as AmericanBoard
+from draughts.boards.antidraughts import AntidraughtsBoard as AntidraughtsBoard
+from draughts.boards.base import BaseBoard as BaseBoard
+from draughts.boards.brazilian import BrazilianBoard as BrazilianBoard
+from draughts.boards.breakthrough import BreakthroughBoard as BreakthroughBoard
+from draughts.boards.checkers import CheckersBoard as CheckersBoard
+from draughts.boards.english import EnglishBoard as EnglishBoard
+from draughts.boards.frisian import FrisianBoard as FrisianBoard
+from draughts.boards.frysk import FryskBoard as FryskBoard
+from draughts.boards.russian import RussianBoard as RussianBoard
+from draughts.boards.standard import StandardBoard as StandardBoard
+from draughts.boards.variants import *  # noqa: F403
 
-_by_variant: dict[str, type[BaseBoard]] = {
-    globals()[name].VARIANT: globals()[name]
-    for name in __all__
-    if name not in ("BaseBoard", "AmericanBoard")
+_classes: dict[str, type[BaseBoard]] = {
+    name: value for name, value in globals().items() if isinstance(value, type)
 }
+
+_by_variant = {
+    board.VARIANT: board for board in _classes.values() if board not in (BaseBoard, AmericanBoard)
+}
+
+# Type checkers cannot read a computed list, and without one they take every name above.
+if not TYPE_CHECKING:
+    __all__ = sorted(_classes)

@@ -6,7 +6,7 @@ from draughts.models import Color as Color
 from draughts.move import Move as Move
 
 
-@_variant("english")
+@_variant("english", white_starts=True)
 class AmericanBoard(BaseBoard):
     """English draughts, but with White (21-32) to start, as in py-draughts."""
 

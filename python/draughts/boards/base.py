@@ -13,11 +13,12 @@ import numpy as np
 
 from draughts import _native
 from draughts._attributes import set_slot_values, slot_values
+from draughts._diagram import diagram
 from draughts.models import FIGURE_REPR, Color, Figure
 from draughts.move import Move
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
+    from numpy.typing import ArrayLike, NDArray
 
 __all__ = ["BaseBoard", "BoardFeatures", "Color", "Figure", "Move", "Outcome"]
 
@@ -67,7 +68,7 @@ class _Bitboard:
         self._which = which
 
     def __get__(self, board: BaseBoard | None, owner: object = None) -> int:
-        return cast(int, self) if board is None else _native.bitboards(board)[self._which]
+        return cast(int, self) if board is None else _native.bitboard(board, self._which)
 
     def __set__(self, board: BaseBoard, value: SupportsIndex) -> None:
         _native.set_bitboard(board, self._which, value)
@@ -113,7 +114,7 @@ class BaseBoard(_native.Board):
 
     @property
     def halfmove_clock(self) -> int:
-        """The plies since the last capture or man's move."""
+        """The plies since the last capture or man's step forward."""
         return _native.halfmove_clock(self)
 
     @halfmove_clock.setter
@@ -163,11 +164,11 @@ class BaseBoard(_native.Board):
 
     @property
     def pdn(self) -> str:
-        """The game as PDN. In English draughts, "1-0" there is a win for Black."""
+        """The game as PDN. Where Black starts, "1-0" there is a win for Black."""
         result = "*" if self.result == "-" else self.result
         if self.PDN_INTERNATIONAL_RESULT or self.GAME_TYPE == 20:
             result = {"1-0": "2-0", "0-1": "0-2", "1/2-1/2": "1-1"}.get(result, result)
-        elif self.GAME_TYPE == 21:
+        elif self.GAME_TYPE == 21 or self.STARTING_COLOR == Color.BLACK:
             result = {"1-0": "0-1", "0-1": "1-0"}.get(result, result)
         tags = {"GameType": str(self.GAME_TYPE), "Variant": self.VARIANT_NAME, "Result": result}
         return _native.write_pdn(self, list(tags.items()), result)
@@ -210,11 +211,15 @@ class BaseBoard(_native.Board):
 
     @property
     def friendly_form(self) -> NDArray[np.int64]:
-        """The `Figure` on all 64 or 100 cells, row by row, with 0 on the light ones."""
-        size = self.shape[0]
-        cells = np.zeros(size * size, np.int64)
-        cells[[cell for cell in range(size * size) if sum(divmod(cell, size)) % 2]] = self.position
-        return cells
+        """The `Figure` on every cell, row by row, with 0 on those that are not played on."""
+        return self._spread(self.position).ravel()
+
+    def _spread(self, values: ArrayLike) -> NDArray[np.int64]:
+        """A value for each square, as rows and columns."""
+        width, height, _, cells = diagram(self.VARIANT)
+        grid = np.zeros((height, width), np.int64)
+        grid[[cell.y for cell in cells], [cell.x for cell in cells]] = values
+        return grid
 
     def __getitem__(self, index: SupportsIndex) -> int:
         return _native.figure_at(self, index)
@@ -227,9 +232,9 @@ class BaseBoard(_native.Board):
         return "".join("".join(f" {FIGURE_REPR[cell]}" for cell in row) + "\n" for row in rows)
 
     def __str__(self) -> str:
-        size, lines = self.shape[0], []
-        for y, row in enumerate(BaseBoard.__repr__(self).splitlines()):
-            cells = (f"{(y * size + x) // 2 + 1:2}" if (x + y) % 2 else "." for x in range(size))
+        numbers, lines = self._spread(range(1, self.SQUARES_COUNT + 1)).tolist(), []
+        for row, in_row in zip(BaseBoard.__repr__(self).splitlines(), numbers, strict=True):
+            cells = (f"{number:2}" if number else "." for number in in_row)
             lines.append(f"{row}     {' '.join(cells)}")
         return "\n".join(lines)
 
@@ -283,7 +288,7 @@ def _figure(value: Any) -> int:
     return int(value) if is_whole else operator.index(value)
 
 
-def _variant(name: str, *, white_starts: bool = True) -> Callable[[type[_B]], type[_B]]:
+def _variant(name: str, *, white_starts: bool = False) -> Callable[[type[_B]], type[_B]]:
     """Rebuild a class as the native one of a variant, and give it the variant's constants."""
 
     def rebuild(template: type[_B]) -> type[_B]:
@@ -292,18 +297,21 @@ def _variant(name: str, *, white_starts: bool = True) -> Callable[[type[_B]], ty
             setattr(made, attribute, value)
         made.__name__ = made.__qualname__ = template.__name__
 
-        start = made()
-        squares = len(start.position)
-        size = round((2 * squares) ** 0.5)
-        per_row = size // 2
-        made.VARIANT, made.SQUARES_COUNT, made.shape = name, squares, (size, size)
+        if "GAME_TYPE" not in vars(template):
+            made.VARIANT_NAME = name.capitalize()
+            made.GAME_TYPE, made.PDN_INTERNATIONAL_RESULT = _native.game_type(name)
+
+        start, (width, height, has_names, cells) = made(), diagram(name)
+        made.VARIANT, made.SQUARES_COUNT, made.shape = name, len(cells), (height, width)
         made.STARTING_COLOR, made.STARTING_POSITION = start.turn, start.position
-        made.PROMO_WHITE = (1 << per_row) - 1
-        made.PROMO_BLACK = made.PROMO_WHITE << (squares - per_row)
-        made.ROW_IDX = {index: index // per_row for index in range(squares)}
-        made.COL_IDX = {index: index % size for index in range(squares)}
-        dark = [(x, y) for y in range(8) for x in range(8) if (x + y) % 2]
-        made.SQUARE_NAMES = [f"{'abcdefgh'[x]}{8 - y}" for x, y in dark] if size == 8 else []
+        made.ROW_IDX = {index: cell.y for index, cell in enumerate(cells)}
+        # This is py-draughts' table, which is not the column in a diagram.
+        made.COL_IDX = {index: index % width for index in range(len(cells))}
+        made.PROMO_WHITE, made.PROMO_BLACK = (
+            sum(1 << index for index, y in made.ROW_IDX.items() if y == row)
+            for row in (0, height - 1)
+        )
+        made.SQUARE_NAMES = [cell.name for cell in cells] if has_names else []
         return made
 
     return rebuild

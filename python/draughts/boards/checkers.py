@@ -3,7 +3,7 @@
 from draughts.boards.base import BaseBoard, _variant
 
 
-@_variant("checkers", white_starts=False)
+@_variant("checkers")
 class CheckersBoard(BaseBoard):
     """English draughts with draw rules that need no history. Black (1-12) starts."""
 

@@ -3,7 +3,7 @@
 from draughts.boards.base import BaseBoard, _variant
 
 
-@_variant("english", white_starts=False)
+@_variant("english")
 class EnglishBoard(BaseBoard):
     """English draughts, or American checkers, on 8x8. Black (1-12) starts."""
 

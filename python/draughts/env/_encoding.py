@@ -17,8 +17,9 @@ class Encoding:
     """How a variant's positions and moves become numbers, always as the mover sees them.
 
     An observation holds 0 or 1 for the mover's men, its kings, the other's men and its kings, on a
-    board that is turned for Black. It is `4 * squares` long, or with "planes" `(4, size, size)`.
-    "compact" actions tell all moves apart; "from_to" is `from * squares + to`, counted from 0.
+    board that is turned for Black. It is `4 * squares` long, or with "planes" has the shape
+    `(4, height, width)`. "compact" actions tell all moves apart; "from_to" is
+    `from * squares + to`, counted from 0.
     """
 
     def __init__(

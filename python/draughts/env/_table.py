@@ -7,6 +7,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
+from draughts._diagram import diagram
 from draughts.env._checks import one_of, whole
 from draughts.env._encoding import Encoding
 from draughts.models import Color
@@ -68,15 +69,14 @@ class Table:
         return None
 
     def _picture(self) -> NDArray[np.uint8]:
-        size = round((2 * len(self.board.position)) ** 0.5)
+        width, height, _, cells = diagram(self.board.VARIANT)
         radius = np.hypot(*(np.mgrid[:_CELL, :_CELL] + 0.5 - _CELL / 2)) / _CELL
-        picture = np.full((size, size, _CELL, _CELL, 3), _LIGHT, np.uint8)
-        for index, figure in enumerate(self.board.position):
-            row, column = divmod(2 * index, size)
-            cell = picture[row, column + 1 - row % 2]
-            cell[:] = _DARK
+        picture = np.full((height, width, _CELL, _CELL, 3), _LIGHT, np.uint8)
+        for (x, y, _, dark), figure in zip(cells, self.board.position, strict=True):
+            cell = picture[y, x]
+            cell[:] = _DARK if dark else _LIGHT
             if figure:
                 cell[radius < 0.38] = _WHITE if figure < 0 else _BLACK
             if abs(figure) == 2:
                 cell[radius < 0.17] = _CROWN
-        return picture.swapaxes(1, 2).reshape(size * _CELL, size * _CELL, 3)
+        return picture.swapaxes(1, 2).reshape(height * _CELL, width * _CELL, 3)

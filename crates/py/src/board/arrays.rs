@@ -54,7 +54,7 @@ pub(super) fn to_tensor<'py>(
         perspective.filter(|side| !side.is_none()).map_or(Ok(position.turn()), color_from)?;
     let squares = squares(&position);
     array::zeros(board.py(), &[4, squares], |cells: &mut [f32]| {
-each_piece(&position, side, |plane, index| cells[plane * squares + index] = 1.0);
+        each_piece(&position, side, |plane, index| cells[plane * squares + index] = 1.0);
     })
 }
 

@@ -124,7 +124,7 @@ fn set_bitboard(board: Board<'_>, which: usize, value: &Object) -> PyResult<()> 
     };
     let mut state = board.state()?;
     let mut draft: Draft = std::array::from_fn(|which| state.bitboard(which));
-let before = *state.game.position();
+    let before = *state.game.position();
     draft[which % 4] = bits;
     match arrange(before.variant(), before.turn(), &draft) {
         Ok(position) => {
