@@ -1,6 +1,7 @@
 //! Looks for the positions whose moves take longest to list, name and refuse, by simulated annealing.
 //!
-//! `cargo bench -p damier-core --bench heavy -- VARIANT...`
+//! `cargo bench -p damier-core --bench heavy -- VARIANT...`. A FEN among the arguments is where the
+//! search starts.
 
 use std::time::{Duration, Instant};
 
@@ -22,10 +23,11 @@ fn main() {
     for variant in std::env::args().filter_map(|name| name.parse::<Variant>().ok()) {
         let mut rng = fastrand::Rng::with_seed(1);
         let squares: Vec<_> = variant.squares().collect();
-        let mut setup = Setup::empty(variant);
+        let given = std::env::args().find_map(|fen| Position::from_fen(variant, &fen).ok());
+        let mut setup = given.as_ref().map_or(Setup::empty(variant), Setup::of);
         setup.turn = Color::White;
-        let mut present = 0.0;
-        let mut worst = (0.0, Position::new(variant));
+        let mut present = given.as_ref().map_or(0.0, seconds);
+        let mut worst = (present, given.unwrap_or(Position::new(variant)));
         let began = Instant::now();
         while began.elapsed() < SEARCH {
             let mut next = setup;
