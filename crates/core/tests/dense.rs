@@ -4,7 +4,7 @@ mod support;
 
 use damier_core::{
     Color, FenError, FreeBoard, Illegality, MoveError, Position, Square, Variant, notation, raw,
-    route,
+    route, rules,
 };
 use support::position;
 
@@ -103,4 +103,36 @@ fn a_frisian_side_has_at_most_24_pieces() {
         assert!(raw::stored_position(variant, "W:W26-50:B1-25").is_ok());
     }
     assert!(Position::from_fen(Variant::International, "W:W26-50:B1-25").is_ok());
+}
+
+/// The slowest that `benches/heavy.rs` found, each with its number of moves and the most pieces that
+/// one takes, by a search written apart from this one.
+#[test]
+fn the_heaviest_positions_of_other_boards_have_all_their_moves() {
+    let table = [
+        ("turkish", "W:WK1,K6,K8,K34,K50:BK4,K10,K12,K19,K21,K24,K28,K40,K43,K45,K47,K49,K52,K54,K58,K63", 264, 16),
+        ("thai", "W:WK4,K8,K29,K30:BK1,K5,K9,K10,K11,K14,K16,K17,K18,K19,K20,K25,K26,K27", 16, 8),
+        ("canadian", "W:WK1,K4,K11,K20,K24,K30,K43,K49,K57,K68:BK2,K9,K13,K16,K18,K26,K28,K31,K33,K40,K41,K50,K51,K52,K62,K63,K64,K65", 71, 13),
+    ];
+    for (variant, fen, count, most) in table {
+        let position = position(variant, fen);
+        let moves = position.legal_moves();
+        let longest = moves.iter().map(|mv| mv.captures().len()).max();
+        assert_eq!((moves.len(), longest), (count, Some(most)), "{variant}");
+        for &mv in &moves {
+            assert_eq!(position.parse_move(&position.notation(mv)), Ok(mv));
+            assert_eq!(route::follow(&position, &position.route(mv)), Some(mv));
+        }
+    }
+}
+
+#[test]
+fn every_limit_on_pieces_admits_the_start_and_is_kept() {
+    for &variant in Variant::ALL {
+        let Some(most) = rules::of(variant).max_pieces else { continue };
+        let read = |count| Position::from_fen(variant, &format!("W:W:BK1-{count}")).err();
+        assert!(2 * most >= rules::of(variant).pieces_at_start().into());
+        assert_eq!(read(most), None);
+        assert_eq!(read(most + 1), Some(FenError::TooManyPieces(Color::Black, variant)));
+    }
 }

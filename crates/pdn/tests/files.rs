@@ -153,3 +153,24 @@ fn shared_files_in_russian_code_pages_are_decoded() {
     assert_eq!(names("russian/abatsiev-cp1251.pdn"), names("standard/fail/abatsiev.pdn"));
     assert_eq!(names("russian/ussr1947-cp866.pdn"), names("standard/succeed/ussr1947.pdn"));
 }
+
+#[test]
+#[ignore = "needs ../shared"]
+fn shared_italian_and_czech_archives_are_recognised() {
+    // The games that are legal, and those of them that fit none of the common variants.
+    let table = [
+        ("odd/italian-ci98-fero.pdn", "italian", 17, 17),
+        ("standard/succeed/Campionato Assoluto 2005.pdn", "italian", 52, 52),
+        ("standard/succeed/mrcd2000kval.pdn", "czech", 40, 24),
+        ("standard/succeed/mrcd2006.pdn", "czech", 44, 28),
+        ("standard/succeed/mrcd2007.pdn", "czech", 102, 58),
+    ];
+    for (name, variant, legal, alone) in table {
+        let count = |given, only: bool| {
+            let games = read_file(name, given).into_iter().filter(|game| game.error.is_none());
+            games.filter(|game| !only || game.variant.unwrap().name() == variant).count()
+        };
+        let found = [count(Some(variant), true), count(None, false), count(None, true)];
+        assert_eq!(found, [legal, legal, alone], "{name}");
+    }
+}
