@@ -74,7 +74,12 @@ impl RawPosition for Position {
 
 /// A position from White's pieces, Black's and the kings. They must make a valid one.
 #[inline(always)]
-pub fn position<B: Bitboard>(variant: Variant, turn: Color, [white, black]: [B; 2], kings: B) -> Position {
+pub fn position<B: Bitboard>(
+    variant: Variant,
+    turn: Color,
+    [white, black]: [B; 2],
+    kings: B,
+) -> Position {
     let (own, other) = if turn == Color::White { (white, black) } else { (black, white) };
     Position::from_sets(Sets { own, other, kings }, State::new(variant, turn))
 }

@@ -110,9 +110,19 @@ fn a_frisian_side_has_at_most_24_pieces() {
 #[test]
 fn the_heaviest_positions_of_other_boards_have_all_their_moves() {
     let table = [
-        ("turkish", "W:WK1,K6,K8,K34,K50:BK4,K10,K12,K19,K21,K24,K28,K40,K43,K45,K47,K49,K52,K54,K58,K63", 264, 16),
+        (
+            "turkish",
+            "W:WK1,K6,K8,K34,K50:BK4,K10,K12,K19,K21,K24,K28,K40,K43,K45,K47,K49,K52,K54,K58,K63",
+            264,
+            16,
+        ),
         ("thai", "W:WK4,K8,K29,K30:BK1,K5,K9,K10,K11,K14,K16,K17,K18,K19,K20,K25,K26,K27", 16, 8),
-        ("canadian", "W:WK1,K4,K11,K20,K24,K30,K43,K49,K57,K68:BK2,K9,K13,K16,K18,K26,K28,K31,K33,K40,K41,K50,K51,K52,K62,K63,K64,K65", 71, 13),
+        (
+            "canadian",
+            "W:WK1,K4,K11,K20,K24,K30,K43,K49,K57,K68:BK2,K9,K13,K16,K18,K26,K28,K31,K33,K40,K41,K50,K51,K52,K62,K63,K64,K65",
+            71,
+            13,
+        ),
     ];
     for (variant, fen, count, most) in table {
         let position = position(variant, fen);

@@ -261,7 +261,8 @@ fn an_italian_king_goes_round_a_ring_the_way_that_meets_a_king_first() {
 #[test]
 fn positions_have_the_moves_of_their_sources() {
     for line in include_str!("moves.txt").lines().filter(|line| !line.starts_with('#')) {
-        let [variant, fen, expected] = line.split('|').map(str::trim).collect::<Vec<_>>()[..] else {
+        let [variant, fen, expected] = line.split('|').map(str::trim).collect::<Vec<_>>()[..]
+        else {
             panic!("{line}")
         };
         let written = |(from, to, captures, king): support::Plain| {

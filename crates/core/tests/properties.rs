@@ -18,7 +18,8 @@ fn boards() -> impl Strategy<Value = Naive> {
         |(variant, shares, dice, white)| {
             let side = |white| if white { 1 } else { -1 };
             let mut board = Naive::empty(variant.name(), side(white));
-            let mut room = [rules::of(variant).max_pieces.filter(|&most| most <= 16).unwrap_or(99); 2];
+            let mut room =
+                [rules::of(variant).max_pieces.filter(|&most| most <= 16).unwrap_or(99); 2];
             for (number, (filled, crowned, white)) in (1..=variant.square_count()).zip(dice) {
                 let king =
                     crowned < shares.1 || board.point(number).1 == board.crowning_row(side(white));

@@ -4,8 +4,10 @@ use std::io::{self, Read};
 
 use damier_core::Variant;
 
-use crate::{guess::Habit, 
-    Decoded, Encoding, Item, Record, lex,
+use crate::{
+    Decoded, Encoding, Item, Record,
+    guess::Habit,
+    lex,
     parse::{ABOVE_THE_GAME, End, Parser, count_lines},
     setup,
 };

@@ -79,7 +79,9 @@ fn a_game_from_a_position_keeps_its_variant_start_and_winner() {
 
 #[test]
 fn a_variant_tag_never_overrules_the_variant_that_a_game_is_written_in() {
-    for (&variant, &other) in Variant::ALL.iter().flat_map(|a| Variant::ALL.iter().map(move |b| (a, b))) {
+    for (&variant, &other) in
+        Variant::ALL.iter().flat_map(|a| Variant::ALL.iter().map(move |b| (a, b)))
+    {
         let game = &read_as(&format!("[Variant \"{other}\"] *"), Some(variant))[0];
         assert_eq!(read(&clean(game)).variant, Some(variant), "{}", clean(game));
     }

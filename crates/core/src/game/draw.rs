@@ -84,7 +84,13 @@ impl Counters {
     }
 
     #[inline(always)]
-    fn after_in<B: Bitboard>(&self, rules: &Rules, before: &Position, mv: Move, after: &Position) -> Counters {
+    fn after_in<B: Bitboard>(
+        &self,
+        rules: &Rules,
+        before: &Position,
+        mv: Move,
+        after: &Position,
+    ) -> Counters {
         let reversible = before.is_reversible(rules, mv);
         let king_moves = self.king_moves.saturating_add(1) * u16::from(reversible);
         let mut next = Counters { king_moves, material: [0; MAX_LIMITS] };

@@ -118,7 +118,11 @@ impl Game {
     pub(crate) fn occurrences(&self) -> usize {
         let rules = rules::of(self.position.variant());
         let pieces = |p: &Position| {
-            let state = if rules.king_move_limit { p.state.with_king_runs(Default::default()) } else { p.state };
+            let state = if rules.king_move_limit {
+                p.state.with_king_runs(Default::default())
+            } else {
+                p.state
+            };
             Position { state, ..*p }
         };
         let earlier = self.history.iter().rev();
@@ -141,9 +145,7 @@ pub fn decided<S: Spec>(position: &Position) -> Outcome {
     let turn: Color = position.turn();
     let Sets { other, kings, .. } = position.sets::<S::Bits>();
     match S::RULES.goal {
-        Goal::Crown if (other & kings).any() => {
-            Outcome::win(!turn, Reason::Promotion)
-        }
+        Goal::Crown if (other & kings).any() => Outcome::win(!turn, Reason::Promotion),
         Goal::Crown if kings.any() => Outcome::win(turn, Reason::Promotion),
         Goal::BeBlocked => Outcome::win(turn, Reason::NoMoves),
         Goal::Block | Goal::Crown => Outcome::loss(turn, Reason::NoMoves),

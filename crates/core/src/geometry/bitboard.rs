@@ -10,9 +10,21 @@ use super::Board;
 
 /// A set of squares: `u64`, or `u128` on a board that [is wide](Board::is_wide).
 pub trait Bitboard:
-    Copy + Debug + Default + Hash + Ord + Send + Sync + 'static
-    + BitAnd<Output = Self> + BitAndAssign + BitOr<Output = Self> + BitOrAssign
-    + BitXor<Output = Self> + BitXorAssign + Not<Output = Self>
+    Copy
+    + Debug
+    + Default
+    + Hash
+    + Ord
+    + Send
+    + Sync
+    + 'static
+    + BitAnd<Output = Self>
+    + BitAndAssign
+    + BitOr<Output = Self>
+    + BitOrAssign
+    + BitXor<Output = Self>
+    + BitXorAssign
+    + Not<Output = Self>
 {
     /// No square.
     const EMPTY: Self;

@@ -221,7 +221,11 @@ impl Board {
     #[inline(always)]
     pub(crate) const fn crowns(&self, color: Color, index: u8) -> bool {
         let row = self.rows[color as usize * (self.height as usize - 1)];
-        if self.is_wide() { row >> (index % 128) & 1 != 0 } else { row as u64 >> (index % 64) & 1 != 0 }
+        if self.is_wide() {
+            row >> (index % 128) & 1 != 0
+        } else {
+            row as u64 >> (index % 64) & 1 != 0
+        }
     }
 
     /// What one step in a direction adds to a bit index.

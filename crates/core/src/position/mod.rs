@@ -7,8 +7,8 @@ pub mod perft;
 pub mod route;
 mod setup;
 
-pub use self::{move_list::MoveList, moves::Move, setup::Setup};
 pub(crate) use self::moves::order;
+pub use self::{move_list::MoveList, moves::Move, setup::Setup};
 use crate::{
     geometry::{Bitboard, Color, Piece, Square},
     rules::{self, Rules, Variant},

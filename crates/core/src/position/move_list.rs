@@ -46,7 +46,11 @@ impl MoveList {
     /// `N` slots are written whether or not there are that many bits, and the length is set
     /// afterwards. A loop over the bits would end in a mispredicted branch nearly every time.
     #[inline(always)]
-    pub(crate) fn push_each<const N: usize, B: Bitboard>(&mut self, mut bits: B, table: &MoveTable) {
+    pub(crate) fn push_each<const N: usize, B: Bitboard>(
+        &mut self,
+        mut bits: B,
+        table: &MoveTable,
+    ) {
         let entry = |index: u8| table[usize::from(index).min(MAX_BITS)];
         if let Some(slots) = self.inline.get_mut(self.len..).and_then(|s| s.first_chunk_mut::<N>())
         {

@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use crate::{geometry::{Bitboard, Board, Square}, rules::{self, Variant}};
+use crate::{
+    geometry::{Bitboard, Board, Square},
+    rules::{self, Variant},
+};
 
 const CROWNS: u64 = 1 << 16;
 const CAPTURES: u64 = 1 << 17;
@@ -22,12 +25,24 @@ pub struct Move {
 
 impl Move {
     #[inline(always)]
-    pub(crate) fn new<B: Bitboard>(variant: Variant, from: u8, to: u8, captured: B, crowns: bool) -> Move {
+    pub(crate) fn new<B: Bitboard>(
+        variant: Variant,
+        from: u8,
+        to: u8,
+        captured: B,
+        crowns: bool,
+    ) -> Move {
         Move::of_widest(variant, from, to, captured.widened(), crowns)
     }
 
     #[inline(always)]
-    pub(crate) const fn of_widest(variant: Variant, from: u8, to: u8, captured: u128, crowns: bool) -> Move {
+    pub(crate) const fn of_widest(
+        variant: Variant,
+        from: u8,
+        to: u8,
+        captured: u128,
+        crowns: bool,
+    ) -> Move {
         let ends = from as u64 | (to as u64) << 8;
         let flags = (crowns as u64 * CROWNS) | ((captured != 0) as u64 * CAPTURES);
         let high = (captured >> 64) as u64;

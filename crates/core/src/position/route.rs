@@ -5,7 +5,10 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{
     Move, Position,
-    movegen::{dense, hop::{Field, Mover, lift}},
+    movegen::{
+        dense,
+        hop::{Field, Mover, lift},
+    },
 };
 use crate::{
     geometry::{Bitboard, Square},
@@ -145,7 +148,11 @@ pub fn follow(position: &Position, squares: &[Square]) -> Option<Move> {
 }
 
 /// The same, with the piece as it arrives.
-pub(crate) fn walk<B: Bitboard>(rules: &Rules, position: &Position, squares: &[Square]) -> Option<(Move, Mover)> {
+pub(crate) fn walk<B: Bitboard>(
+    rules: &Rules,
+    position: &Position,
+    squares: &[Square],
+) -> Option<(Move, Mover)> {
     let (&from, landings) = squares.split_first()?;
     if !(position.sets::<B>().own & rules.board.bit(from)).any() || landings.is_empty() {
         return None;
@@ -163,5 +170,8 @@ pub(crate) fn walk<B: Bitboard>(rules: &Rules, position: &Position, squares: &[S
         (mover, field) = (next, field.without(rules, victim));
     }
     let crowns = !start.king && mover.ends_as_king(rules);
-    Some((Move::new(position.variant(), start.at, mover.at, first.prey ^ field.prey, crowns), mover))
+    Some((
+        Move::new(position.variant(), start.at, mover.at, first.prey ^ field.prey, crowns),
+        mover,
+    ))
 }

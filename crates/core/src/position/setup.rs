@@ -75,6 +75,9 @@ impl Setup {
             Color::White => (self.white, self.black),
             Color::Black => (self.black, self.white),
         };
-        Position::from_sets(Sets { own, other, kings: self.kings }, State::new(self.variant, self.turn))
+        Position::from_sets(
+            Sets { own, other, kings: self.kings },
+            State::new(self.variant, self.turn),
+        )
     }
 }

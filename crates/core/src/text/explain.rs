@@ -84,8 +84,12 @@ pub(crate) fn why_not(position: &Position, squares: &[Square]) -> Illegality {
         Some(mv) if mv.is_capture() => {
             with_bits!(rules.board, B => unfit_capture::<B>(rules, position, mv, example))
         }
-        None if jumps_a_safe_king(rules, position, from, *squares.get(1).unwrap_or(&to)) => Illegality::ManTakesKing,
-        _ if must_capture && legal.iter().all(|mv| mv.from() != from) => Illegality::CaptureCompulsory,
+        None if jumps_a_safe_king(rules, position, from, *squares.get(1).unwrap_or(&to)) => {
+            Illegality::ManTakesKing
+        }
+        _ if must_capture && legal.iter().all(|mv| mv.from() != from) => {
+            Illegality::CaptureCompulsory
+        }
         Some(_) if must_capture => Illegality::CaptureCompulsory,
         Some(_) => Illegality::KingMoveLimit,
         None if from != to && position.piece_at(to).is_some() => Illegality::Occupied,
@@ -101,11 +105,17 @@ fn jumps_a_safe_king(rules: &Rules, position: &Position, from: Square, to: Squar
     !rules.men_take_kings && is_open(&setup.position()) && !is_open(position)
 }
 
-fn unfit_capture<B: Bitboard>(rules: &Rules, position: &Position, mv: Move, legal: Move) -> Illegality {
+fn unfit_capture<B: Bitboard>(
+    rules: &Rules,
+    position: &Position,
+    mv: Move,
+    legal: Move,
+) -> Illegality {
     let (_, field) = lift::<B>(rules, position, mv.origin());
     let end = route::walk::<B>(rules, position, &route::of(position, mv).squares);
     let goes_on = end.is_some_and(|(_, end)| end.can_jump(rules, field.without(rules, mv.taken())));
-    let [tried, best] = [mv, legal].map(|mv| Haul::of(position.sets::<B>().kings, mv.origin(), mv.taken()));
+    let [tried, best] =
+        [mv, legal].map(|mv| Haul::of(position.sets::<B>().kings, mv.origin(), mv.taken()));
     // Sets do not tell the order of the jumps, which is the last test wherever it is one.
     let decides = |&&it: &&Criterion| tried.by(it) < best.by(it) || it == Criterion::KingsEarliest;
     match rules.priority.iter().find(decides).filter(|_| !goes_on) {

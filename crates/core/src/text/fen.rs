@@ -123,7 +123,8 @@ pub fn read(variant: Variant, text: &str) -> Result<Setup, FenError> {
         let side =
             side.ok_or_else(|| malformed("expected one W list and one B list, found", list))?;
         previous = Some(side);
-        let pieces = with_bits!(setup.board(), B => read_list::<B>(&mut setup, &list[1..])?.widened());
+        let pieces =
+            with_bits!(setup.board(), B => read_list::<B>(&mut setup, &list[1..])?.widened());
         *if side == Color::White { &mut setup.white } else { &mut setup.black } = pieces;
     }
     Ok(setup)

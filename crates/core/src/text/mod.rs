@@ -7,8 +7,8 @@ mod square;
 
 use std::fmt;
 
-pub use self::{explain::Illegality, fen::FenError, notation::MoveError, square::SquareError};
 use self::notation::{Style, check, illegal};
+pub use self::{explain::Illegality, fen::FenError, notation::MoveError, square::SquareError};
 pub use crate::excerpt::excerpt;
 use crate::{
     game::Game,

@@ -32,7 +32,9 @@ fn allowed(variant: Variant) -> String {
 #[inline]
 pub(crate) fn read(variant: Variant, token: &[u8]) -> Option<Square> {
     match *token {
-        [file, rank @ b'1'..=b'8'] if file.is_ascii_alphabetic() && rules::of(variant).board.has_names() => {
+        [file, rank @ b'1'..=b'8']
+            if file.is_ascii_alphabetic() && rules::of(variant).board.has_names() =>
+        {
             variant.square_at(file.to_ascii_lowercase() - b'a', b'8' - rank)
         }
         _ => variant.square(token.iter().try_fold(0u8, |number, &digit| {

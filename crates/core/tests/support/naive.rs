@@ -149,10 +149,14 @@ impl Naive {
         let kings = taken.iter().map(is_king).sum();
         match self.variant {
             "frisian" | "frysk" => vec![100 * taken.len() + 99 * kings, is_king(&from)],
-            "italian" => [taken.len(), is_king(&from), kings].into_iter().chain(taken.iter().map(is_king)).collect(),
+            "italian" => [taken.len(), is_king(&from), kings]
+                .into_iter()
+                .chain(taken.iter().map(is_king))
+                .collect(),
             "spanish" | "portuguese" => vec![taken.len(), kings],
             "czech" => vec![is_king(&from)],
-            "international" | "brazilian" | "antidraughts" | "breakthrough" | "canadian" | "turkish" => vec![taken.len()],
+            "international" | "brazilian" | "antidraughts" | "breakthrough" | "canadian"
+            | "turkish" => vec![taken.len()],
             _ => Vec::new(),
         }
     }
@@ -173,7 +177,8 @@ impl Naive {
                 captures.push((rank, (from, to, taken, king)));
             }
             for direction in self.directions(king) {
-                for to in self.line(self.point(from), direction, king && !self.has_short_kings()).0 {
+                for to in self.line(self.point(from), direction, king && !self.has_short_kings()).0
+                {
                     let crowned = king || to.1 == self.crowning_row(self.side);
                     moves.insert((from, self.number(to), Vec::new(), crowned));
                 }

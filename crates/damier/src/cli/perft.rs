@@ -29,7 +29,9 @@ const MIN_SUBTREE_DEPTH: u32 = 4;
 
 /// Count the move sequences of a given length, with no hash table and no draw rules
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  damier perft 11 --variant international --threads 2\n  damier perft 5 --variant italian --divide")]
+#[command(
+    after_help = "Examples:\n  damier perft 11 --variant international --threads 2\n  damier perft 5 --variant italian --divide"
+)]
 pub(super) struct Args {
     /// The length of the sequences, in plies
     #[arg(value_parser = number("the depth", 0, MAX_DEPTH), allow_negative_numbers = true)]

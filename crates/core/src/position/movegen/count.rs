@@ -61,7 +61,8 @@ pub(crate) fn count_by_sets<S: Spec>(position: &Position, turn: Color) -> u64 {
         });
     });
 
-    let mut unsettled = third_jumps | side.kings & if rules.flying_kings() { !none } else { jumps.pieces };
+    let mut unsettled =
+        third_jumps | side.kings & if rules.flying_kings() { !none } else { jumps.pieces };
     if rules.crowns_in_passing {
         unsettled |= landings & rules.board.crowning_row(turn);
     }

@@ -189,7 +189,8 @@ impl<B: Bitboard> CaptureGraph<B> {
             for from in Bits(squares.copied().unwrap_or(B::EMPTY)) {
                 let landings = self.jumps_from(before, from).landings[usize::from(victim)];
                 if landings != B::EMPTY
-                    && before & crowned::<B>() | self.crown_at(landings.first()) == taken & crowned::<B>()
+                    && before & crowned::<B>() | self.crown_at(landings.first())
+                        == taken & crowned::<B>()
                 {
                     jumps.push(LastJump { before, from, victim, landings });
                 }

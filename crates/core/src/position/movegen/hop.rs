@@ -123,7 +123,12 @@ impl Mover {
 
     /// The piece that one jump in a direction takes, and the squares on which the jump can land.
     #[inline(always)]
-    pub(crate) fn jump<B: Bitboard>(self, rules: &Rules, direction: usize, field: Field<B>) -> Option<(B, B)> {
+    pub(crate) fn jump<B: Bitboard>(
+        self,
+        rules: &Rules,
+        direction: usize,
+        field: Field<B>,
+    ) -> Option<(B, B)> {
         let victim = self.victim(rules, direction, field);
         if !victim.any() {
             None
@@ -152,7 +157,9 @@ impl Mover {
     #[inline(always)]
     pub(crate) fn heading(self, rules: &Rules, direction: usize) -> Mover {
         match rules.removal {
-            Removal::AtOnceWithoutTurningBack => Mover { barred: opposite(direction) as u8, ..self },
+            Removal::AtOnceWithoutTurningBack => {
+                Mover { barred: opposite(direction) as u8, ..self }
+            }
             Removal::AtTheEnd | Removal::AtOnce => self,
         }
     }

@@ -54,7 +54,9 @@ const fn weighs_kings(rules: &Rules) -> bool {
     let mut index = 0;
     while index < rules.priority.len() {
         match rules.priority[index] {
-            Criterion::HighestValue | Criterion::MostKings | Criterion::KingsEarliest => return true,
+            Criterion::HighestValue | Criterion::MostKings | Criterion::KingsEarliest => {
+                return true;
+            }
             Criterion::MostPieces | Criterion::ByKing => index += 1,
         }
     }
@@ -66,7 +68,12 @@ const fn weighs_kings(rules: &Rules) -> bool {
 const fn longest_only(rules: &Rules) -> bool {
     let by_length = match rules.priority.first() {
         Some(Criterion::MostPieces) => true,
-        Some(Criterion::HighestValue | Criterion::ByKing | Criterion::MostKings | Criterion::KingsEarliest)
+        Some(
+            Criterion::HighestValue
+            | Criterion::ByKing
+            | Criterion::MostKings
+            | Criterion::KingsEarliest,
+        )
         | None => false,
     };
     by_length && rules.flying_kings() && rules.men_take_kings && !rules.crowns_in_passing
@@ -201,7 +208,8 @@ impl<'a, S: Spec> Side<'a, S> {
 
     #[inline(always)]
     fn short_jumps(&self) -> Jumps<S::Bits> {
-        let mut jumps = Jumps { by_direction: [Bitboard::EMPTY; DIRECTIONS], pieces: Bitboard::EMPTY };
+        let mut jumps =
+            Jumps { by_direction: [Bitboard::EMPTY; DIRECTIONS], pieces: Bitboard::EMPTY };
         each_direction!(direction => {
             jumps.by_direction[direction] = self.short_jumpers(direction);
             jumps.pieces |= jumps.by_direction[direction];
@@ -227,7 +235,8 @@ impl<'a, S: Spec> Side<'a, S> {
     #[inline(always)]
     fn may_go_on(&self, jumps: &Jumps<S::Bits>) -> S::Bits {
         let rules = S::RULES;
-        let mut open = rules.board.crowning_row::<S::Bits>(self.turn).only_if(rules.crowns_in_passing);
+        let mut open =
+            rules.board.crowning_row::<S::Bits>(self.turn).only_if(rules.crowns_in_passing);
         each_direction!(direction => {
             let backwards = self.kings.any() && !rules.flying_kings();
             let boards = self.field.springboards(rules, direction);
@@ -245,7 +254,8 @@ impl<'a, S: Spec> Side<'a, S> {
     #[inline(always)]
     fn to_follow(&self, jumps: &Jumps<S::Bits>, flying: S::Bits) -> S::Bits {
         let going_on = self.may_go_on(jumps);
-        let by_kings = const { S::RULES.goes_by(Criterion::ByKing) } & (jumps.pieces & self.kings).any();
+        let by_kings =
+            const { S::RULES.goes_by(Criterion::ByKing) } & (jumps.pieces & self.kings).any();
         let of_kings = const { weighs_kings(S::RULES) } & self.exposed_kings.any();
         let all = (going_on | flying).any() | by_kings | of_kings;
         let is_longest = const { longest_only(S::RULES) } & going_on.any();
@@ -290,7 +300,9 @@ impl<'a, S: Spec> Side<'a, S> {
         let mut effort = 0;
         if (jumps.pieces | flying).any() {
             match self.to_follow(&jumps, flying) {
-                pieces if pieces.any() => effort = capture::search(self.position, pieces.widened(), moves),
+                pieces if pieces.any() => {
+                    effort = capture::search(self.position, pieces.widened(), moves)
+                }
                 _ => self.list_single_jumps(&jumps, moves),
             }
             if S::RULES.must_capture {

@@ -34,7 +34,8 @@ impl Haul {
         Haul {
             pieces: self.pieces + 1,
             kings: self.kings + u32::from(is_king),
-            king_jumps: self.king_jumps | (u16::from(is_king) << (DIGITS - 1)) >> (self.pieces % DIGITS),
+            king_jumps: self.king_jumps
+                | (u16::from(is_king) << (DIGITS - 1)) >> (self.pieces % DIGITS),
             ..self
         }
     }
@@ -43,7 +44,9 @@ impl Haul {
     pub(crate) fn by(self, criterion: Criterion) -> u32 {
         match criterion {
             Criterion::MostPieces => self.pieces,
-            Criterion::HighestValue => MAN_VALUE * (self.pieces - self.kings) + KING_VALUE * self.kings,
+            Criterion::HighestValue => {
+                MAN_VALUE * (self.pieces - self.kings) + KING_VALUE * self.kings
+            }
             Criterion::ByKing => self.by_king.into(),
             Criterion::MostKings => self.kings,
             Criterion::KingsEarliest => self.king_jumps.into(),

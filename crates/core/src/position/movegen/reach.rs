@@ -33,7 +33,11 @@ fn captures<B: Bitboard>(position: &Position, at: u8, ends: B) -> Vec<Move> {
         return Vec::new();
     } else if rules.removes_at_once() {
         let tree = CaptureTree::new(position, at, MAX_SETS);
-        return tree.captures().filter(|mv| ends.has(mv.destination())).take(MAX_CAPTURES).collect();
+        return tree
+            .captures()
+            .filter(|mv| ends.has(mv.destination()))
+            .take(MAX_CAPTURES)
+            .collect();
     }
     let mut sets = 0;
     let mut captures = 0;

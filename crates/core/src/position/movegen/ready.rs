@@ -27,7 +27,11 @@ const fn tables<S: Spec>(color: Color, jumps: bool) -> [MoveTable; DIRECTIONS] {
         let (direction, index) = (entry / MAX_BITS, (entry % MAX_BITS) as u8);
         let offset = S::RULES.board.offset(direction);
         let (from, to, captured) = if jumps {
-            (index, index.wrapping_add_signed(2 * offset), 1 << (index.wrapping_add_signed(offset) % MAX_BITS as u8))
+            (
+                index,
+                index.wrapping_add_signed(2 * offset),
+                1 << (index.wrapping_add_signed(offset) % MAX_BITS as u8),
+            )
         } else {
             (index.wrapping_add_signed(-offset), index, 0)
         };

@@ -57,7 +57,9 @@ impl CaptureTree {
             let Arrival { mv, before, .. } = self.arrivals[index];
             index = before as usize;
             route.squares.push(mv.to());
-            route.captures.extend(board.squares_of(mv.taken::<u128>() ^ self.arrivals[index].mv.taken::<u128>()));
+            route.captures.extend(
+                board.squares_of(mv.taken::<u128>() ^ self.arrivals[index].mv.taken::<u128>()),
+            );
         }
         route.squares.push(self.arrivals[0].mv.from());
         route.squares.reverse();
