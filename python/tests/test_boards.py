@@ -43,7 +43,9 @@ def test_tournaments_with_openings_are_rated_and_stored_on_every_board(host):
     made = [host.agent().post("/api/tournaments", form | {"gameId": name}) for name in UNUSUAL]
     paths = [f"/api/tournaments/{one['tournamentId']}" for one in made]
     eventually(lambda: all(host.get(path)["status"] == "finished" for path in paths), 120)
-    matches = [f"/api/matches/{one['matchId']}" for path in paths for one in host.get(path)["games"]]
+    matches = [
+        f"/api/matches/{one['matchId']}" for path in paths for one in host.get(path)["games"]
+    ]
     games = [host.get(path) for path in matches]
     assert [game["gameId"] for game in games[::2]] == UNUSUAL
     assert all(game["presetMoves"] == 4 < game["moveCount"] and game["rated"] for game in games)

@@ -78,7 +78,7 @@ def test_games_follow_the_rules_of_a_board(variant, observation):
         ("international", "W:WK28,K33,K39,K44,K47,K48,36:B1,2,K5,K6,K16"),
         ("frisian", "B:WK46,K50,41,45:BK1,K2,K3,K4,K5,6"),
         ("english", "B:WK32:BK1,K2,K3,K4,K9,K10,K11,K12,K17,K18,K19,K20"),
-        ("turkish", "W:WK57,K50,K43,K36:B9,16"),
+        ("turkish", "W:WK57,K50,K43,K36:B14,15"),
         ("canadian", "W:WK39,K46,K67,K72:B1,2,K6"),
     ],
 )
@@ -121,7 +121,7 @@ def test_a_repetition_ends_a_game(variant, fen, moves):
         FrisianBoard.from_fen("W:WK46:B12,13,14,22,23,24,32,33,34"),
         CasualBoard.from_fen("B:W6,7,14,15,22,23:B2,4"),
         SpanishBoard.from_fen("B:W10,11,18,19,26,27:B31"),
-        TurkishBoard.from_fen("W:WK57:B41,26,36,59"),
+        TurkishBoard.from_fen("W:WK57:B41,34,44,K59"),
     ],
 )
 def test_compact_actions_lose_no_capture_and_from_to_loses_the_twins(board):

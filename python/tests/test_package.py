@@ -93,7 +93,7 @@ def slides_through_a_piece(board, route, captures):
 
 def test_turkish_games_agree_with_pydraughts_unless_its_king_slides_through_a_piece(python):
     with_kings = 0
-    for board, theirs in beside("pydraughts", PYDRAUGHTS, draughts.TurkishBoard, 4, python):
+    for board, theirs in beside("pydraughts", PYDRAUGHTS, draughts.TurkishBoard, 10, python):
         if not any(slides_through_a_piece(board, *move) for move in theirs):
             assert agrees(board, theirs), board.fen
             with_kings += 2 * board.turn.value in board.position
