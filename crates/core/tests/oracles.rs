@@ -26,7 +26,7 @@ fn is_known(entry: &Value) -> bool {
     let name = entry["variant"].as_str().unwrap();
     let is_known = name.parse::<damier_core::Variant>().is_ok();
     if !is_known {
-        // The test harness would swallow `eprintln!`.
+        #[expect(clippy::explicit_write, reason = "the test harness would swallow `eprintln!`")]
         writeln!(std::io::stderr(), "skipped: no variant {name}, for {}", entry["fen"]).unwrap();
     }
     is_known
