@@ -143,7 +143,7 @@ def test_a_piece_is_dragged_on_each_board(visit, host, variant, origin, target, 
 
 def test_keys_reach_every_square_of_the_turkish_board_from_blacks_side(visit, host):
     ann = visit()
-    match = ann.begin(host, "B:W60:B20", gameId="turkish")
+    match = ann.begin(host, "B:W60,61:B20", gameId="turkish")
     ann.page.wait_for_selector(".playable .movable")
     ann.square(27).focus()
     for key in ("ArrowDown", "ArrowLeft", "Enter", "ArrowRight", "Enter"):
@@ -155,8 +155,8 @@ def test_keys_reach_every_square_of_the_turkish_board_from_blacks_side(visit, ho
     ("variant", "fen", "squares", "captures"),
     [
         pytest.param("turkish", "W:WK41:B18,27,33,42", (41, 41), {18, 27, 33, 42}, id="a ring"),
-        pytest.param("turkish", "W:WK41:B18,27,33,34", (41, 33), None, id="x"),
-        pytest.param("thai", "W:WK18:B15,22", (18, 11, 25), {15, 22}, id="there and back"),
+        pytest.param("turkish", "W:WK41:B18,27,33,34", (41, 33), {18, 27, 33, 34}, id="freed"),
+        pytest.param("thai", "W:WK18:B15,22", (18, 25), {15, 22}, id="there and back"),
     ],
 )
 def test_a_king_may_cross_its_own_route(visit, host, variant, fen, squares, captures):

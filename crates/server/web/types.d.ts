@@ -80,6 +80,20 @@ export type Credentials = {
   name: string;
 };
 
+export type Diagram = {
+  full: boolean;
+  height: number;
+  squares: DiagramSquare[];
+  width: number;
+};
+
+export type DiagramSquare = {
+  column: number;
+  name: string;
+  number: number;
+  row: number;
+};
+
 export type Ending = {
   reason: string;
   text: string;
@@ -474,13 +488,18 @@ export type UploadStatus = ("waiting" | "ok" | "build-failed" | "smoke-failed" |
 
 export type Variant = {
   algebraic: boolean;
+  diagram: Diagram;
   firstMover: Color;
+  group: VariantGroup;
   id: string;
+  mustCapture: boolean;
   name: string;
   size: number;
   startFen: string;
   summary: string[];
 };
+
+export type VariantGroup = ("common" | "regional" | "other");
 
 export type View = {
   board: (Cell | null)[][];

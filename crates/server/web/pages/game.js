@@ -57,7 +57,7 @@ class GamePage {
     const facts = [
       variant.name,
       match.clock?.control,
-      match.rated ? "rated" : "casual",
+      match.rated ? "rated" : "unrated",
       originOf(match),
     ]
       .filter(Boolean)
