@@ -24,7 +24,15 @@ fn lead(position: Position, depth: i32) -> i32 {
 
 #[test]
 fn no_opening_leaves_a_side_a_man_down() {
-    for variant in [Variant::International, Variant::Checkers, Variant::Russian, Variant::Frisian, Variant::Italian, Variant::Turkish, Variant::Canadian] {
+    for variant in [
+        Variant::International,
+        Variant::Checkers,
+        Variant::Russian,
+        Variant::Frisian,
+        Variant::Italian,
+        Variant::Turkish,
+        Variant::Canadian,
+    ] {
         for pair in 0..60 {
             let game = opening(variant, 3 + pair as u32 % 3, pair);
             // A man that is taken at once may be won back a move later.

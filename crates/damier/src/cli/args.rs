@@ -15,7 +15,11 @@ use damier_players::{
 };
 use damier_referee::clock::{TimeControl, parse_clock, parse_duration};
 
-use damier_core::{Game, Position, Variant, rules::{self, Group, Rules}, text::excerpt};
+use damier_core::{
+    Game, Position, Variant,
+    rules::{self, Group, Rules},
+    text::excerpt,
+};
 use damier_pdn::{Encoding, Options, parse_encoding};
 
 use super::{output::complain, pdn, usage};

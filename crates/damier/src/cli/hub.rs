@@ -125,7 +125,11 @@ impl Session {
                 let variant = hub::read_variant(value);
                 self.variant_unknown = variant.is_none();
                 self.variant = variant.ok_or_else(|| {
-                    format!("unknown variant {}: use one of {}", excerpt(value), hub::variant_names())
+                    format!(
+                        "unknown variant {}: use one of {}",
+                        excerpt(value),
+                        hub::variant_names()
+                    )
                 })?;
                 self.game = Some(Game::new(self.variant));
             }

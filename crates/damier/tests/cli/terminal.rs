@@ -93,7 +93,8 @@ fn every_board_is_drawn_whole_and_played_by_its_columns_and_rows() {
         let mark = |x: u8, y: u8| &last[usize::from(y)][3 + 3 * usize::from(x)..][..3];
         assert_eq!(mark(x, y), "(.)", "{screen}");
         assert!(matches!(mark(to_x, to_y), "(w)" | "(b)"), "{screen}");
-        let is_row = |line: &&&str| line.trim_start_matches(['y', ' ']).starts_with(char::is_numeric);
+        let is_row =
+            |line: &&&str| line.trim_start_matches(['y', ' ']).starts_with(char::is_numeric);
         assert_eq!(last.iter().filter(is_row).count(), usize::from(variant.height()), "{screen}");
     }
 }

@@ -63,7 +63,11 @@ pub(super) fn play(
     launch: &LaunchOptions,
 ) -> io::Result<Verdict> {
     if let Err(why) = spec.check_board(variant) {
-        return Ok(Verdict::Failed { message: why.to_string(), log: String::new(), is_late: false });
+        return Ok(Verdict::Failed {
+            message: why.to_string(),
+            log: String::new(),
+            is_late: false,
+        });
     }
     let protocol = match spec.kind {
         Kind::Course(..) => "course",

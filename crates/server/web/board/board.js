@@ -1,8 +1,8 @@
 /** A board on which a person moves: by clicks, by dragging, by touch or by keys. */
 
+import { Picker } from "./picker.js";
 /** @import { Color, Step, Variant } from "../types.js" */
 import { COLOR_NAMES, other } from "./pieces.js";
-import { Picker } from "./picker.js";
 import { BoardView } from "./view.js";
 
 /** How far a pointer moves, in pixels, before a press is a drag. */

@@ -210,10 +210,7 @@ export class BoardView {
         : "empty";
       const words = names.map((name) => MARKS[/** @type {keyof Marks} */ (name)]).filter(Boolean);
       element.setAttribute("class", [piece ? "square occupied" : "square", ...names].join(" "));
-      element.setAttribute(
-        "aria-label",
-        [this.#cell(square).name, content, ...words].join(", "),
-      );
+      element.setAttribute("aria-label", [this.#cell(square).name, content, ...words].join(", "));
     }
   }
 

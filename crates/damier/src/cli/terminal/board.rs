@@ -3,7 +3,11 @@
 use std::fmt::Write;
 
 use anstyle::{Ansi256Color, Style};
-use damier_core::{Color, Move, Piece, Position, Square, geometry::{Board, Grid}, notation, rules};
+use damier_core::{
+    Color, Move, Piece, Position, Square,
+    geometry::{Board, Grid},
+    notation, rules,
+};
 
 const LIGHT_SQUARE: u8 = 223;
 const DARK_SQUARE: u8 = 137;

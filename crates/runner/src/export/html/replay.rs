@@ -1,6 +1,11 @@
 //! Games as data for `viewer.js`, which knows no rule and computes no geometry.
 
-use damier_core::{Color, Game, Piece, Position, Variant, geometry::{Board, Grid}, notation::Style, rules};
+use damier_core::{
+    Color, Game, Piece, Position, Variant,
+    geometry::{Board, Grid},
+    notation::Style,
+    rules,
+};
 use damier_engine::score::describe;
 use damier_referee::MoveReport;
 use maud::{Markup, PreEscaped, html};
