@@ -105,7 +105,7 @@ impl<B: Bitboard> Kings<'_, B> {
         cell: usize,
         moves: &mut MoveList,
     ) {
-        movegen::generate_any(position, moves);
+        movegen::generate_by_call::<S>(position, moves);
         let (mut best, mut inside) = (None::<Value>, 0);
         for &mv in &*moves {
             if !mv.is_capture() && position.bitboards::<B>().kings.has(mv.origin_index()) {
@@ -252,7 +252,7 @@ pub(crate) fn find_error<S: Spec>(
     let check = |men: [S::Bits; 2]| {
         let mut moves = MoveList::default();
         each_position!(S, men, sets, |position, _ranks| {
-            movegen::generate_any(&position, &mut moves);
+            movegen::generate_by_call::<S>(&position, &mut moves);
             let values =
                 moves.iter().map(|&mv| shelf.value::<S>(&position.child::<S>(mv)).before());
             let best = values.max_by_key(|value| value.merit());

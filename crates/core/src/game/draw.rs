@@ -175,7 +175,7 @@ pub fn is_dead_ending<S: Spec>(position: &Position) -> bool {
 fn can_be_decided<S: Spec>(position: &Position) -> bool {
     let trapped = || {
         let mut moves = MoveList::default();
-        movegen::generate_any(position, &mut moves);
+        movegen::generate_by_call::<S>(position, &mut moves);
         moves.iter().all(|&mv| movegen::can_capture::<S>(&position.after(S::RULES, mv)))
     };
     movegen::can_capture::<S>(position)

@@ -54,7 +54,7 @@ fn walk<S: Spec, T>(
     visit: impl Fn(&Position, &MoveList, &mut T),
 ) {
     let (mut moves, mut replies) = (MoveList::default(), MoveList::default());
-    movegen::generate_any(position, &mut moves);
+    movegen::generate_by_call::<S>(position, &mut moves);
     if plies == 1 {
         return visit(position, &moves, state);
     }
@@ -178,7 +178,7 @@ fn count_frontier<S: Spec>(frontier: &mut Frontier) {
             frontier.leaves += count & !UNSETTLED;
         }
         for bit in Bits(unsettled) {
-            movegen::generate_any(&frontier.get::<S>(group * 64 + usize::from(bit)), &mut moves);
+            movegen::generate_by_call::<S>(&frontier.get::<S>(group * 64 + usize::from(bit)), &mut moves);
             frontier.leaves += moves.len() as u64;
         }
     }

@@ -138,7 +138,7 @@ impl<S: Spec> Searcher<'_, S> {
         let mut choices = 1;
         let mut moves = MoveList::default();
         while !node.is_drawn::<S>() && node.ply < MAX_PLY && choices <= depth {
-            if movegen::generate_any(&node.position, &mut moves) == movegen::GREAT_EFFORT {
+            if movegen::generate_by_call::<S>(&node.position, &mut moves) == movegen::GREAT_EFFORT {
                 self.poll();
                 if self.stopped {
                     break;

@@ -211,7 +211,7 @@ fn quiesce<S: Spec>(searcher: &mut Searcher<'_, S>, node: &Node, alpha: i32, bet
     }
 
     let mut moves = MoveList::default();
-    searcher.spend(movegen::generate_any(position, &mut moves));
+    searcher.spend(movegen::generate_by_call::<S>(position, &mut moves));
     let may_decline = !S::RULES.must_capture && moves.iter().any(|mv| !mv.is_capture());
     let mut best = if may_decline { searcher.evaluate(position) } else { -WIN };
     for &mv in &moves {

@@ -19,15 +19,9 @@ const MAX_FORKS: u32 = 1000;
 
 /// Fills `moves` with the legal captures of `pieces`, each of which can jump. Returns the effort,
 /// as [`generate`](super::generate) does.
-///
-/// It is not generic, so that other crates do not compile it again.
-#[inline(never)]
-pub(super) fn search(position: &Position, pieces: u128, moves: &mut MoveList) -> u32 {
-    with_spec!(position.variant(), S => search_in::<S>(position, Bitboard::narrowed(pieces), moves))
-}
-
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-fn search_in<S: Spec>(position: &Position, pieces: S::Bits, moves: &mut MoveList) -> u32 {
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"), attrs(inline(never)))]
+#[inline(always)]
+pub(super) fn search<S: Spec>(position: &Position, pieces: S::Bits, moves: &mut MoveList) -> u32 {
     let kings = position.sets().kings;
     let start = Field { prey: Bitboard::EMPTY, empty: Bitboard::EMPTY };
     let mut search = Search::<S> { moves, kings, origin: 0, start, first: 0, best: 0, forks: 0 };

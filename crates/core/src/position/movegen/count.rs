@@ -36,6 +36,11 @@ pub(crate) fn count_by_sets<S: Spec>(position: &Position, turn: Color) -> u64 {
         }
     });
 
+    // Wide sets make no vector code, so there a branch pays.
+    if rules.board.is_wide() && !(jumps.pieces | side.kings).any() {
+        return steps;
+    }
+
     let (mut singles, mut doubles, mut landings) = (0, 0, none);
     let mut turning_squares = [none; DIRECTIONS];
     each_direction!(first => {

@@ -88,15 +88,16 @@ pub fn generate<S: Spec>(position: &Position, moves: &mut MoveList) -> u32 {
     with_turn!(position, turn => Side::<S>::new(position, turn).generate(moves))
 }
 
-/// [`generate`] by a call. Each use of that is compiled anew for every variant, so only the hottest
-/// loops have it.
+/// [`generate`] for a variant that is known only at run time.
 pub fn generate_any(position: &Position, moves: &mut MoveList) -> u32 {
-    with_spec!(position.variant(), S => generate_called::<S>(position, moves))
+    with_spec!(position.variant(), S => generate_by_call::<S>(position, moves))
 }
 
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-#[inline(never)]
-fn generate_called<S: Spec>(position: &Position, moves: &mut MoveList) -> u32 {
+/// The one copy of [`generate`] that all crates share. Each use of that itself is compiled anew for
+/// every variant, so only the hottest loops have it.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"), attrs(inline(never)))]
+#[inline(always)]
+pub fn generate_by_call<S: Spec>(position: &Position, moves: &mut MoveList) -> u32 {
     generate::<S>(position, moves)
 }
 
@@ -301,7 +302,7 @@ impl<'a, S: Spec> Side<'a, S> {
         if (jumps.pieces | flying).any() {
             match self.to_follow(&jumps, flying) {
                 pieces if pieces.any() => {
-                    effort = capture::search(self.position, pieces.widened(), moves)
+                    effort = capture::search::<S>(self.position, pieces, moves)
                 }
                 _ => self.list_single_jumps(&jumps, moves),
             }
