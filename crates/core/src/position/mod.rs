@@ -168,7 +168,7 @@ impl Position {
     #[inline(always)]
     pub(crate) fn after(&self, rules: &Rules, mv: Move) -> Position {
         // Most of a game passes without kings, and their upkeep is half the work of a move.
-        with_bits!(rules.board, B => self.moved::<B>(rules, mv, self.sets::<B>().kings != 0 || mv.crowns()))
+        with_bits!(rules.board, B => self.moved::<B>(rules, mv, mv.crowns_or(self.sets::<B>().kings.any())))
     }
 
     /// The position after a move, with the kings as they were unless `has_kings`.

@@ -98,6 +98,13 @@ impl Move {
         self.word & CAPTURES != 0
     }
 
+    /// `self.crowns() || condition` by a single test, where one condition serves many moves.
+    #[inline(always)]
+    pub(crate) fn crowns_or(self, condition: bool) -> bool {
+        // No move is all zeros.
+        self.word & (CROWNS | u64::from(condition).wrapping_neg()) != 0
+    }
+
     /// Whether the move turns a man into a king.
     #[inline(always)]
     pub fn crowns(self) -> bool {
