@@ -8,7 +8,7 @@ use super::{
     rank::Haul,
 };
 use crate::{
-    geometry::{Bitboard, Bits},
+    geometry::{Bitboard, Bits, Color},
     position::{Move, MoveList, Position},
     rules::{Criterion, Spec},
 };
@@ -24,7 +24,7 @@ const MAX_FORKS: u32 = 1000;
 pub(super) fn search<S: Spec>(position: &Position, pieces: S::Bits, moves: &mut MoveList) -> u32 {
     let kings = position.sets().kings;
     let start = Field { prey: Bitboard::EMPTY, empty: Bitboard::EMPTY };
-    let mut search = Search::<S> { moves, kings, origin: 0, start, first: 0, best: 0, forks: 0 };
+    let mut search = Search::<S> { moves, turn: position.turn(), kings, origin: 0, start, first: 0, best: 0, forks: 0 };
     for at in Bits(pieces) {
         let (mover, field) = lift(S::RULES, position, at);
         search.origin = at;
@@ -34,7 +34,7 @@ pub(super) fn search<S: Spec>(position: &Position, pieces: S::Bits, moves: &mut 
         if mover.king && S::RULES.flying_kings() {
             search.fly(mover, field.prey, haul);
         } else {
-            search.hop_on(mover, field.prey, haul);
+            search.hop_on(at, field.prey, haul);
         }
     }
     if search.forks <= MAX_FORKS {
@@ -46,6 +46,7 @@ pub(super) fn search<S: Spec>(position: &Position, pieces: S::Bits, moves: &mut 
 
 struct Search<'a, S: Spec> {
     moves: &'a mut MoveList,
+    turn: Color,
     kings: S::Bits,
     /// The present piece's square, and the board before its first jump.
     origin: u8,
@@ -72,29 +73,31 @@ impl<S: Spec> Search<'_, S> {
     /// Follows a piece that makes short jumps. Its way seldom forks, so this is a loop that
     /// recurses only at a fork. It cannot turn back, as the square behind it has just been jumped.
     #[inline(always)]
-    fn hop_on(&mut self, mut mover: Mover, mut prey: S::Bits, mut haul: Haul) {
+    fn hop_on(&mut self, mut at: u8, mut prey: S::Bits, mut haul: Haul) {
+        // Only the square changes from jump to jump, and so only that is carried along.
+        let piece = Mover::new(self.turn, haul.by_king && !S::RULES.flying_kings(), 0);
         loop {
+            let mover = piece.landed(S::RULES, at);
             if S::RULES.crowns_in_passing && mover.king {
-                return self.land_flying(mover, Bitboard::bit(mover.at), prey, haul);
+                return self.land_flying(mover, Bitboard::bit(at), prey, haul);
             }
-            let victims = mover.victims(S::RULES, self.field(prey));
+            let victims = Mover::new(piece.color, piece.king, at).victims(S::RULES, self.field(prey));
             if !victims.any() {
                 return self.finish(mover, prey, haul);
             }
-            let behind = |victim: u8| mover.landed(S::RULES, 2 * victim - mover.at);
             for victim in Bits(victims.without_first()) {
                 let bit = Bitboard::bit(victim);
-                self.fork(behind(victim), prey ^ bit, self.add(haul, bit));
+                self.fork(2 * victim - at, prey ^ bit, self.add(haul, bit));
             }
             let bit = Bitboard::bit(victims.first());
-            (mover, prey, haul) = (behind(victims.first()), prey ^ bit, self.add(haul, bit));
+            (at, prey, haul) = (2 * victims.first() - at, prey ^ bit, self.add(haul, bit));
         }
     }
 
     #[inline(never)]
-    fn fork(&mut self, mover: Mover, prey: S::Bits, haul: Haul) {
+    fn fork(&mut self, at: u8, prey: S::Bits, haul: Haul) {
         if self.may_fork() {
-            self.hop_on(mover, prey, haul);
+            self.hop_on(at, prey, haul);
         }
     }
 
