@@ -51,3 +51,8 @@ class PoddavkiBoard(BaseBoard):
 @_variant("casual")
 class CasualBoard(BaseBoard):
     """English draughts in which nobody has to capture. Black (1-12) starts."""
+
+
+@_variant("pool")
+class PoolBoard(BaseBoard):
+    """Pool checkers: flying kings, and men that capture backwards too. Black (1-12) starts."""

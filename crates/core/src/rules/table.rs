@@ -209,4 +209,11 @@ variants! {
     Casual = Rules {
         name: "casual", aliases: &[], group: Group::Other, must_capture: false, ..English::ROW
     };
+    /// Pool checkers: Russian moves, but Black starts and a man is crowned only where it stops.
+    Pool = Rules {
+        name: "pool", group: Group::Regional, game_type: 23, first_mover: Color::Black,
+        crowns_in_passing: false, algebraic: false, capture_sign: 'x',
+        limits: &[limit(KingMoves, 60), limit(ThreeKingsAgainstOne, 26)],
+        ..Russian::ROW
+    };
 }
