@@ -112,6 +112,8 @@ fn each_count_draws_at_its_ply_and_not_before() {
         ("canadian", "W:WK68,72:BK2", 10, |_, _, _| true),
         ("spantsiretti", "W:WK38,K39,K40:BK1", 60, king_moves),
         ("poddavki", "W:WK30,32:BK1", 30, king_moves),
+        ("pool", "B:WK30,K31:BK1,K2", 60, king_moves),
+        ("pool", "B:WK30,K31,K32:BK1", 26, king_moves),
     ];
     for &(variant, fen, plies, allowed) in table {
         assert_drawn_at(game(variant, fen, ""), plies, allowed);

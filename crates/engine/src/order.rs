@@ -1,6 +1,10 @@
 //! The order in which moves are tried: the table's move, then those that cut off before.
 
-use damier_core::{Color, Move, geometry::{Bitboard, MAX_BITS}, raw::RawMove};
+use damier_core::{
+    Color, Move,
+    geometry::{Bitboard, MAX_BITS},
+    raw::RawMove,
+};
 
 /// History scores stay within this.
 const HISTORY_RANGE: i32 = 1 << 13;

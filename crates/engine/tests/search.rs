@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use damier_core::{raw::RawPosition, Color, Game, Position, Variant};
+use damier_core::{Color, Game, Position, Variant, raw::RawPosition};
 use damier_engine::{Analysis, Engine, Limits, Observer, evaluate, score};
 
 fn analyse(variant: Variant, fen: &str, limits: Limits) -> Option<Analysis> {
@@ -138,7 +138,9 @@ impl Observer for Counting {
 fn a_capture_that_may_be_declined_is_not_forced_past_the_depth() {
     // 23-18 offers one man. Black's 14x23 would lose two to 27x18x11.
     let score = |variant| {
-        let position = Position::from_fen(variant, "W:W22,23,25,26,27,29,30,31,32:B1,2,3,4,5,6,14,15,16").unwrap();
+        let position =
+            Position::from_fen(variant, "W:W22,23,25,26,27,29,30,31,32:B1,2,3,4,5,6,14,15,16")
+                .unwrap();
         Engine::new(1).search(&position.into(), Limits::depth(1), &mut Counting).unwrap().score
     };
     assert_eq!(score(Variant::English), 100);
@@ -152,5 +154,8 @@ fn a_repetition_is_seen_across_the_sideways_steps_of_turkish_men() {
         game.play(game.position().parse_move(text).unwrap()).unwrap();
     }
     let analysis = Engine::new(1).search(&game, Limits::depth(1), &mut Counting).unwrap();
-    assert_eq!((analysis.score, analysis.best()), (0, game.position().parse_move("a3-b3").unwrap()));
+    assert_eq!(
+        (analysis.score, analysis.best()),
+        (0, game.position().parse_move("a3-b3").unwrap())
+    );
 }

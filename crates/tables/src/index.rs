@@ -74,7 +74,8 @@ impl Material {
 
     #[inline(always)]
     pub(crate) fn of(position: &Position) -> Material {
-        let ([own_men, own_kings], [men, kings]) = (position.census(position.turn()), position.census(!position.turn()));
+        let ([own_men, own_kings], [men, kings]) =
+            (position.census(position.turn()), position.census(!position.turn()));
         Material { men: [own_men as u8, men as u8], kings: [own_kings as u8, kings as u8] }
     }
 

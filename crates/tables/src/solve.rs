@@ -186,7 +186,12 @@ macro_rules! each_position {
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-fn solve_placement<S: Spec>(shelf: &Shelf, material: Material, men: [S::Bits; 2], game: &mut Kings<S::Bits>) {
+fn solve_placement<S: Spec>(
+    shelf: &Shelf,
+    material: Material,
+    men: [S::Bits; 2],
+    game: &mut Kings<S::Bits>,
+) {
     let (sets, mut moves) = (game.sets, MoveList::default());
     game.cells.clear();
     game.cells.resize(2 * sets[0].len() * sets[1].len(), Cell::default());

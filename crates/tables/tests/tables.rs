@@ -2,7 +2,10 @@
 
 use std::{fs, path::Path};
 
-use damier_core::{rules::{self, Goal}, Position, Variant};
+use damier_core::{
+    Position, Variant,
+    rules::{self, Goal},
+};
 use damier_tables::{Prober, Summary, Tables, Value, build, verify};
 use tempfile::tempdir;
 

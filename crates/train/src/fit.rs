@@ -76,7 +76,8 @@ macro_rules! each_input {
 impl Model {
     /// The weights by material, with a network that can begin to learn.
     pub fn untrained(variant: Variant) -> Model {
-        let (mut model, mut rng) = (Model::of(variant, &Weights::by_material(variant)), Rng::with_seed(0));
+        let (mut model, mut rng) =
+            (Model::of(variant, &Weights::by_material(variant)), Rng::with_seed(0));
         model.values[INPUT].fill_with(|| (rng.f32() - 0.5) * 0.3);
         model.values[BIAS].fill(0.3);
         model.values[OUTPUT].fill_with(|| (rng.f32() - 0.5) * 0.04);

@@ -80,7 +80,8 @@ impl Args {
             let path = self.path(earlier, "samples");
             let name = || path.display().to_string();
             all.extend(
-                samples::from_bytes(self.variant, &fs::read(&path).with_context(name)?).with_context(name)?,
+                samples::from_bytes(self.variant, &fs::read(&path).with_context(name)?)
+                    .with_context(name)?,
             );
         }
         Ok(all)

@@ -83,7 +83,10 @@ pub fn from_bytes(variant: Variant, file: &[u8]) -> anyhow::Result<Vec<Sample>> 
         let sets = [set(record)?, set(&record[set_bytes..])?, set(&record[2 * set_bytes..])?];
         Some(Sample::of_sets(sets, f32::from_le_bytes(*record.last_chunk()?)))
     };
-    records.map(sample).collect::<Option<_>>().with_context(|| format!("these are not samples of {variant}"))
+    records
+        .map(sample)
+        .collect::<Option<_>>()
+        .with_context(|| format!("these are not samples of {variant}"))
 }
 
 #[cfg(test)]

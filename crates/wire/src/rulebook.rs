@@ -38,15 +38,18 @@ pub fn summary(variant: Variant) -> Vec<String> {
         Rules { men_capture_back: true, .. } => ("diagonally forwards", "forwards and backwards"),
         _ => ("diagonally forwards", "forwards only"),
     };
-    let crowning = match (rules.crowns_in_passing, rules.men_capture_back || rules.men_step_sideways()) {
-        (true, _) => "that reaches the far row becomes a king, and goes on capturing as one",
-        (_, true) => "that ends its move on the far row becomes a king",
-        _ => "that reaches the far row becomes a king, which ends its move",
-    };
+    let crowning =
+        match (rules.crowns_in_passing, rules.men_capture_back || rules.men_step_sideways()) {
+            (true, _) => "that reaches the far row becomes a king, and goes on capturing as one",
+            (_, true) => "that ends its move on the far row becomes a king",
+            _ => "that reaches the far row becomes a king, which ends its move",
+        };
     let kings = match rules.king {
         King::Short => "one step, backwards too",
         King::Flying => "any distance, backwards too",
-        King::StopsBehind => "any distance, backwards too, but land just behind a piece that they take",
+        King::StopsBehind => {
+            "any distance, backwards too, but land just behind a piece that they take"
+        }
     };
     let mut lines = vec![
         format!("{}×{} board, {men} men each. {first} moves first.", board.width, board.height),
@@ -88,7 +91,9 @@ pub fn draws(variant: Variant) -> Vec<String> {
     let rules = rules::of(variant);
     let counted = rules.limits.iter().map(|limit| {
         let what = match limit.count {
-            Count::KingMoves if rules.men_step_sideways() => "without a capture or a man's step forwards",
+            Count::KingMoves if rules.men_step_sideways() => {
+                "without a capture or a man's step forwards"
+            }
             Count::KingMoves => "without a capture or a man's move",
             Count::LoneKingAgainstThree => "of a lone king against three pieces with a king",
             Count::LoneKingAgainstTwo => "of a lone king against one or two pieces with a king",
@@ -104,7 +109,9 @@ pub fn draws(variant: Variant) -> Vec<String> {
             }
             Count::TwoKingsAgainstOne => "of two kings against one",
             Count::ThreeKingsAgainstOne => "of three kings against one",
-            Count::ThreeKingsOnLongDiagonal => "of three kings against one, from when one of the three is on the long diagonal",
+            Count::ThreeKingsOnLongDiagonal => {
+                "of three kings against one, from when one of the three is on the long diagonal"
+            }
         };
         format!("After {} plies {what}.", limit.plies)
     });
@@ -114,7 +121,9 @@ pub fn draws(variant: Variant) -> Vec<String> {
             Some("With one king each, unless the side to move can capture.")
         }
         DeadEnding::UnlessCaptureOrTrap => Some("With one king each, unless a capture is forced."),
-        DeadEnding::AlsoWithMen => Some("With one piece each, unless the side to move can capture."),
+        DeadEnding::AlsoWithMen => {
+            Some("With one piece each, unless the side to move can capture.")
+        }
     };
     let repetition = rules.repetition.map(|times| match times {
         3 => "When a position stands for the third time.".into(),

@@ -178,7 +178,10 @@ fn count_frontier<S: Spec>(frontier: &mut Frontier) {
             frontier.leaves += count & !UNSETTLED;
         }
         for bit in Bits(unsettled) {
-            movegen::generate_by_call::<S>(&frontier.get::<S>(group * 64 + usize::from(bit)), &mut moves);
+            movegen::generate_by_call::<S>(
+                &frontier.get::<S>(group * 64 + usize::from(bit)),
+                &mut moves,
+            );
             frontier.leaves += moves.len() as u64;
         }
     }

@@ -41,12 +41,16 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let variants = args.variant.as_ref().map_or(Variant::ALL, std::slice::from_ref);
     let bar = progress_bar(variants.len() as u64, "variants");
     let (mut engine, began) = (Engine::new(1), Instant::now());
-    let counts = bar.wrap_iter(variants.iter()).map(|&variant| nodes_of_a_game(&mut engine, variant));
+    let counts =
+        bar.wrap_iter(variants.iter()).map(|&variant| nodes_of_a_game(&mut engine, variant));
     let (nodes, seconds) = (counts.sum::<u64>(), began.elapsed().as_secs_f64());
     bar.finish_and_clear();
     Ok(if args.json {
         print_json(&json!({ "nodes": nodes, "seconds": seconds }))
     } else {
-        say!("{nodes} nodes in {seconds:.2} s: {:.1} million a second", nodes as f64 / seconds / 1e6)
+        say!(
+            "{nodes} nodes in {seconds:.2} s: {:.1} million a second",
+            nodes as f64 / seconds / 1e6
+        )
     }?)
 }

@@ -60,7 +60,8 @@ impl<'a, B: Bitboard> Evaluator<'a, B> {
 
     #[inline(always)]
     fn update(&mut self, position: &Position) {
-        let (Sets { own, other, kings }, black) = (position.bitboards::<B>(), position.pieces(Color::Black));
+        let (Sets { own, other, kings }, black) =
+            (position.bitboards::<B>(), position.pieces(Color::Black));
         let (old, new) = (self.pieces, Pieces { all: own | other, black, kings });
         let (rows, mut lanes) = (&self.weights.rows, self.lanes.0);
         let changed = (old.all ^ new.all) | (old.black ^ new.black) | (old.kings ^ new.kings);

@@ -41,7 +41,8 @@ fn description(board: &Board) -> [i16; 4] {
 
 /// The places of a file's weights, given the bits of its inputs.
 fn places(bits: impl Iterator<Item = u8>) -> impl Iterator<Item = usize> {
-    let inputs = bits.flat_map(|bit| shape::input(false, false, bit)..shape::input(false, false, bit + 1));
+    let inputs =
+        bits.flat_map(|bit| shape::input(false, false, bit)..shape::input(false, false, bit + 1));
     inputs.chain(INPUT.end..TERMS.end)
 }
 
@@ -64,7 +65,9 @@ impl Weights {
     pub fn new(board: &'static Board, scale: i16, values: Vec<i16>) -> Weights {
         let digits = shape::digits(board);
         let mut rows = Box::new([Accumulator([0; LANES]); ROWS]);
-        for (bit, kind) in Bits(board.all::<u128>()).flat_map(|bit| (0..4).map(move |kind| (bit, kind))) {
+        for (bit, kind) in
+            Bits(board.all::<u128>()).flat_map(|bit| (0..4).map(move |kind| (bit, kind)))
+        {
             let row = &mut rows[usize::from(bit) * 4 + kind].0;
             for (side, viewer) in [Color::White, Color::Black].into_iter().enumerate() {
                 let (is_foe, is_king) = (kind % 2 != side, kind >= 2);
@@ -103,7 +106,9 @@ impl Weights {
         PARSED[variant as usize].get_or_init(|| {
             let trained = rules::of(variant).same_moves_as.unwrap_or(variant);
             match Frozen::get(&format!("{trained}.bin")) {
-                Some(file) => Weights::from_bytes(&file.data).expect("the built-in weights are whole"),
+                Some(file) => {
+                    Weights::from_bytes(&file.data).expect("the built-in weights are whole")
+                }
                 None => Weights::by_material(variant),
             }
         })
@@ -114,7 +119,9 @@ impl Weights {
         let mut bytes = Vec::new();
         let read = File::open(path).and_then(|f| f.take(MAX_LENGTH).read_to_end(&mut bytes));
         match read.map_err(|error| error.to_string()).and_then(|_| Weights::from_bytes(&bytes)) {
-            Ok(weights) if description(weights.board) == description(rules::of(variant).board) => Ok(Arc::new(weights)),
+            Ok(weights) if description(weights.board) == description(rules::of(variant).board) => {
+                Ok(Arc::new(weights))
+            }
             Ok(_) => {
                 Err(format!("{}: these weights are not for the board of {variant}", path.display()))
             }
@@ -124,7 +131,8 @@ impl Weights {
 
     fn from_bytes(file: &[u8]) -> Result<Weights, String> {
         let body = file.strip_prefix(MAGIC).ok_or("this is no file of Damier's weights")?;
-        let numbers: Vec<_> = body.as_chunks().0.iter().map(|&pair| i16::from_le_bytes(pair)).collect();
+        let numbers: Vec<_> =
+            body.as_chunks().0.iter().map(|&pair| i16::from_le_bytes(pair)).collect();
         let damaged = || "the file is cut short or damaged".to_owned();
         let (board, bits, scale, stored): (_, Vec<_>, _, _) = match numbers[..] {
             [1, size, scale, ref stored @ .., _, _] => {
@@ -132,12 +140,16 @@ impl Weights {
             }
             [VERSION, files, ranks, squares, numbering, scale, ref stored @ .., _, _] => {
                 let mut boards = Variant::ALL.iter().map(|&variant| rules::of(variant).board);
-                let board = boards.find(|board| description(board) == [files, ranks, squares, numbering]).ok_or_else(damaged)?;
+                let board = boards
+                    .find(|board| description(board) == [files, ranks, squares, numbering])
+                    .ok_or_else(damaged)?;
                 (board, bits_by_number(board).collect(), scale, stored)
             }
             [] | [1..=VERSION, ..] => return Err(damaged()),
             [version, ..] => {
-                return Err(format!("its format is version {version}, and this release reads up to {VERSION}"));
+                return Err(format!(
+                    "its format is version {version}, and this release reads up to {VERSION}"
+                ));
             }
         };
         let is_whole = |(data, sum): (&[u8], &[u8; 4])| crc32fast::hash(data).to_le_bytes() == *sum;

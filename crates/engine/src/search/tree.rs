@@ -143,7 +143,8 @@ fn search<S: Spec>(
 
     searcher.path.push(key);
     let turn = position.turn();
-    let mut picker = Picker::new::<S::Bits>(&moves, turn, stored.map(|entry| entry.best), searcher.history);
+    let mut picker =
+        Picker::new::<S::Bits>(&moves, turn, stored.map(|entry| entry.best), searcher.history);
     let (mut best, mut best_index, mut tried) = (-WIN, 0, 0);
     while let Some(index) = picker.pick() {
         let mv = moves[index];

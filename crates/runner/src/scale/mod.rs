@@ -52,13 +52,15 @@ pub struct Scale {
 impl Scale {
     /// The scale that is built in. That of a variant which has not been measured has `random` alone.
     pub fn of(variant: Variant) -> &'static Scale {
-        static PARSED: [OnceLock<Scale>; Variant::ALL.len()] = [const { OnceLock::new() }; Variant::ALL.len()];
+        static PARSED: [OnceLock<Scale>; Variant::ALL.len()] =
+            [const { OnceLock::new() }; Variant::ALL.len()];
         PARSED[variant as usize].get_or_init(|| {
             let own = rules::of(variant);
             let draws = |rules: &rules::Rules| (rules.repetition, rules.limits, rules.dead_ending);
             let alike = own.same_moves_as.filter(|&other| draws(rules::of(other)) == draws(own));
-            let measured = Files::get(&format!("{}.json", alike.unwrap_or(variant)))
-                .map(|file| serde_json::from_slice(&file.data).expect("the built-in scales are whole"));
+            let measured = Files::get(&format!("{}.json", alike.unwrap_or(variant))).map(|file| {
+                serde_json::from_slice(&file.data).expect("the built-in scales are whole")
+            });
             Scale { variant: own.name.into(), ..measured.unwrap_or_else(Scale::unmeasured) }
         })
     }

@@ -24,7 +24,16 @@ const MAX_FORKS: u32 = 1000;
 pub(super) fn search<S: Spec>(position: &Position, pieces: S::Bits, moves: &mut MoveList) -> u32 {
     let kings = position.sets().kings;
     let start = Field { prey: Bitboard::EMPTY, empty: Bitboard::EMPTY };
-    let mut search = Search::<S> { moves, turn: position.turn(), kings, origin: 0, start, first: 0, best: 0, forks: 0 };
+    let mut search = Search::<S> {
+        moves,
+        turn: position.turn(),
+        kings,
+        origin: 0,
+        start,
+        first: 0,
+        best: 0,
+        forks: 0,
+    };
     for at in Bits(pieces) {
         let (mover, field) = lift(S::RULES, position, at);
         search.origin = at;
@@ -81,7 +90,8 @@ impl<S: Spec> Search<'_, S> {
             if S::RULES.crowns_in_passing && mover.king {
                 return self.land_flying(mover, Bitboard::bit(at), prey, haul);
             }
-            let victims = Mover::new(piece.color, piece.king, at).victims(S::RULES, self.field(prey));
+            let victims =
+                Mover::new(piece.color, piece.king, at).victims(S::RULES, self.field(prey));
             if !victims.any() {
                 return self.finish(mover, prey, haul);
             }
