@@ -1,4 +1,4 @@
-//! The rules of draughts and checkers, in nine variants.
+//! The rules of draughts and checkers, in twenty variants.
 //!
 //! Play a game and learn how it ended:
 //!

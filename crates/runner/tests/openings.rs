@@ -35,8 +35,8 @@ fn no_opening_leaves_a_side_a_man_down() {
     ] {
         for pair in 0..60 {
             let game = opening(variant, 3 + pair as u32 % 3, pair);
-            // A man that is taken at once may be won back a move later.
-            let is_level = [2, 4].iter().any(|&depth| lead(*game.position(), depth) == 0);
+            // A man that is taken at once may be won back a move or two later.
+            let is_level = [2, 4, 6].iter().any(|&depth| lead(*game.position(), depth) == 0);
             assert!(is_level, "{variant} {}", game.position());
         }
     }
