@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path, sync::atomic::Ordering::Relaxed};
 
-use damier_core::{Variant, rules, with_spec};
+use damier_core::{Variant, rules};
 use rayon::prelude::*;
 
 use crate::{Error, Material, Value, file, max_pieces, shelf::Shelf, solve};
@@ -92,9 +92,7 @@ pub fn build(
             group.iter().for_each(|&own| shelf.blank(own));
             let advance = |positions| progress.advance(positions);
             let pairs = group.par_iter().filter(|&&own| own <= own.mirror());
-            pairs.try_for_each(
-                |&own| with_spec!(variant, S => solve::solve::<S>(&shelf, own, &advance)),
-            )?;
+            pairs.try_for_each(|&own| solve::solve(&shelf, own, &advance))?;
             for &own in &group {
                 file::write(&path(own), shelf.table(own))
                     .map_err(|error| Error::Io(path(own), error))?;
@@ -119,9 +117,7 @@ pub fn verify(
         group.iter().try_for_each(|&own| shelf.load(own))?;
         let advance = |positions| progress.advance(positions);
         let pairs = group.par_iter().filter(|&&own| own <= own.mirror());
-        if let Some(wrong) = pairs.find_map_any(
-            |&own| with_spec!(variant, S => solve::find_error::<S>(&shelf, own, &advance)),
-        ) {
+        if let Some(wrong) = pairs.find_map_any(|&own| solve::find_error(&shelf, own, &advance)) {
             let path = dir.join(Material::of(&wrong).file_name(variant));
             return Err(Error::Unavailable(format!(
                 "{}: the value of {wrong} is not that of its best move",

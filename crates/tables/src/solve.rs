@@ -11,7 +11,8 @@ use damier_core::{
     geometry::{Bitboard, Bits, Board},
     movegen,
     raw::{self, RawMove, RawPosition},
-    rules::Spec,
+    rules::{self, Spec},
+    with_spec,
 };
 use multiversion::multiversion;
 use rayon::prelude::*;
@@ -29,13 +30,13 @@ const MAX_PLIES: u16 = 254;
 const SAFE: u8 = u8::MAX;
 
 /// The placements of White's men and Black's, in layers of equal advancement, the highest first.
-fn placements<B: Bitboard>(board: &Board, material: Material) -> impl Iterator<Item = Vec<[B; 2]>> {
+fn placements(board: &Board, material: Material) -> impl Iterator<Item = Vec<[u128; 2]>> {
     let steps = 6 * usize::from(board.height);
     let by_distance = |color: Color| {
         let mut groups = vec![Vec::new(); steps];
-        for men in sets(board.all::<B>() & !board.row::<B>(0), material.men[color as usize]) {
+        for men in sets(board.all::<u128>() & !board.row::<u128>(0), material.men[color as usize]) {
             let distance: usize = (0..board.height)
-                .map(|row| usize::from(row) * (men & board.row(row)).count() as usize)
+                .map(|row| usize::from(row) * (men & board.row::<u128>(row)).count() as usize)
                 .sum();
             groups[distance].push(if color == Color::White { men } else { board.turned(men) });
         }
@@ -69,9 +70,9 @@ struct Cell {
 }
 
 /// The game of the kings around one placement of men.
-struct Kings<'a, B> {
+struct Kings<'a> {
     /// Each side's sets of kings, by rank.
-    sets: &'a [Vec<B>; 2],
+    sets: &'a [Vec<u128>; 2],
     /// By White's rank, Black's rank and turn.
     cells: Vec<Cell>,
     /// For each number of plies, the cells that end in as many.
@@ -79,7 +80,7 @@ struct Kings<'a, B> {
     too_long: bool,
 }
 
-impl<B: Bitboard> Kings<'_, B> {
+impl Kings<'_> {
     #[inline(always)]
     fn cell(&self, ranks: [usize; 2], turn: usize) -> usize {
         (ranks[0] * self.sets[1].len() + ranks[1]) * 2 + turn
@@ -108,7 +109,7 @@ impl<B: Bitboard> Kings<'_, B> {
         movegen::generate_by_call::<S>(position, moves);
         let (mut best, mut inside) = (None::<Value>, 0);
         for &mv in &*moves {
-            if !mv.is_capture() && position.bitboards::<B>().kings.has(mv.origin_index()) {
+            if !mv.is_capture() && position.bitboards::<S::Bits>().kings.has(mv.origin_index()) {
                 inside += 1;
             } else {
                 let value = shelf.value::<S>(&position.child::<S>(mv)).before();
@@ -133,16 +134,16 @@ impl<B: Bitboard> Kings<'_, B> {
 
     /// Passes a cell's result on to the positions from which a king's move leads to it.
     #[inline(always)]
-    fn retract<S: Spec<Bits = B>>(&mut self, men: B, cell: usize, plies: u16) {
+    fn retract<S: Spec>(&mut self, men: S::Bits, cell: usize, plies: u16) {
         let (board, mover) = (S::RULES.board, 1 - cell % 2);
         let (pair, width) = (cell as u32 / 2, self.sets[1].len() as u32);
         let ranks = [(pair / width) as usize, (pair % width) as usize];
-        let kings = [self.sets[0][ranks[0]], self.sets[1][ranks[1]]];
-        let empty = board.all::<B>() & !(men | kings[0] | kings[1]);
+        let kings = [self.sets[0][ranks[0]], self.sets[1][ranks[1]]].map(S::Bits::narrowed);
+        let empty = board.all::<S::Bits>() & !(men | kings[0] | kings[1]);
         let is_lost = matches!(Value::of(S::RULES.goal, plies as u8 + 1), Value::Loss(_));
         for at in Bits(kings[mover]) {
             for from in Bits(movegen::king_steps::<S>(at, empty)) {
-                let moved = rank(board, kings[mover] ^ B::bit(at) ^ B::bit(from), 0);
+                let moved = rank(board, kings[mover] ^ S::Bits::bit(at) ^ S::Bits::bit(from), 0);
                 let earlier = self
                     .cell(if mover == 0 { [moved, ranks[1]] } else { [ranks[0], moved] }, mover);
                 let Cell { byte, open, floor } = self.cells[earlier];
@@ -163,11 +164,11 @@ impl<B: Bitboard> Kings<'_, B> {
 /// Runs a block for each position with these men, and its ranks of kings.
 macro_rules! each_position {
     ($spec:ty, $men:expr, $sets:expr, |$position:ident, $ranks:ident| $body:block) => {
-        let [white, black] = $men;
-        for (row, &kings) in
-            $sets[0].iter().enumerate().filter(|(_, set)| !(**set & (white | black)).any())
-        {
-            for (column, &foes) in $sets[1].iter().enumerate() {
+        let narrowed = |&set: &u128| <$spec as Spec>::Bits::narrowed(set);
+        let [white, black] = $men.each_ref().map(narrowed);
+        let rows = $sets[0].iter().map(narrowed).enumerate();
+        for (row, kings) in rows.filter(|&(_, set)| !(set & (white | black)).any()) {
+            for (column, foes) in $sets[1].iter().map(narrowed).enumerate() {
                 if !(foes & (white | black | kings)).any() {
                     for turn in TURNS {
                         let $position = raw::position(
@@ -186,12 +187,7 @@ macro_rules! each_position {
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-fn solve_placement<S: Spec>(
-    shelf: &Shelf,
-    material: Material,
-    men: [S::Bits; 2],
-    game: &mut Kings<S::Bits>,
-) {
+fn solve_placement<S: Spec>(shelf: &Shelf, material: Material, men: [u128; 2], game: &mut Kings) {
     let (sets, mut moves) = (game.sets, MoveList::default());
     game.cells.clear();
     game.cells.resize(2 * sets[0].len() * sets[1].len(), Cell::default());
@@ -203,7 +199,7 @@ fn solve_placement<S: Spec>(
         let mut due = std::mem::take(&mut game.due[plies]);
         for cell in due.drain(..) {
             if usize::from(game.cells[cell as usize].byte) == plies + 1 {
-                game.retract::<S>(men[0] | men[1], cell as usize, plies as u16);
+                game.retract::<S>(Bitboard::narrowed(men[0] | men[1]), cell as usize, plies as u16);
             }
         }
         (game.due[plies], plies) = (due, plies + 1);
@@ -217,22 +213,22 @@ fn solve_placement<S: Spec>(
 }
 
 /// Fills the blank tables of a material and its mirror. `advance` is told of positions solved.
-pub(crate) fn solve<S: Spec>(
+pub(crate) fn solve(
     shelf: &Shelf,
     material: Material,
     advance: &(dyn Fn(u64) + Sync),
 ) -> Result<(), Error> {
-    let board = S::RULES.board;
-    let sets = material.kings.map(|count| sets(board.all::<S::Bits>(), count));
+    let board = rules::of(shelf.variant).board;
+    let sets = material.kings.map(|count| sets(board.all::<u128>(), count));
     let is_own_mirror = material == material.mirror();
-    for mut layer in placements::<S::Bits>(board, material) {
+    for mut layer in placements(board, material) {
         let positions = layer.len() as u64 * material.king_placements(board);
         layer.retain(|&[white, black]| !is_own_mirror || white <= board.turned(black));
         let new_game =
             || Kings { sets: &sets, cells: Vec::new(), due: Vec::new(), too_long: false };
         layer.into_par_iter().try_for_each_init(new_game, |game, men| {
-            solve_placement::<S>(shelf, material, men, game);
-            let name = || material.file_name(S::VARIANT);
+            with_spec!(shelf.variant, S => solve_placement::<S>(shelf, material, men, game));
+            let name = || material.file_name(shelf.variant);
             let refusal = || {
                 Error::Unavailable(format!(
                     "{} has a win of over {MAX_PLIES} plies, which the format cannot hold",
@@ -246,28 +242,32 @@ pub(crate) fn solve<S: Spec>(
     Ok(())
 }
 
+fn check_placement<S: Spec>(
+    shelf: &Shelf,
+    men: [u128; 2],
+    sets: &[Vec<u128>; 2],
+) -> Option<Position> {
+    let mut moves = MoveList::default();
+    each_position!(S, men, sets, |position, _ranks| {
+        movegen::generate_by_call::<S>(&position, &mut moves);
+        let values = moves.iter().map(|&mv| shelf.value::<S>(&position.child::<S>(mv)).before());
+        let best = values.max_by_key(|value| value.merit());
+        if best.unwrap_or_else(|| Value::at_end::<S>(&position)) != shelf.value::<S>(&position) {
+            return Some(position);
+        }
+    });
+    None
+}
+
 /// A position of a material or its mirror whose value is not that of its best move, if any is.
-pub(crate) fn find_error<S: Spec>(
+pub(crate) fn find_error(
     shelf: &Shelf,
     material: Material,
     advance: &(dyn Fn(u64) + Sync),
 ) -> Option<Position> {
-    let board = S::RULES.board;
-    let sets = material.kings.map(|count| sets(board.all::<S::Bits>(), count));
-    let check = |men: [S::Bits; 2]| {
-        let mut moves = MoveList::default();
-        each_position!(S, men, sets, |position, _ranks| {
-            movegen::generate_by_call::<S>(&position, &mut moves);
-            let values =
-                moves.iter().map(|&mv| shelf.value::<S>(&position.child::<S>(mv)).before());
-            let best = values.max_by_key(|value| value.merit());
-            if best.unwrap_or_else(|| Value::at_end::<S>(&position)) != shelf.value::<S>(&position)
-            {
-                return Some(position);
-            }
-        });
-        None
-    };
+    let board = rules::of(shelf.variant).board;
+    let sets = material.kings.map(|count| sets(board.all::<u128>(), count));
+    let check = |men| with_spec!(shelf.variant, S => check_placement::<S>(shelf, men, &sets));
     placements(board, material).find_map(|layer| {
         let tables = if material == material.mirror() { 1 } else { 2 };
         advance(tables * layer.len() as u64 * material.king_placements(board));
