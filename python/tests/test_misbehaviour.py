@@ -36,7 +36,7 @@ CASES = [
     ("json", "yes babble", "illegal-move", "babble"),
     ("json", "read view; yes ''", "illegal-move", "more than 16 MiB"),
     ("json", "read view; yes x | tr -d '\\n'", "illegal-move", "over 1 MiB: 'xxx"),
-    ("json", "yes noise >&2", "crash", "16 MiB to stderr; stderr: 'n"),
+    ("json", "yes noise >&2", "crash", "to stderr, the output limit; stderr: 'n"),
     ("json", "read view; printf 'a\\377\\n'; cat", "illegal-move", "not UTF-8: 'a\\xff'"),
     ("json", f"read view; printf '%s\\n' '{MOVE}' '{MOVE}'; sleep 99", "illegal-move", "twice"),
     ("json", f"{LEAVE} {KIT}", "crash", "left a process behind"),

@@ -20,6 +20,11 @@ GAMES = """[White "A"]
 1. 11-15 22-18 1-0
 """
 BOARDS = sorted(set(draughts.boards.__all__) - {"BaseBoard"})
+# Both peers read these.
+OF_PEERS = [
+    f"{name}Board"
+    for name in "American Antidraughts Brazilian Breakthrough Checkers English Frisian Frysk".split()
+] + ["RussianBoard", "StandardBoard"]
 # Each peer replays a file, and prints the last position of every game.
 PYDRAUGHTS = """
 import sys
@@ -118,7 +123,7 @@ def starts(name, peer):
 
 @pytest.mark.parametrize("peer", REPLAY)
 def test_peers_replay_matches_and_their_conversions_in_every_variant(peer, damier, python):
-    variants = {getattr(draughts, name).VARIANT: name for name in BOARDS}
+    variants = {getattr(draughts, name).VARIANT: name for name in OF_PEERS}
     assert len(variants) == 9
     match = ["random", "engine:depth=1", "--games", 1, "--max-plies", 70, "--pdn", "match.pdn"]
     for variant, name in variants.items():
@@ -134,7 +139,7 @@ def test_peers_replay_matches_and_their_conversions_in_every_variant(peer, damie
 @pytest.mark.parametrize("peer", REPLAY)
 def test_peers_replay_a_boards_pdn(peer, tmp_path, python):
     boards = []
-    for name in BOARDS:
+    for name in OF_PEERS:
         boards.append(random_board(name, 2, 40))
         for fen in starts(name, peer):
             boards.append(board := getattr(draughts, name).from_fen(fen))
