@@ -8,10 +8,12 @@ from email.utils import formatdate
 import pytest
 from chat_mock import HANG_UP, ChatMock, Raw, Say, error, first_legal, script
 
+import draughts.boards
+
 KEY = "sk-test-4f9a/b7c1"
 SHORT = ["--games", 1, "--variant", "english", "--max-plies", 2]
-VARIANTS = ["checkers", "english", "international", "russian", "brazilian"]
-VARIANTS += ["frisian", "frysk", "antidraughts", "breakthrough"]
+BOARDS = [getattr(draughts, name) for name in set(draughts.boards.__all__) - {"BaseBoard"}]
+VARIANTS = sorted({board.VARIANT for board in BOARDS})
 GOOD = Say("11-15").whole().body
 
 
@@ -43,7 +45,7 @@ def test_a_game_has_short_prompts_with_one_beginning_on_one_connection(damier, v
     assert (row["name"], row["refused"], row["moves"]) == ("mock", 0, len(mock.requests))
     [rules] = {request.body["messages"][0]["content"] for request in mock.requests}
     assert max(len(request.text) for request in mock.requests) < 3000
-    assert "compulsory" in rules and "Draw count: " in mock.requests[0].text
+    assert ("optional" if variant == "casual" else "compulsory") in rules and "Draw count: " in mock.requests[0].text
     assert f" {mock.requests[0].legal[0]}, " in mock.requests[1].text.split("Recent moves:")[1][:40]
     assert len({request.port for request in mock.requests}) == len(mock.probes) == 1
     assert set(mock.requests[0].body) == {"model", "messages"}
@@ -80,6 +82,13 @@ def test_the_last_refused_try_loses(damier, options, tries):
         row, game = play(damier, mock, "legal-moves=no", *options)
     assert (row["losses"], game["reason"], len(mock.requests)) == (1, "illegal-move", tries)
     assert "11-15" not in mock.requests[-1].text
+
+
+def test_a_turn_without_a_move_counts_in_the_time_for_a_move(damier):
+    with ChatMock(lambda _: "11-18") as mock:
+        row, _ = play(damier, mock, flags=["--games", 4])
+    assert row["moves"] == 0
+    assert row["seconds_per_move"] == pytest.approx(row["seconds"] / 4, abs=0.001)
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,7 @@ def url(tmp_path_factory):
     model = model or convert_distilgpt2(tmp_path_factory.mktemp("model") / "distilgpt2.gguf")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    flags = f"--host 127.0.0.1 --port {port} --api-key {KEY} -c {CONTEXT} -np 1 --log-disable"
+    flags = f"--host 127.0.0.1 --port {port} --api-key {KEY} -c {CONTEXT} -np 1 -t 1 --log-disable"
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
     def is_up():

@@ -160,6 +160,7 @@ impl GameReport {
             let moves = own_plies(plies).saturating_sub(own_plies(self.opening_plies)) as u64;
             let mut effort = Effort { moves, ..Effort::default() };
             let turns = self.turns.iter().skip((self.opening_plies + side) % 2).step_by(2);
+            effort.lost_turns = (turns.len() as u64).saturating_sub(moves);
             turns.for_each(|turn| effort.add_turn(turn));
             effort
         };

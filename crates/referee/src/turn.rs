@@ -145,6 +145,8 @@ pub struct Exchange {
 pub struct Effort {
     /// Moves made, not counting openings.
     pub moves: u64,
+    /// Turns that ended without a move.
+    pub lost_turns: u64,
     /// Refused answers, of all kinds.
     pub refused: u64,
     /// Those whose kind is known.
@@ -163,9 +165,9 @@ impl Effort {
         self.prompt_tokens + self.completion_tokens
     }
 
-    /// The time for an average move.
+    /// The time for an average turn, whether or not it gave a move.
     pub fn time_per_move(&self) -> Duration {
-        self.time.div_f64(self.moves.max(1) as f64)
+        self.time.div_f64((self.moves + self.lost_turns).max(1) as f64)
     }
 
     #[inline]
@@ -176,6 +178,7 @@ impl Effort {
         }
         *self += Effort {
             moves: 0,
+            lost_turns: 0,
             refused: turn.refused.into(),
             refusals: turn.refusals,
             prompt_tokens: turn.prompt_tokens.into(),
@@ -189,6 +192,7 @@ impl Effort {
 impl AddAssign for Effort {
     fn add_assign(&mut self, other: Effort) {
         self.moves += other.moves;
+        self.lost_turns += other.lost_turns;
         self.refused += other.refused;
         self.refusals += other.refusals;
         self.prompt_tokens += other.prompt_tokens;
