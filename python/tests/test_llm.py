@@ -45,7 +45,9 @@ def test_a_game_has_short_prompts_with_one_beginning_on_one_connection(damier, v
     assert (row["name"], row["refused"], row["moves"]) == ("mock", 0, len(mock.requests))
     [rules] = {request.body["messages"][0]["content"] for request in mock.requests}
     assert max(len(request.text) for request in mock.requests) < 3000
-    assert ("optional" if variant == "casual" else "compulsory") in rules and "Draw count: " in mock.requests[0].text
+    assert (
+        "optional" if variant == "casual" else "compulsory"
+    ) in rules and "Draw count: " in mock.requests[0].text
     assert f" {mock.requests[0].legal[0]}, " in mock.requests[1].text.split("Recent moves:")[1][:40]
     assert len({request.port for request in mock.requests}) == len(mock.probes) == 1
     assert set(mock.requests[0].body) == {"model", "messages"}

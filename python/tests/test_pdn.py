@@ -21,10 +21,9 @@ GAMES = """[White "A"]
 """
 BOARDS = sorted(set(draughts.boards.__all__) - {"BaseBoard"})
 # Both peers read these.
-OF_PEERS = [
-    f"{name}Board"
-    for name in "American Antidraughts Brazilian Breakthrough Checkers English Frisian Frysk".split()
-] + ["RussianBoard", "StandardBoard"]
+OF_PEERS = ["AmericanBoard", "AntidraughtsBoard", "BrazilianBoard", "BreakthroughBoard"]
+OF_PEERS += ["CheckersBoard", "EnglishBoard", "FrisianBoard", "FryskBoard", "RussianBoard"]
+OF_PEERS += ["StandardBoard"]
 # Each peer replays a file, and prints the last position of every game.
 PYDRAUGHTS = """
 import sys
