@@ -125,7 +125,7 @@ impl Engine {
         self.weights = Some(weights);
     }
 
-    /// Looks endings up in these tables, or in none.
+    /// Looks endings up in these tables, besides those that are built in.
     pub fn use_tables(&mut self, tables: Option<Arc<Tables>>) {
         self.memories
             .iter_mut()
@@ -175,6 +175,7 @@ impl Engine {
             started,
             table: &self.table,
             weights: self.weights.as_deref().unwrap_or_else(|| generation.weights(variant)),
+            generation,
             parameters: generation.parameters(),
             game,
             moves: &moves,

@@ -4,6 +4,8 @@
 pub const WIN: i32 = 30_000;
 /// No evaluation is larger than this.
 pub const MAX_EVALUATION: i32 = WIN - 1_000;
+/// A win in n plies by the endgame tables, not proven under the draw rules, is `TABLE_WIN - n`.
+pub const TABLE_WIN: i32 = 20_000;
 
 /// The plies until the game ends, if the score is a forced win or loss.
 pub fn plies_to_end(score: i32) -> Option<u32> {
@@ -26,5 +28,6 @@ pub fn describe(score: i32) -> String {
 /// Moves a win or loss `plies` nearer; other scores stay. The table holds distances from a node,
 /// the search from the root.
 pub(crate) fn nearer(score: i32, plies: i32) -> i32 {
-    if score.abs() > MAX_EVALUATION { score + score.signum() * plies } else { score }
+    let has_distance = score.abs() > MAX_EVALUATION || score.abs().abs_diff(TABLE_WIN) < 1_000;
+    if has_distance { score + score.signum() * plies } else { score }
 }

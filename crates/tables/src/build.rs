@@ -5,7 +5,7 @@ use std::{fs, path::Path, sync::atomic::Ordering::Relaxed};
 use damier_core::{Variant, rules};
 use rayon::prelude::*;
 
-use crate::{Error, Material, Value, file, max_pieces, shelf::Shelf, solve};
+use crate::{Error, Material, Value, file, loaded::LoadedTables, max_pieces, solve, verify::check};
 
 /// Is told how a job goes.
 pub trait Progress: Sync {
@@ -30,10 +30,10 @@ pub struct Summary {
     pub longest: [u16; 2],
 }
 
-fn summary(shelf: &Shelf, material: Material) -> Summary {
-    let rules = rules::of(shelf.variant);
+fn summary(loaded: &LoadedTables, material: Material) -> Summary {
+    let rules = rules::of(loaded.variant);
     let mut counts = [0u64; 256];
-    shelf.table(material).iter().for_each(|byte| counts[usize::from(byte.load(Relaxed))] += 1);
+    loaded.table(material).iter().for_each(|byte| counts[usize::from(byte.load(Relaxed))] += 1);
     let (mut results, mut longest) = ([0; 3], [0; 2]);
     for (byte, count) in (0..=u8::MAX).zip(counts).filter(|&(_, count)| count > 0) {
         match Value::of(rules.goal, byte) {
@@ -77,29 +77,29 @@ pub fn build(
 ) -> Result<Vec<Summary>, Error> {
     let groups = plan(variant, pieces, progress)?;
     fs::create_dir_all(dir).map_err(|error| Error::Io(dir.into(), error))?;
-    let (mut shelf, mut summaries) = (Shelf::new(variant, dir), Vec::new());
+    let (mut loaded, mut summaries) = (LoadedTables::new(variant), Vec::new());
     let path = |material: Material| dir.join(material.file_name(variant));
     for group in groups {
         let is_whole = |&own: &Material| {
-            let check = || shelf.file(own).and_then(|file| file.check());
+            let check = || loaded.file(dir, own).and_then(|file| file.check());
             path(own).exists() && check().inspect_err(|why| progress.replace(why)).is_ok()
         };
         if group.iter().all(is_whole) {
-            group.iter().try_for_each(|&own| shelf.load(own))?;
+            group.iter().try_for_each(|&own| loaded.load(dir, own))?;
             progress.advance(group.iter().map(|own| own.positions(rules::of(variant).board)).sum());
         } else {
-            shelf.prepare(&group)?;
-            group.iter().for_each(|&own| shelf.blank(own));
+            loaded.prepare(dir, &group)?;
+            group.iter().for_each(|&own| loaded.blank(own));
             let advance = |positions| progress.advance(positions);
             let pairs = group.par_iter().filter(|&&own| own <= own.mirror());
-            pairs.try_for_each(|&own| solve::solve(&shelf, own, &advance))?;
+            pairs.try_for_each(|&own| solve::solve(&loaded, own, &advance))?;
             for &own in &group {
-                file::write(&path(own), shelf.table(own))
+                file::write(&path(own), loaded.table(own))
                     .map_err(|error| Error::Io(path(own), error))?;
             }
         }
-        summaries.par_extend(group.par_iter().map(|&own| summary(&shelf, own)));
-        group.iter().filter(|own| own.pieces() == pieces).for_each(|&own| shelf.unload(own));
+        summaries.par_extend(group.par_iter().map(|&own| summary(&loaded, own)));
+        group.iter().filter(|own| own.pieces() == pieces).for_each(|&own| loaded.unload(own));
     }
     Ok(summaries)
 }
@@ -111,20 +111,17 @@ pub fn verify(
     dir: &Path,
     progress: &dyn Progress,
 ) -> Result<Vec<Summary>, Error> {
-    let (mut shelf, mut summaries) = (Shelf::new(variant, dir), Vec::new());
+    let (mut loaded, mut summaries) = (LoadedTables::new(variant), Vec::new());
     for group in plan(variant, pieces, progress)? {
-        shelf.prepare(&group)?;
-        group.iter().try_for_each(|&own| shelf.load(own))?;
+        loaded.prepare(dir, &group)?;
+        group.iter().try_for_each(|&own| loaded.load(dir, own))?;
         let advance = |positions| progress.advance(positions);
-        let pairs = group.par_iter().filter(|&&own| own <= own.mirror());
-        if let Some(wrong) = pairs.find_map_any(|&own| solve::find_error(&shelf, own, &advance)) {
-            let path = dir.join(Material::of(&wrong).file_name(variant));
-            return Err(Error::Unavailable(format!(
-                "{}: the value of {wrong} is not that of its best move",
-                path.display()
-            )));
+        for &own in &group {
+            check(&loaded, own, &advance).map_err(|why| {
+                Error::Unavailable(format!("{}: {why}", dir.join(own.file_name(variant)).display()))
+            })?;
         }
-        summaries.par_extend(group.par_iter().map(|&own| summary(&shelf, own)));
+        summaries.par_extend(group.par_iter().map(|&own| summary(&loaded, own)));
     }
     Ok(summaries)
 }

@@ -107,6 +107,12 @@ impl Material {
         Material { men: [self.men[1], self.men[0]], kings: [self.kings[1], self.kings[0]] }
     }
 
+    /// What a crowning leads to, if the mover has a man.
+    pub(crate) fn crowned(self) -> Option<Material> {
+        let Material { men, kings } = self;
+        Some(Material { men: [men[1], men[0].checked_sub(1)?], kings: [kings[1], kings[0] + 1] })
+    }
+
     #[inline(always)]
     pub(crate) fn slot(self) -> usize {
         let counts = [self.men[0], self.men[1], self.kings[0], self.kings[1]];
@@ -120,7 +126,7 @@ impl Material {
 
     /// The number of ranks of each of the four sets.
     #[inline(always)]
-    fn radices(self, board: &Board) -> [usize; 4] {
+    pub(crate) fn radices(self, board: &Board) -> [usize; 4] {
         let [men, kings] = [board.squares - board.per_row, board.squares];
         [
             choose(men, self.men[0]),

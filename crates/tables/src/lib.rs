@@ -3,21 +3,27 @@
 //! This crate is internal to Damier and may change in any release.
 
 mod build;
+mod built_in;
+mod endings;
 mod file;
 mod index;
+mod loaded;
 mod probe;
-mod shelf;
 mod solve;
+mod verify;
 
 use std::path::PathBuf;
 
 use damier_core::{
-    Position, Variant, decided,
+    Move, Position, Variant, decided, movegen,
     rules::{self, Goal, Spec},
+    with_spec,
 };
 
 pub use self::{
     build::{Progress, Summary, build, verify},
+    built_in::{BuiltIn, pack},
+    endings::{Endings, Entry, Interrupt},
     index::Material,
     probe::{Prober, Tables},
 };
@@ -34,6 +40,14 @@ pub enum Value {
 }
 
 impl Value {
+    /// The plies until the game ends, unless it is a draw.
+    pub fn plies(self) -> Option<u16> {
+        match self {
+            Value::Win(plies) | Value::Loss(plies) => Some(plies),
+            Value::Draw => None,
+        }
+    }
+
     /// A stored byte is 0 for a draw, else the plies plus 1. Their parity tells who wins.
     #[inline(always)]
     fn of(goal: Goal, byte: u8) -> Value {
@@ -49,6 +63,13 @@ impl Value {
     fn at_end<S: Spec>(position: &Position) -> Value {
         let won = decided::<S>(position).winner() == Some(position.turn());
         if won { Value::Win(0) } else { Value::Loss(0) }
+    }
+
+    /// The same, or `None` if there is one.
+    fn if_ended(position: &Position) -> Option<Value> {
+        with_spec!(position.variant(), S => {
+            (!movegen::can_move::<S>(position)).then(|| Value::at_end::<S>(position))
+        })
     }
 
     /// The value of the move that leads to a position of this value.
@@ -104,4 +125,10 @@ pub fn max_pieces(variant: Variant) -> Result<u32, Error> {
 /// The variant under whose name the tables are stored.
 fn family(variant: Variant) -> Variant {
     rules::of(variant).same_moves_as.unwrap_or(variant)
+}
+
+fn after(position: &Position, mv: Move) -> Position {
+    let mut after = *position;
+    after.play_unchecked(mv);
+    after
 }

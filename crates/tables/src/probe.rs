@@ -6,11 +6,11 @@ use std::{
     sync::{Arc, Mutex, PoisonError, Weak},
 };
 
-use damier_core::{Move, Position, Variant, movegen, rules, with_bits, with_spec};
+use damier_core::{Move, Position, Variant, rules, with_bits};
 use zstd::bulk::Decompressor;
 
 use crate::{
-    Error, Material, Value, family,
+    Error, Material, Value, after, family,
     file::{BLOCK, TableFile},
     max_pieces,
 };
@@ -131,7 +131,7 @@ impl Prober {
     /// The value of a position; `None` if it is in no table, or its block cannot be read.
     pub fn probe(&mut self, position: &Position) -> Option<Value> {
         let variant = position.variant();
-        let end = with_spec!(variant, S => (!movegen::can_move::<S>(position)).then(|| Value::at_end::<S>(position)));
+        let end = Value::if_ended(position);
         let (rules, material) = (rules::of(variant), Material::of(position));
         let Some(file) = self.tables.file(material).filter(|_| end.is_none()) else { return end };
         let index = with_bits!(rules.board, B => material.index::<B>(rules.board, position));
@@ -152,9 +152,7 @@ impl Prober {
     pub fn best_move(&mut self, position: &Position) -> Option<Move> {
         let mut best = None;
         for &mv in &position.legal_moves() {
-            let mut after = *position;
-            after.play_unchecked(mv);
-            let merit = self.probe(&after)?.before().merit();
+            let merit = self.probe(&after(position, mv))?.before().merit();
             best = best.filter(|&(known, _)| known >= merit).or(Some((merit, mv)));
         }
         best.map(|(_, mv)| mv)

@@ -7,7 +7,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use damier_core::{
-    Color, MoveList, Position,
+    Color, MoveList, Position, draw,
     geometry::{Bitboard, Bits, Board},
     movegen,
     raw::{self, RawMove, RawPosition},
@@ -20,7 +20,7 @@ use rayon::prelude::*;
 use crate::{
     Error, Material, Value,
     index::{rank, sets},
-    shelf::Shelf,
+    loaded::LoadedTables,
 };
 
 const TURNS: [Color; 2] = [Color::White, Color::Black];
@@ -30,8 +30,11 @@ const MAX_PLIES: u16 = 254;
 const SAFE: u8 = u8::MAX;
 
 /// The placements of White's men and Black's, in layers of equal advancement, the highest first.
-fn placements(board: &Board, material: Material) -> impl Iterator<Item = Vec<[u128; 2]>> {
-    let steps = 6 * usize::from(board.height);
+fn placements(
+    board: &Board,
+    material: Material,
+) -> impl DoubleEndedIterator<Item = Vec<[u128; 2]>> {
+    let steps = usize::from(material.men[0] + material.men[1]) * usize::from(board.height - 1) + 1;
     let by_distance = |color: Color| {
         let mut groups = vec![Vec::new(); steps];
         for men in sets(board.all::<u128>() & !board.row::<u128>(0), material.men[color as usize]) {
@@ -101,18 +104,21 @@ impl Kings<'_> {
     #[inline(always)]
     fn open<S: Spec>(
         &mut self,
-        shelf: &Shelf,
+        loaded: &LoadedTables,
         position: &Position,
         cell: usize,
         moves: &mut MoveList,
     ) {
         movegen::generate_by_call::<S>(position, moves);
+        if loaded.draws_dead_endings && !moves.is_empty() && draw::is_dead_ending::<S>(position) {
+            return;
+        }
         let (mut best, mut inside) = (None::<Value>, 0);
         for &mv in &*moves {
             if !mv.is_capture() && position.bitboards::<S::Bits>().kings.has(mv.origin_index()) {
                 inside += 1;
             } else {
-                let value = shelf.value::<S>(&position.child::<S>(mv)).before();
+                let value = loaded.value::<S>(&position.child::<S>(mv)).before();
                 best = best.filter(|best| best.merit() >= value.merit()).or(Some(value));
             }
         }
@@ -187,12 +193,17 @@ macro_rules! each_position {
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-fn solve_placement<S: Spec>(shelf: &Shelf, material: Material, men: [u128; 2], game: &mut Kings) {
+fn solve_placement<S: Spec>(
+    loaded: &LoadedTables,
+    material: Material,
+    men: [u128; 2],
+    game: &mut Kings,
+) {
     let (sets, mut moves) = (game.sets, MoveList::default());
     game.cells.clear();
     game.cells.resize(2 * sets[0].len() * sets[1].len(), Cell::default());
     each_position!(S, men, sets, |position, ranks| {
-        game.open::<S>(shelf, &position, game.cell(ranks, position.turn() as usize), &mut moves);
+        game.open::<S>(loaded, &position, game.cell(ranks, position.turn() as usize), &mut moves);
     });
     let mut plies = 0;
     while plies < game.due.len() {
@@ -208,17 +219,17 @@ fn solve_placement<S: Spec>(shelf: &Shelf, material: Material, men: [u128; 2], g
     each_position!(S, men, sets, |position, ranks| {
         let turn = position.turn() as usize;
         let (byte, own) = (game.cells[game.cell(ranks, turn)].byte, materials[turn]);
-        shelf.table(own)[own.index::<S::Bits>(S::RULES.board, &position)].store(byte, Relaxed);
+        loaded.table(own)[own.index::<S::Bits>(S::RULES.board, &position)].store(byte, Relaxed);
     });
 }
 
 /// Fills the blank tables of a material and its mirror. `advance` is told of positions solved.
 pub(crate) fn solve(
-    shelf: &Shelf,
+    loaded: &LoadedTables,
     material: Material,
     advance: &(dyn Fn(u64) + Sync),
 ) -> Result<(), Error> {
-    let board = rules::of(shelf.variant).board;
+    let board = rules::of(loaded.variant).board;
     let sets = material.kings.map(|count| sets(board.all::<u128>(), count));
     let is_own_mirror = material == material.mirror();
     for mut layer in placements(board, material) {
@@ -227,8 +238,8 @@ pub(crate) fn solve(
         let new_game =
             || Kings { sets: &sets, cells: Vec::new(), due: Vec::new(), too_long: false };
         layer.into_par_iter().try_for_each_init(new_game, |game, men| {
-            with_spec!(shelf.variant, S => solve_placement::<S>(shelf, material, men, game));
-            let name = || material.file_name(shelf.variant);
+            with_spec!(loaded.variant, S => solve_placement::<S>(loaded, material, men, game));
+            let name = || material.file_name(loaded.variant);
             let refusal = || {
                 Error::Unavailable(format!(
                     "{} has a win of over {MAX_PLIES} plies, which the format cannot hold",
@@ -242,35 +253,18 @@ pub(crate) fn solve(
     Ok(())
 }
 
-fn check_placement<S: Spec>(
-    shelf: &Shelf,
-    men: [u128; 2],
-    sets: &[Vec<u128>; 2],
-) -> Option<Position> {
-    let mut moves = MoveList::default();
-    each_position!(S, men, sets, |position, _ranks| {
-        movegen::generate_by_call::<S>(&position, &mut moves);
-        let values = moves.iter().map(|&mv| shelf.value::<S>(&position.child::<S>(mv)).before());
-        let best = values.max_by_key(|value| value.merit());
-        if best.unwrap_or_else(|| Value::at_end::<S>(&position)) != shelf.value::<S>(&position) {
-            return Some(position);
-        }
-    });
-    None
-}
+#[cfg(test)]
+mod tests {
+    use damier_core::geometry::SMALL;
 
-/// A position of a material or its mirror whose value is not that of its best move, if any is.
-pub(crate) fn find_error(
-    shelf: &Shelf,
-    material: Material,
-    advance: &(dyn Fn(u64) + Sync),
-) -> Option<Position> {
-    let board = rules::of(shelf.variant).board;
-    let sets = material.kings.map(|count| sets(board.all::<u128>(), count));
-    let check = |men| with_spec!(shelf.variant, S => check_placement::<S>(shelf, men, &sets));
-    placements(board, material).find_map(|layer| {
-        let tables = if material == material.mirror() { 1 } else { 2 };
-        advance(tables * layer.len() as u64 * material.king_placements(board));
-        layer.into_par_iter().find_map_any(check)
-    })
+    use super::*;
+
+    #[test]
+    fn seven_men_on_their_home_rows_are_placed() {
+        let layers = placements(&SMALL, Material { men: [4, 3], kings: [0, 0] });
+        let last = layers.rev().find(|layer| !layer.is_empty()).unwrap();
+        let homes = [Color::Black, Color::White].map(|color| SMALL.crowning_row::<u128>(color));
+        assert_eq!(last.len(), 4);
+        assert!(last.iter().all(|&[white, black]| white == homes[0] && black & !homes[1] == 0));
+    }
 }

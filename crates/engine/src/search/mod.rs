@@ -19,7 +19,7 @@ use damier_core::{
 use damier_tables::Prober;
 
 use crate::{
-    Limits, Observer,
+    Generation, Limits, Observer,
     eval::{Evaluator, Weights},
     generation::Parameters,
     order::History,
@@ -36,6 +36,7 @@ const POLL_INTERVAL: u64 = 1024;
 pub(crate) struct Shared<'a> {
     pub(crate) table: &'a TranspositionTable,
     pub(crate) weights: &'a Weights,
+    pub(crate) generation: Generation,
     pub(crate) parameters: Parameters,
     pub(crate) game: &'a Game,
     pub(crate) moves: &'a [Move],
@@ -103,11 +104,7 @@ struct Searcher<'a, S: Spec> {
     custom_evaluation: bool,
     evaluator: Evaluator<'a, S::Bits>,
     history: &'a mut History,
-    endings: Option<&'a mut Prober>,
-    /// The most pieces that the endgame tables hold; 0 without tables.
-    solved_pieces: u32,
-    /// Whether a win by the tables is played through before it is believed.
-    rehearses: bool,
+    tables: endings::Tables<'a>,
     /// The keys of the positions that led here, since the last move that cannot be undone.
     path: Vec<u64>,
     unreported_nodes: u64,

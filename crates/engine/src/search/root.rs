@@ -8,7 +8,7 @@ use damier_core::{
     rules::Spec,
 };
 
-use super::{MAX_PLY, Memory, Node, Searcher, Shared};
+use super::{MAX_PLY, Memory, Node, Searcher, Shared, endings::Tables};
 use crate::{
     Analysis, MAX_DEPTH, Observer,
     eval::Evaluator,
@@ -32,12 +32,10 @@ pub(crate) fn deepen<S: Spec>(
         table: shared.table,
         parameters: shared.parameters,
         custom_evaluation: observer.evaluates(),
+        tables: Tables::new(shared, memory.endings.as_mut(), observer.evaluates()),
         observer,
         evaluator: Evaluator::new(shared.weights),
         history: &mut memory.history,
-        solved_pieces: memory.endings.as_ref().map_or(0, |prober| prober.pieces(S::VARIANT)),
-        rehearses: false,
-        endings: memory.endings.as_mut(),
         path: past.map(|(position, _)| position.key()).chain([root.position.key()]).collect(),
         unreported_nodes: 0,
         poll_interval: super::POLL_INTERVAL,
@@ -67,8 +65,7 @@ pub(crate) fn deepen<S: Spec>(
         if searcher.stopped {
             break;
         }
-        // In an ending that the tables hold there is time to spare, once a first move is in hand.
-        searcher.rehearses = root.pieces::<S>() <= searcher.solved_pieces;
+        searcher.tables.may_prove = true;
         searcher.poll();
         (analysis.depth, analysis.nodes) = (depth, shared.nodes.load(Relaxed));
         analysis.elapsed = shared.started.elapsed();
@@ -78,6 +75,9 @@ pub(crate) fn deepen<S: Spec>(
         let settled = limits.depth.is_none() && scores.iter().all(is_settled);
         if searcher.stopped || settled || limits.hurry && moves.len() == 1 {
             break;
+        }
+        if depth == 1 {
+            searcher.order_drawing_moves(&root, &mut moves);
         }
     }
     shared.nodes.fetch_add(searcher.unreported_nodes, Relaxed);
@@ -144,13 +144,12 @@ impl<S: Spec> Searcher<'_, S> {
                     break;
                 }
             }
-            let stored = || self.table.get(node.position.key()).filter(|_| choices < depth);
             let next = match *moves {
                 [only] => Some(only),
-                _ if node.pieces::<S>() <= self.solved_pieces => {
-                    self.endings.as_mut().and_then(|prober| prober.best_move(&node.position))
-                }
-                _ => stored().and_then(|entry| moves.get(usize::from(entry.best)).copied()),
+                _ => self.table_move(&node).or_else(|| {
+                    let stored = self.table.get(node.position.key()).filter(|_| choices < depth)?;
+                    moves.get(usize::from(stored.best)).copied()
+                }),
             };
             let Some(mv) = next else { break };
             choices += u32::from(!mv.is_capture() || moves.len() > 1);

@@ -11,9 +11,6 @@ use crate::{
     table::{Bound, Entry},
 };
 
-/// Endings of this many pieces are few enough to look up at the ends of lines too.
-const SMALL_ENDING: u32 = 4;
-
 impl<S: Spec> Searcher<'_, S> {
     #[inline(always)]
     fn descend(&mut self, child: &Node, depth: i32, alpha: i32, beta: i32) -> i32 {
@@ -82,8 +79,8 @@ fn search<S: Spec>(
     if searcher.is_draw(node) {
         return 0;
     }
-    if node.pieces::<S>() <= searcher.solved_pieces
-        && let Some(score) = searcher.solved(node)
+    if node.pieces::<S>() <= searcher.tables.pieces
+        && let Some(score) = searcher.solved(node, depth, alpha, beta)
     {
         return score;
     }
@@ -120,6 +117,7 @@ fn search<S: Spec>(
     if let Some(entry) = stored
         && i32::from(entry.depth) >= depth
         && !is_principal
+        && searcher.is_in_time(node, entry.score.into())
     {
         let score = score::nearer(entry.score.into(), -node.ply);
         if entry.bound != if score >= beta { Bound::Upper } else { Bound::Lower } {
@@ -201,9 +199,8 @@ fn quiesce<S: Spec>(searcher: &mut Searcher<'_, S>, node: &Node, alpha: i32, bet
     if searcher.is_draw(node) {
         return 0;
     }
-    if node.pieces::<S>() <= searcher.solved_pieces
-        && (node.pieces::<S>() <= SMALL_ENDING || node.ply == 1)
-        && let Some(score) = searcher.solved(node)
+    if node.pieces::<S>() <= searcher.tables.pieces
+        && let Some(score) = searcher.solved(node, 0, alpha, beta)
     {
         return score;
     }

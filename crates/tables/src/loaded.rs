@@ -14,25 +14,27 @@ use damier_core::{
 
 use crate::{Error, Material, Value, file::TableFile};
 
-pub(crate) struct Shelf<'a> {
+pub(crate) struct LoadedTables {
     pub(crate) variant: Variant,
-    pub(crate) dir: &'a Path,
+    /// Whether the variant's draw of one king against one applies. In files it does not.
+    pub(crate) draws_dead_endings: bool,
     /// By [`Material::slot`]; empty where a table is not in memory.
     tables: Vec<Box<[AtomicU8]>>,
 }
 
-impl<'a> Shelf<'a> {
-    pub(crate) fn new(variant: Variant, dir: &'a Path) -> Shelf<'a> {
-        Shelf { variant, dir, tables: (0..Material::SLOTS).map(|_| Box::default()).collect() }
+impl LoadedTables {
+    pub(crate) fn new(variant: Variant) -> LoadedTables {
+        let tables = (0..Material::SLOTS).map(|_| Box::default()).collect();
+        LoadedTables { variant, draws_dead_endings: false, tables }
     }
 
     pub(crate) fn table(&self, material: Material) -> &[AtomicU8] {
         &self.tables[material.slot()]
     }
 
-    pub(crate) fn file(&self, material: Material) -> Result<TableFile, Error> {
+    pub(crate) fn file(&self, dir: &Path, material: Material) -> Result<TableFile, Error> {
         let len = material.len(rules::of(self.variant).board);
-        TableFile::open(self.dir.join(material.file_name(self.variant)), len)
+        TableFile::open(dir.join(material.file_name(self.variant)), len)
     }
 
     /// Makes room for a table, all draws.
@@ -45,30 +47,24 @@ impl<'a> Shelf<'a> {
         self.tables[material.slot()] = Box::default();
     }
 
-    pub(crate) fn load(&mut self, material: Material) -> Result<(), Error> {
+    pub(crate) fn load(&mut self, dir: &Path, material: Material) -> Result<(), Error> {
         if self.table(material).is_empty() {
             self.blank(material);
-            self.file(material)?.load(self.table(material))?;
+            self.file(dir, material)?.load(self.table(material))?;
         }
         Ok(())
     }
 
     /// Holds the tables that a capture or a crowning leads to from these, and no other large one.
-    pub(crate) fn prepare(&mut self, wanted: &[Material]) -> Result<(), Error> {
+    pub(crate) fn prepare(&mut self, dir: &Path, wanted: &[Material]) -> Result<(), Error> {
         let pieces = wanted[0].pieces();
-        let crowned = |&Material { men, kings }: &Material| {
-            Some(Material {
-                men: [men[1], men[0].checked_sub(1)?],
-                kings: [kings[1], kings[0] + 1],
-            })
-        };
         let is_needed = |own: &Material| {
-            own.pieces() < pieces || wanted.iter().any(|from| crowned(from) == Some(*own))
+            own.pieces() < pieces || wanted.iter().any(|from| from.crowned() == Some(*own))
         };
         let (needed, spare): (Vec<_>, Vec<_>) =
             Material::all(self.variant, pieces).into_iter().partition(is_needed);
         spare.into_iter().for_each(|material| self.unload(material));
-        needed.into_iter().try_for_each(|material| self.load(material))
+        needed.into_iter().try_for_each(|material| self.load(dir, material))
     }
 
     /// The value of a position that a move has led to.
