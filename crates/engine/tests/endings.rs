@@ -153,7 +153,7 @@ fn first_position_is_seen_to_be_won() {
 #[test]
 fn a_win_through_one_king_against_one_is_a_draw_in_checkers() {
     let fen = "W:WK1,K10:BK6,K13";
-    assert_eq!(plies_to_end(search(&game(Variant::English, fen), 4).score), Some(69));
+    assert_eq!(plies_to_end(search(&game(Variant::English, fen), 4).score), Some(35));
     assert_eq!(search(&game(Variant::Checkers, fen), 4).score, 0);
 }
 

@@ -162,6 +162,11 @@ impl<'a> Endings<'a> {
         stored(false).is_some_and(|&refuted| is_no_later(refuted, counters)).then_some(false)
     }
 
+    /// Whether proofs have used up their budget.
+    pub fn is_exhausted(&self) -> bool {
+        self.budget == 0
+    }
+
     /// Whether a win or loss is proven; `None` if the search is interrupted or runs out of budget.
     pub fn prove(
         &mut self,
@@ -177,7 +182,7 @@ impl<'a> Endings<'a> {
         if let Some(known) = self.known(position, counters, entry) {
             return Some(known);
         }
-        if self.budget == 0 {
+        if self.is_exhausted() {
             return None;
         }
         let moves = self.ranked_moves(position, interrupt)?;

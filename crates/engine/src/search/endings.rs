@@ -101,7 +101,12 @@ impl<S: Spec> Searcher<'_, S> {
             } else {
                 endings.known(position, *counters, entry)
             };
+            // Where not every defence can be refuted, all are scored alike, so the longest is played.
+            let root_defends = hold_root && (sign > 0) == (ply % 2 == 1);
             match proven {
+                Some(true) if root_defends && endings.is_exhausted() => {
+                    Some(sign * (TABLE_WIN - distance))
+                }
                 Some(true) => Some(sign * (WIN - distance)),
                 None if !outlasts => Some(sign * (TABLE_WIN - distance)),
                 _ if depth > 0 => None,
