@@ -34,6 +34,8 @@ pub fn perft(position: &Position, depth: u32) -> u64 {
 }
 
 /// The same count with every move listed and made, as a search or a playout would.
+// Only benchmarks and tests call it, and so only they compile it.
+#[inline]
 pub fn perft_making_every_move(position: &Position, depth: u32) -> u64 {
     let mut leaves = 0;
     with_spec!(position.variant(), S => match depth {

@@ -1,7 +1,5 @@
 //! Follows multiple captures to their ends and keeps those that may be played.
 
-use multiversion::multiversion;
-
 use super::{
     dense,
     hop::{Field, Mover, each_direction, lift},
@@ -17,11 +15,14 @@ use crate::{
 /// composed position can have billions, and goes to the [`dense`] search.
 const MAX_FORKS: u32 = 1000;
 
-/// Fills `moves` with the legal captures of `pieces`, each of which can jump. Returns the effort,
-/// as [`generate`](super::generate) does.
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"), attrs(inline(never)))]
+out_of_line! {
+    /// Fills `moves` with the legal captures of `pieces`, each of which can jump. Returns the
+    /// effort, as [`generate`](super::generate) does.
+    pub(super) fn search(position: &Position, pieces: S::Bits, moves: &mut MoveList) -> u32 = follow;
+}
+
 #[inline(always)]
-pub(super) fn search<S: Spec>(position: &Position, pieces: S::Bits, moves: &mut MoveList) -> u32 {
+fn follow<S: Spec>(position: &Position, pieces: S::Bits, moves: &mut MoveList) -> u32 {
     let kings = position.sets().kings;
     let start = Field { prey: Bitboard::EMPTY, empty: Bitboard::EMPTY };
     let mut search = Search::<S> {

@@ -4,6 +4,31 @@
 //! sets. The others go to [`capture`], which follows one piece at a time, and hands
 //! composed positions with very many routes to [`dense`].
 
+/// Defines a function of a [`Spec`] that is compiled once for AVX2 and once for any processor. Its
+/// callers hold only the choice between the two; `multiversion` alone would copy the second into each.
+macro_rules! out_of_line {
+    ($(#[$doc:meta])* $vis:vis fn $name:ident($($arg:ident: $type:ty),*) -> u32 = $body:ident;) => {
+        $(#[$doc])*
+        #[multiversion::multiversion(
+            targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"),
+            attrs(inline(never))
+        )]
+        #[inline(always)]
+        $vis fn $name<S: Spec>($($arg: $type),*) -> u32 {
+            multiversion::target::match_target! {
+                "x86_64+avx2" => $body::<S>($($arg),*),
+                _ => {
+                    #[inline(never)]
+                    fn portable<S: Spec>($($arg: $type),*) -> u32 {
+                        $body::<S>($($arg),*)
+                    }
+                    portable::<S>($($arg),*)
+                }
+            }
+        }
+    };
+}
+
 mod capture;
 pub(crate) mod count;
 pub(crate) mod dense;
@@ -14,8 +39,6 @@ pub(crate) mod reach;
 mod ready;
 pub(crate) mod removal;
 pub mod short;
-
-use multiversion::multiversion;
 
 use self::{
     hop::{Field, Mover, each_direction, may_jump, may_step},
@@ -93,12 +116,10 @@ pub fn generate_any(position: &Position, moves: &mut MoveList) -> u32 {
     with_spec!(position.variant(), S => generate_by_call::<S>(position, moves))
 }
 
-/// The one copy of [`generate`] that all crates share. Each use of that itself is compiled anew for
-/// every variant, so only the hottest loops have it.
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"), attrs(inline(never)))]
-#[inline(always)]
-pub fn generate_by_call<S: Spec>(position: &Position, moves: &mut MoveList) -> u32 {
-    generate::<S>(position, moves)
+out_of_line! {
+    /// The one copy of [`generate`] that all crates share. Each use of that itself is compiled anew
+    /// for every variant, so only the hottest loops have it.
+    pub fn generate_by_call(position: &Position, moves: &mut MoveList) -> u32 = generate;
 }
 
 /// Whether the side to move can capture.
@@ -131,7 +152,9 @@ pub fn can_move<S: Spec>(position: &Position) -> bool {
 #[inline]
 pub fn is_legal<S: Spec>(position: &Position, mv: Move) -> bool {
     if mv.is_capture() {
-        return position.legal_moves().contains(&mv);
+        let mut moves = MoveList::default();
+        generate_by_call::<S>(position, &mut moves);
+        return moves.contains(&mv);
     }
     step::<S>(position, mv.origin(), mv.destination()) == Some(mv)
 }
