@@ -1,6 +1,6 @@
 //! Players that do not look ahead.
 
-use damier_core::Move;
+use damier_core::{Move, MoveList, movegen};
 use damier_referee::{Action, Fault, Referee};
 
 use super::{Player, Seat};
@@ -37,7 +37,9 @@ impl Player for Picker {
     }
 
     fn act(&mut self, referee: &Referee) -> Result<Action, Fault> {
-        let mut moves = referee.position().legal_moves();
+        // Filled in place: to return the list would cost as much as to make it.
+        let mut moves = MoveList::default();
+        movegen::generate_any(referee.position(), &mut moves);
         let choice = match self.preference {
             None => self.rng.choice(moves.iter()),
             Some(preference) => {

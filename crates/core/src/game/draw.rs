@@ -115,12 +115,17 @@ impl Counters {
     #[inline(always)]
     pub fn running<'a>(&self, rules: &'a Rules) -> impl Iterator<Item = (Limit, u16)> + use<'a> {
         let counters = *self;
-        rules.limits.iter().zip(counters.material).filter_map(move |(&limit, slot)| {
-            match limit.count {
-                Count::KingMoves => Some((limit, counters.king_moves)),
-                _ => Some((limit, u16::from(slot.checked_sub(1)?))),
-            }
-        })
+        let limits = rules.limits.iter().enumerate();
+        limits.filter_map(move |(index, &limit)| Some((limit, counters.reached(index, limit)?)))
+    }
+
+    /// The plies that the limit at an index has reached, if it runs.
+    #[inline(always)]
+    fn reached(&self, index: usize, limit: Limit) -> Option<u16> {
+        match limit.count {
+            Count::KingMoves => Some(self.king_moves),
+            _ => self.material[index].checked_sub(1).map(u16::from),
+        }
     }
 
     /// Sets the plies of a count that is tied to material, if it runs.
@@ -135,7 +140,13 @@ impl Counters {
     /// Whether a count has run out.
     #[inline(always)]
     pub fn exhausted(&self, rules: &Rules) -> bool {
-        self.running(rules).any(|(limit, plies)| plies >= limit.plies)
+        // A loop unrolls where the rules are constant; `any` stays a call.
+        for (index, &limit) in rules.limits.iter().enumerate() {
+            if self.reached(index, limit).is_some_and(|plies| plies >= limit.plies) {
+                return true;
+            }
+        }
+        false
     }
 
     /// The running count that ends first: the plies that it has reached, and those that are left.
