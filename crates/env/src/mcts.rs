@@ -7,6 +7,7 @@ use multiversion::multiversion;
 
 use crate::{
     Encoding, GameError, OutOfMemory, Tree, Tuning, options::Options, pool::ForkSafePool, priors,
+    tree::arrive,
 };
 
 /// Fewer leaves than this are not worth waking a thread for.
@@ -65,7 +66,7 @@ fn descend<S: Spec>(searches: &mut [Search]) {
             }
             for bit in Bits(wanting) {
                 let search = &mut group[usize::from(bit)];
-                search.waits = search.tree.arrive::<S>(&mut game, &mut options);
+                search.waits = arrive::<S>(&mut search.tree, &mut game, &mut options);
                 wanting ^= u64::from(search.waits) << bit;
             }
         }

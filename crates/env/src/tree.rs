@@ -246,21 +246,6 @@ impl Tree {
         self.reached != 0
     }
 
-    /// After the last step: whether a leaf waits for its value. An end of the game counts at once.
-    /// `game` becomes that of the leaf.
-    #[inline(always)]
-    pub(crate) fn arrive<S: Spec>(&mut self, game: &mut Game, options: &mut Options) -> bool {
-        game.copy_from(&self.game);
-        for &edge in &self.path {
-            self.follow::<S>(edge, game);
-        }
-        let outcome = self.add_leaf::<S>(game, options);
-        self.leaf = *game.position();
-        let Some(outcome) = outcome else { return true };
-        self.back_up(value_for(self.leaf.turn(), outcome.winner()));
-        false
-    }
-
     /// Gives a new leaf its node, or says how the game has ended. It goes on for as long as a
     /// capture is the only move: nothing needs to be weighed there, and the middle of an exchange
     /// is hard to value.
@@ -348,6 +333,22 @@ impl Tree {
     }
 }
 
+/// After the last step: whether a leaf waits for its value. An end of the game counts at once.
+/// `game` becomes that of the leaf.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"), attrs(inline(never)))]
+#[inline(never)]
+pub(crate) fn arrive<S: Spec>(tree: &mut Tree, game: &mut Game, options: &mut Options) -> bool {
+    game.copy_from(&tree.game);
+    for &edge in &tree.path {
+        tree.follow::<S>(edge, game);
+    }
+    let outcome = tree.add_leaf::<S>(game, options);
+    tree.leaf = *game.position();
+    let Some(outcome) = outcome else { return true };
+    tree.back_up(value_for(tree.leaf.turn(), outcome.winner()));
+    false
+}
+
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 fn play_out<S: Spec>(tree: &mut Tree, simulations: u32) {
     let (mut options, mut moves) = (Options::default(), MoveList::default());
@@ -357,7 +358,7 @@ fn play_out<S: Spec>(tree: &mut Tree, simulations: u32) {
             return;
         }
         while tree.step() {}
-        if !tree.arrive::<S>(&mut game, &mut options) {
+        if !arrive::<S>(tree, &mut game, &mut options) {
             continue;
         }
         let (turn, mut value) = (game.position().turn(), 0.0);
