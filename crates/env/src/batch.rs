@@ -110,16 +110,20 @@ impl Slot {
     }
 
     #[inline(always)]
-    fn random_move(&mut self, moves: &mut MoveList) -> Move {
-        movegen::generate_any(self.game.position(), moves);
+    fn random_move<S: Spec>(&mut self, moves: &mut MoveList) -> Move {
+        movegen::generate_by_call::<S>(self.game.position(), moves);
         moves[self.rng.usize(..moves.len())]
     }
 
     #[inline(always)]
-    fn reply(&mut self, rival: &Rival, moves: &mut MoveList) -> Result<Move, OpponentError> {
+    fn reply<S: Spec>(
+        &mut self,
+        rival: &Rival,
+        moves: &mut MoveList,
+    ) -> Result<Move, OpponentError> {
         match &rival.choose {
             Some(choose) => choose(&self.game, self.rng.u64(..)),
-            None => Ok(self.random_move(moves)),
+            None => Ok(self.random_move::<S>(moves)),
         }
     }
 
@@ -132,13 +136,13 @@ impl Slot {
             self.game.restart(setting.start);
             self.plies = 0;
             while self.plies < random_plies {
-                let mv = self.random_move(&mut moves);
+                let mv = self.random_move::<S>(&mut moves);
                 if self.play::<S>(mv, setting).is_some() {
                     continue 'draw;
                 }
             }
             if let Some(rival) = rival.filter(|_| starts == (random_plies % 2 == 0)) {
-                let mv = self.reply(rival, &mut moves)?;
+                let mv = self.reply::<S>(rival, &mut moves)?;
                 if self.play::<S>(mv, setting).is_some() {
                     continue;
                 }
@@ -179,7 +183,8 @@ fn run_part<S: Spec>(
                 (position.turn(), slot.options.to_move::<S>(encoding, position, action as u16));
             let mut end = slot.play::<S>(mv, setting);
             if let (None, Some(rival)) = (end, &setting.rival) {
-                let mv = slot.reply(rival, &mut moves).map_err(|cause| failed(index, cause))?;
+                let mv =
+                    slot.reply::<S>(rival, &mut moves).map_err(|cause| failed(index, cause))?;
                 end = slot.play::<S>(mv, setting);
             }
             if let Some((winner, truncated)) = end {
