@@ -312,10 +312,14 @@ impl Board {
         if x >= self.width || y >= self.height {
             return None;
         }
-        let index = y * self.per_row + x / (self.width / self.per_row);
+        let place = match self.grid {
+            Grid::Orthogonal => x,
+            Grid::Diagonal if (x + y) % 2 == u8::from(self.numbering == Numbering::Usual) => x / 2,
+            Grid::Diagonal => return None,
+        };
+        let index = y * self.per_row + place;
         let is_reversed = self.numbering == Numbering::Iberian;
-        let square = Square(if is_reversed { self.squares - index } else { index + 1 });
-        (self.coordinates(square) == (x, y)).then_some(square)
+        Some(Square(if is_reversed { self.squares - index } else { index + 1 }))
     }
 
     /// A bit index as a side sees it that plays up the board.
