@@ -1,6 +1,8 @@
 """`damier hub` as a GUI drives it, mistakes included."""
 
+import itertools
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -64,3 +66,56 @@ def test_an_unknown_command_neither_stops_a_search_nor_waits_for_it(level, hub):
     hub.ask("pos start", f"level {level}", "go think", until="info")
     assert hub.ask("frobnicate now=1", "", "ping", until="pong") == ["pong"]
     assert hub.ask("stop", until="done")[0].startswith("done move=")
+
+
+def test_the_parameters_are_offered_and_bad_values_are_refused_by_name(hub):
+    def values():
+        params = [line.split() for line in hub.ask("hub", until="wait") if "param" in line]
+        return {name[5:]: value[6:] for _, name, value, *_ in params if name != "name=variant"}
+
+    assert values() == {"level": "8", "hash": "16", "threads": "1", "book": "no", "tables": '""'}
+    settings = {"level": "3", "hash": "64", "threads": "2", "book": "yes"}
+    lines = [f"set-param name={name} value={value}" for name, value in settings.items()]
+    assert hub.ask(*lines, "init", until="ready") == ["ready"]
+    for name, value in [("level", 9), ("hash", 999999999), ("hash", "x"), ("threads", 0)]:
+        error, _ = hub.ask(f"set-param name={name} value={value}", "init", until="ready")
+        assert error.startswith("error") and name in error
+    assert values() == settings | {"tables": '""'}
+
+
+def test_the_engine_plays_on_without_a_book_that_it_cannot_read(hub, damier):
+    (damier.folder / "cut.book").write_bytes(b"DAMB\1\0")
+    error, answer = hub.go("set-param name=book value=cut.book")
+    assert "cut.book: the book is cut short" in error and answer.startswith("done move=")
+
+
+def depths(hub, *lines):
+    """The depths that a search reports."""
+    print(*lines, sep="\n", file=hub.process.stdin, flush=True)
+    heard = iter(hub.process.stdout.readline, "")
+    infos = itertools.takewhile(lambda line: line.startswith("info"), heard)
+    return [int(line.split()[1].removeprefix("depth=")) for line in infos]
+
+
+def test_the_first_move_is_searched_in_full_unless_a_book_or_a_level_is_set(hub):
+    search = ["pos start", "level depth=13 move-time=100"]
+    assert depths(hub, *search, "go think") == list(range(1, 14))
+    assert depths(hub, "set-param name=book value=true", *search, "go think") == []
+    assert depths(hub, *search, "go analyze")[-1] == 13
+    level = ["set-param name=book value=false", "set-param name=level value=6"]
+    assert depths(hub, *level, *search, "go think") == [4]
+
+
+def test_the_hash_is_the_memory_that_the_engine_maps(hub):
+    def megabytes(size):
+        hub.ask(f"set-param name=hash value={size}", "init", until="ready")
+        status = Path(f"/proc/{hub.process.pid}/status").read_text()
+        return int(status.split("VmSize:")[1].split()[0]) >> 10
+
+    assert 250 < megabytes(300) - megabytes(1) < 260
+
+
+def test_a_hash_that_the_process_may_not_have_is_refused(binary):
+    command = ["sh", "-c", 'ulimit -v 400000; exec "$0" analyse --hash 512MB', binary]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 2 and "refuses the memory for a hash of 512.0 MiB" in done.stderr

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to Damier and may change in any release.
 
+pub mod book;
 pub mod eval;
 mod generation;
 mod level;
@@ -37,8 +38,8 @@ pub use self::{
     limits::{Limits, MAX_DEPTH, MAX_THREADS},
 };
 
-/// The size of the transposition table.
-const TABLE_BYTES: usize = 16 << 20;
+/// The usual size of the transposition table.
+pub const TABLE_BYTES: usize = 16 << 20;
 
 /// What a search has found.
 #[derive(Clone, Debug, Default)]
@@ -99,6 +100,7 @@ pub struct Engine {
     /// One for each thread.
     memories: Vec<Memory>,
     weights: Option<Arc<Weights>>,
+    book: Option<Arc<book::Book>>,
     rng: fastrand::Rng,
 }
 
@@ -116,6 +118,7 @@ impl Engine {
             table: TranspositionTable::new(bytes),
             memories,
             weights: None,
+            book: None,
             rng: fastrand::Rng::with_seed(0),
         }
     }

@@ -1,8 +1,10 @@
 //! Varies the first moves, so that no two games need be alike.
 
+use std::sync::Arc;
+
 use damier_core::{Game, Position};
 
-use crate::{Analysis, Engine, Generation, Limits, Observer};
+use crate::{Analysis, Engine, Generation, Limits, Observer, book::Book};
 
 /// In this many plies from the starting position, and while the score is within this of level,
 const VARIED_PLIES: usize = 4;
@@ -13,6 +15,22 @@ const TOLERANCE: i32 = 8;
 const DEPTH: u32 = 12;
 
 impl Engine {
+    /// Has [`Engine::book_move`] look in this book, or in none.
+    pub fn use_book(&mut self, book: Option<Arc<Book>>) {
+        self.book = book;
+    }
+
+    /// Its book.
+    pub fn book(&self) -> Option<&Book> {
+        self.book.as_deref()
+    }
+
+    /// A move of its book, drawn by the game's seed. It has depth 0 and no score.
+    pub fn book_move(&mut self, game: &Game) -> Option<Analysis> {
+        let mv = self.book.as_ref()?.choose(game.position(), &mut self.rng)?;
+        Some(Analysis { line: vec![mv], ..Analysis::default() })
+    }
+
     /// One of several good moves, drawn by the game's seed; `None` past the opening, or where the
     /// limits are for analysis and not for play.
     fn vary_opening(

@@ -25,7 +25,7 @@ pub enum CannotPlay {
     /// This interpreter cannot run agents.
     #[error("{0} lacks Damier's Python package: pip install it there")]
     NoPythonPackage(String),
-    /// The engine's files cannot be used.
+    /// The engine's files or its hash cannot be used.
     #[error(transparent)]
     Engine(#[from] EngineError),
     /// Its language model cannot be asked.

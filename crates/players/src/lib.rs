@@ -9,6 +9,7 @@ mod course;
 mod duel;
 mod engine;
 mod fingerprint;
+mod hash_size;
 mod hub;
 pub mod hub_client;
 mod json;
@@ -33,7 +34,8 @@ pub use self::{
     built_in::{BuiltIn, NotBuiltIn},
     check::CannotPlay,
     duel::{Adjudicator, Duel, Ending, Recorder},
-    engine::{EngineError, EngineOptions},
+    engine::{BookChoice, EngineError, EngineOptions},
+    hash_size::{HashError, HashSize, parse_size},
     hub::HubOptions,
     llm::{LlmError, LlmOptions},
     options::OptionError,

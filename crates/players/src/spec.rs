@@ -9,7 +9,7 @@ use damier_referee::clock::parse_duration;
 use damier_wire::course::Dialect;
 
 use super::{
-    Player,
+    HashSize, Player,
     course::CoursePlayer,
     engine::{EngineOptions, EnginePlayer},
     hub::{HubOptions, HubPlayer},
@@ -155,6 +155,8 @@ fn engine(options: &mut Options) -> Result<EngineOptions, SpecError> {
         return Err(SpecError::LevelAndLimit);
     }
     let [tables, weights] = ["tables", "weights"].map(|key| options.text(key).map(PathBuf::from));
+    let book = options.text("book").map(|text| text.as_str().into());
+    let hash = options.value("hash", HashSize::ALLOWED, |text| text.parse().ok())?;
     let move_time = move_time(options)?;
     let is_timed = yes_or_no(options, "timed")?.unwrap_or(true);
     Ok(EngineOptions {
@@ -164,6 +166,8 @@ fn engine(options: &mut Options) -> Result<EngineOptions, SpecError> {
         move_time,
         tables,
         weights,
+        book,
+        hash,
         threads,
         leisure: None,
         is_timed,

@@ -52,6 +52,16 @@ pub fn raise_open_files_limit() {
     let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
 }
 
+/// The bytes of the machine's memory, or of its container's if that has less.
+pub fn total_memory() -> u64 {
+    // SAFETY: `sysconf` only reads a number.
+    let read = |name| u64::try_from(unsafe { libc::sysconf(name) }).unwrap_or(u64::MAX);
+    let physical = read(libc::_SC_PHYS_PAGES).saturating_mul(read(libc::_SC_PAGESIZE));
+    let limits = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"];
+    let limit = |path| fs::read_to_string(path).ok()?.trim().parse().ok();
+    limits.into_iter().filter_map(limit).fold(physical, u64::min)
+}
+
 /// Whether less than an eighth of the machine's memory is available.
 pub fn is_memory_short() -> bool {
     let table = fs::read_to_string("/proc/meminfo").unwrap_or_default();

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use damier_engine::{Engine, Limits};
+use damier_engine::{Engine, Limits, book::Book};
 use damier_players::{self as players, BuiltIn, Kind, LaunchOptions, PlayerSpec, Seat};
 use damier_referee::{Action, Referee, clock::TimeControl};
 use damier_wire::http::{Player, Role};
@@ -123,6 +123,13 @@ fn choose(
     }
     let engine = searchers.engine.get_or_insert_with(|| Engine::new(1));
     engine.new_game(fastrand::u64(..));
+    // People play as guests. Against an agent or a built-in player it is a match, without a book.
+    let faces_person = game.seats.iter().flatten().any(|player| player.kind == Role::Guest);
+    let book = Book::built_in(game.referee.position().variant());
+    engine.use_book(book.filter(|_| faces_person && options.depth.is_none()));
+    if let Some(known) = engine.book_move(game.referee.game()) {
+        return Some((Action::Move(known.best()), Duration::ZERO));
+    }
     let time =
         players::time_for_move(&game.referee).unwrap_or(BuiltIn::MAX_TIME).min(BuiltIn::MAX_TIME);
     let nodes = Some((time.as_secs_f64() * BOT_NODES_PER_SECOND) as u64 + 1);

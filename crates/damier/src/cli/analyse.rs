@@ -1,16 +1,17 @@
 //! `damier analyse`.
 
-use std::{io, path::PathBuf, time::Duration};
+use std::{io, time::Duration};
 
 use damier_core::{Move, Position};
-use damier_engine::{Analysis, Limits, MAX_DEPTH, MAX_THREADS, Observer, score};
-use damier_players::EngineOptions;
+use damier_engine::{Analysis, Limits, MAX_DEPTH, Observer, book::BookMove, score};
+use damier_players::{BookChoice, EngineOptions};
 use damier_referee::clock::parse_duration;
 use serde_json::json;
 
 use super::{
     annotate::annotate,
     args::{StartOrGame, number},
+    engine_args::Resources,
     output::{BOLD, move_json, print_json, say},
 };
 
@@ -36,23 +37,22 @@ pub(super) struct Args {
     #[arg(long, value_name = "T", value_parser = parse_duration, conflicts_with = "depth")]
     move_time: Option<Duration>,
 
-    /// Threads to search on
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = number("it", 1, MAX_THREADS))]
-    threads: usize,
-
     /// Show this many of the best moves, each with its score and line
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = number("it", 1, MAX_LINES))]
     lines: usize,
 
-    /// Look endings up in the tables in this folder
-    #[arg(long, value_name = "DIR")]
-    tables: Option<PathBuf>,
+    #[command(flatten)]
+    resources: Resources,
+
+    /// Mark the moves of this opening book: a file, or no [default: the built-in one, if any]
+    #[arg(long, value_name = "BOOK")]
+    book: Option<BookChoice>,
 
     /// Print the games of --pdn with a score after each move, and mistakes and blunders marked
     #[arg(long, requires = "pdn", conflicts_with_all = ["json", "lines", "ply"])]
     annotate: bool,
 
-    /// Print {best, score, depth, nodes, seconds, pv, lines}; the score is in hundredths of a man
+    /// Print {best, score, depth, nodes, seconds, pv, lines, book}; the score is in hundredths of a man
     #[arg(long)]
     json: bool,
 }
@@ -96,14 +96,17 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let default_time = if args.annotate { DEFAULT_ANNOTATION_TIME } else { DEFAULT_TIME };
     let time = args.move_time.or(args.depth.is_none().then_some(default_time));
     let limits = Limits { depth: args.depth, time, lines: args.lines, ..Limits::default() };
-    let options =
-        EngineOptions { threads: args.threads, tables: args.tables, ..Default::default() };
+    let mut options = EngineOptions { book: args.book, ..args.resources.options() };
     if let Some((path, reading, only)) = args.start.file().filter(|_| args.annotate) {
         return annotate(path, reading, only, &options, limits);
     }
     let game = args.start.game()?;
     let position = *game.position();
-    let mut engine = options.engine(position.variant()).map_err(anyhow::Error::msg)?;
+    options.default_to_book(position.variant());
+    let mut engine = options.engine(position.variant())?;
+    let book = engine.book().map(|book| book.moves(&position)).unwrap_or_default();
+    let in_book = |mv: Move| book.iter().any(|known| known.mv == mv);
+    let mark = |mv: Move, text| if in_book(mv) { text } else { "" };
     let mut printer = Printer { position, status: Ok(()), shown: Default::default() };
     if !args.json && !position.legal_moves().is_empty() {
         say!("{BOLD}depth       score        nodes  seconds  line{BOLD:#}")?;
@@ -124,17 +127,27 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
             "nodes": found.nodes,
             "seconds": found.elapsed.as_secs_f64(),
             "pv": moves_json(&found.line),
-            "lines": lines.map(|(score, line)| json!({"score": score, "pv": moves_json(&line)})).collect::<Vec<_>>(),
+            "lines": lines.map(|(score, line)| json!({"score": score, "pv": moves_json(&line), "book": in_book(line[0])})).collect::<Vec<_>>(),
+            "book": book.iter().map(|known| json!({"move": move_json(known.mv), "share": known.share})).collect::<Vec<_>>(),
         }))?;
     } else {
         if args.lines > 1 {
             say!("")?;
             for ((score, line), rank) in lines.zip(1..) {
-                say!("{rank:>4}. {:>11}  {}", score::describe(score), written(position, &line))?;
+                let (score, mark) = (score::describe(score), mark(line[0], "  (book)"));
+                say!("{rank:>4}. {score:>11}  {}{mark}", written(position, &line))?;
             }
         }
+        say!("")?;
+        if !book.is_empty() {
+            let shown = |known: &BookMove| {
+                format!("{} ({:.0}%)", position.notation(known.mv), 100.0 * known.share)
+            };
+            say!("Book moves: {}", book.iter().map(shown).collect::<Vec<_>>().join(", "))?;
+        }
         let (best, score) = (position.notation(found.best()), score::describe(found.score));
-        say!("\nBest move: {BOLD}{best}{BOLD:#} ({score} for {})", position.turn())?;
+        let mark = mark(found.best(), ", a book move");
+        say!("Best move: {BOLD}{best}{BOLD:#} ({score} for {}){mark}", position.turn())?;
     }
     Ok(())
 }

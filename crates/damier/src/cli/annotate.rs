@@ -9,6 +9,7 @@ use std::{
 use damier_core::{Color, Game, Position};
 use damier_engine::{
     Limits,
+    book::Book,
     review::{Lapse, Verdict, review},
     score,
 };
@@ -20,8 +21,11 @@ use super::{
     pdn, usage,
 };
 
+/// Follows the score of a move that is in the book.
+const BOOK_MARK: &str = " (book)";
+
 /// What goes after a move: its mark, if it is a lapse, and its comment.
-fn remarks(position: &Position, verdict: &Verdict) -> (Option<Item>, Item) {
+fn remarks(position: &Position, verdict: &Verdict, in_book: bool) -> (Option<Item>, Item) {
     let sign = if position.turn() == Color::White { 1 } else { -1 };
     let [before, after] = verdict.scores.map(|own| match score::moves_to_end(own) {
         Some(moves) => {
@@ -29,6 +33,7 @@ fn remarks(position: &Position, verdict: &Verdict) -> (Option<Item>, Item) {
         }
         None => score::describe(own * sign),
     });
+    let after = if in_book { after + BOOK_MARK } else { after };
     let Some(lapse) = verdict.lapse else { return (None, Item::Comment(after)) };
     let (mark, word) = if lapse == Lapse::Blunder { ("??", "Blunder") } else { ("?", "Mistake") };
     let comment =
@@ -38,6 +43,7 @@ fn remarks(position: &Position, verdict: &Verdict) -> (Option<Item>, Item) {
 
 /// Whether text is a score as [`remarks`] writes it.
 fn is_score(text: &str) -> bool {
+    let text = text.strip_suffix(BOOK_MARK).unwrap_or(text);
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     let moves = text.strip_prefix("White wins in ").or(text.strip_prefix("Black wins in "));
     let men = text.strip_prefix(['+', '-']).and_then(|men| men.split_once('.'));
@@ -92,9 +98,10 @@ fn remove_earlier_remarks(record: &mut Record) {
 }
 
 /// Adds the verdicts to the main line, and keeps every annotation that was there.
-fn insert(record: &mut Record, game: &Game, verdicts: &[Verdict]) {
-    let mut remarks =
-        game.history().zip(verdicts).map(|((position, _), verdict)| remarks(position, verdict));
+fn insert(record: &mut Record, game: &Game, verdicts: &[Verdict], book: Option<&Book>) {
+    let mut remarks = game.history().zip(verdicts).map(|((position, mv), verdict)| {
+        remarks(position, verdict, book.is_some_and(|book| book.has(position, mv)))
+    });
     let (mut items, mut depth) = (std::mem::take(&mut record.body).into_iter().peekable(), 0);
     while let Some(item) = items.next() {
         depth += i32::from(item == Item::Open) - i32::from(item == Item::Close);
@@ -130,8 +137,9 @@ pub(super) fn annotate(
             failed += 1;
         }
         if let Some(game) = record.game(usize::MAX) {
-            let mut engine =
-                options.engine(game.position().variant()).map_err(anyhow::Error::msg)?;
+            let (variant, mut options) = (game.position().variant(), options.clone());
+            options.default_to_book(variant);
+            let mut engine = options.engine(variant)?;
             let bar = progress_bar(
                 game.history().len() as u64,
                 &format!("plies of game {}", record.number),
@@ -143,7 +151,7 @@ pub(super) fn annotate(
             bar.finish_and_clear();
             engine.check_tables()?;
             remove_earlier_remarks(&mut record);
-            insert(&mut record, &game, &verdicts);
+            insert(&mut record, &game, &verdicts, engine.book());
         }
         let mut text = String::new();
         damier_pdn::write_record(&mut text, &record);

@@ -9,9 +9,8 @@ use std::{
 };
 
 use anyhow::Context;
-use bytesize::ByteSize;
 use damier_players::{
-    DEFAULT_MEMORY, DEFAULT_TIMEOUT, LaunchOptions, NoSandbox, PlayerSpec, Sandbox,
+    DEFAULT_MEMORY, DEFAULT_TIMEOUT, LaunchOptions, NoSandbox, PlayerSpec, Sandbox, parse_size,
 };
 use damier_referee::clock::{TimeControl, parse_clock, parse_duration};
 
@@ -174,11 +173,8 @@ pub(super) struct Programs {
     memory: Option<u64>,
 }
 
-/// Reads a size. A megabyte is 1024 kilobytes here, as it is wherever memory is sold.
 pub(super) fn parse_memory(text: &str) -> Result<u64, String> {
-    let binary = text.trim().to_ascii_lowercase().trim_end_matches(['b', 'i']).to_owned() + "ib";
-    let size = binary.parse().ok().map(|size: ByteSize| size.as_u64());
-    size.filter(|size| (16 << 20..=1 << 40).contains(size)).ok_or_else(|| {
+    parse_size(text).filter(|size| (16 << 20..=1 << 40).contains(size)).ok_or_else(|| {
         format!("write a size from 16MB to 1TB, like 512MB or 2GB; not '{}'", excerpt(text))
     })
 }

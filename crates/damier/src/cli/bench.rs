@@ -6,7 +6,10 @@ use damier_core::{Game, Variant};
 use damier_engine::{Engine, Limits};
 use serde_json::json;
 
-use super::output::{print_json, progress_bar, say};
+use super::{
+    engine_args::Hash,
+    output::{print_json, progress_bar, say},
+};
 
 /// The depth of each search, and the plies of the game that the engine plays in each variant.
 const DEPTH: u32 = 13;
@@ -19,6 +22,9 @@ pub(super) struct Args {
     /// Only this variant [default: all]
     #[arg(long)]
     variant: Option<Variant>,
+
+    #[command(flatten)]
+    hash: Hash,
 
     /// Print {nodes, seconds}
     #[arg(long)]
@@ -40,7 +46,7 @@ fn nodes_of_a_game(engine: &mut Engine, variant: Variant) -> u64 {
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let variants = args.variant.as_ref().map_or(Variant::ALL, std::slice::from_ref);
     let bar = progress_bar(variants.len() as u64, "variants");
-    let (mut engine, began) = (Engine::new(1), Instant::now());
+    let (mut engine, began) = (args.hash.options().engine(variants[0])?, Instant::now());
     let counts =
         bar.wrap_iter(variants.iter()).map(|&variant| nodes_of_a_game(&mut engine, variant));
     let (nodes, seconds) = (counts.sum::<u64>(), began.elapsed().as_secs_f64());

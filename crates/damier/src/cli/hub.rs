@@ -1,17 +1,20 @@
 //! `damier hub`: our engine for other people's GUIs and bots.
 
+mod params;
+
 use std::{
     io::{self, BufRead, Read, Write},
-    path::PathBuf,
     sync::{Mutex, PoisonError},
     thread::{self, ScopedJoinHandle},
     time::{Duration, Instant},
 };
 
 use damier_core::{Game, Position, Variant, text::excerpt};
-use damier_engine::{Analysis, Engine, Limits, MAX_THREADS, Observer, score};
-use damier_players::EngineOptions;
+use damier_engine::{Analysis, Engine, Limits, Observer, score};
+use damier_players::{EngineError, EngineOptions};
 use damier_wire::hub::{self, Message};
+
+use super::engine_args::Served;
 
 const MAX_LINE: u64 = 1 << 20;
 /// The time for a move when no `level` was given.
@@ -25,9 +28,8 @@ pub(super) struct Args {
     #[arg(long, default_value_t = Variant::International)]
     variant: Variant,
 
-    /// Look endings up in the tables in this folder
-    #[arg(long, value_name = "DIR")]
-    tables: Option<PathBuf>,
+    #[command(flatten)]
+    engine: Served,
 }
 
 fn send(line: impl std::fmt::Display) -> io::Result<()> {
@@ -74,10 +76,20 @@ impl Observer for Reporter<'_> {
     }
 }
 
-fn think(engine: &Mutex<Engine>, control: &Mutex<Control>, game: &Game, limits: Limits) {
-    let mut engine = locked(engine);
-    let search = if locked(control).open_ended { Engine::search } else { Engine::play };
-    let found = search(&mut engine, game, limits, &mut Reporter(control));
+/// A search that `go` has asked for.
+struct Task {
+    game: Game,
+    limits: Limits,
+    /// Those to play by; `None` for an analysis, which knows neither book nor level.
+    options: Option<EngineOptions>,
+}
+
+fn think(engine: &Mutex<Engine>, control: &Mutex<Control>, task: Task) {
+    let (mut engine, reporter) = (locked(engine), &mut Reporter(control));
+    let found = match task.options {
+        Some(options) => options.serve_move(&mut engine, &task.game, task.limits, reporter),
+        None => engine.search(&task.game, task.limits, reporter),
+    };
     if let Err(why) = engine.check_tables() {
         let _ = complain(&why.to_string());
     }
@@ -112,9 +124,7 @@ impl Session {
             hub::variant_name(self.variant),
             hub::variant_names()
         ))?;
-        send(format_args!("param name=threads value=1 type=int min=1 max={MAX_THREADS}"))?;
-        let tables = self.options.tables.as_deref().unwrap_or("".as_ref()).to_string_lossy();
-        send(format_args!("param name=tables value={} type=string", hub::value(&tables)))?;
+        params::declare(&self.options).iter().try_for_each(send)?;
         send("wait")
     }
 
@@ -133,24 +143,36 @@ impl Session {
                 })?;
                 self.game = Some(Game::new(self.variant));
             }
-            Some("threads") => {
-                self.options.threads = value.parse().map_err(|_| "threads is a number")?
-            }
-            Some("tables") => self.options.tables = (!value.is_empty()).then(|| value.into()),
-            _ => return Ok(()),
+            Some(name) => match params::set(&mut self.options, name, value) {
+                Some(outcome) => outcome?,
+                None => return Ok(()),
+            },
+            None => return Ok(()),
         }
         self.stale = true;
         Ok(())
     }
 
-    /// Brings the engine up to date with the parameters.
+    /// Brings the engine up to date with the parameters. It goes without what cannot be used.
     fn prepare(&mut self, engine: &Mutex<Engine>) -> io::Result<()> {
-        if std::mem::take(&mut self.stale) {
-            match self.options.engine(self.variant) {
-                Ok(made) => *locked(engine) = made,
-                Err(why) => return complain(&why.to_string()),
+        let mut options = self.options.clone();
+        while self.stale {
+            match options.engine(self.variant) {
+                Ok(mut made) => {
+                    made.new_game(fastrand::u64(..));
+                    *locked(engine) = made;
+                    self.stale = false;
+                }
+                Err(why) => {
+                    complain(&why.to_string())?;
+                    match why {
+                        EngineError::Book(_) | EngineError::NoBook(_) => options.book = None,
+                        EngineError::Hash(_) => options.hash = None,
+                        EngineError::Tables(_) => options.tables = None,
+                        EngineError::Weights(_) => options.weights = None,
+                    }
+                }
             }
-            locked(engine).new_game(fastrand::u64(..));
         }
         Ok(())
     }
@@ -236,7 +258,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         game: Some(Game::new(args.variant)),
         limits: Limits::default(),
         infinite: false,
-        options: EngineOptions { tables: args.tables, ..EngineOptions::default() },
+        options: args.engine.options(),
         stale: true,
     };
     let (engine, control) = (Mutex::new(Engine::new(1)), Mutex::new(Control::default()));
@@ -284,11 +306,13 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
                                 Ok(game) => game,
                                 Err(why) => return complain(why).and_then(|()| send("done")),
                             };
-                            let (limits, engine, control) =
-                                (session.take_level(message), &engine, &control);
-                            *locked(control) = limits.1;
-                            search =
-                                Some(scope.spawn(move || think(engine, control, &game, limits.0)));
+                            let plays = !session.infinite && message.get("analyze").is_none();
+                            let options = plays.then(|| session.options.clone());
+                            let (limits, new_control) = session.take_level(message);
+                            *locked(&control) = new_control;
+                            let (engine, control) = (&engine, &control);
+                            let task = Task { game, limits, options };
+                            search = Some(scope.spawn(move || think(engine, control, task)));
                             Ok(())
                         }
                         _ => Ok(()),

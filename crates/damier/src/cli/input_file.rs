@@ -31,6 +31,12 @@ pub(super) fn ensure_not_printed_to(input: &Path) -> anyhow::Result<()> {
     }
 }
 
+/// Fails if `output`, which messages call `name`, is the same file as `input`.
+pub(super) fn ensure_not_written_to(input: &Path, output: &Path, name: &str) -> anyhow::Result<()> {
+    let is_same = plain_file(output).is_some_and(|output| plain_file(input) == Some(output));
+    if is_same { Err(refusal(input, name)) } else { Ok(()) }
+}
+
 /// Fails if a match would write to its file of openings, or print into the file that it resumes.
 pub(super) fn ensure_match_files_differ(
     openings: Option<&Path>,
@@ -41,8 +47,7 @@ pub(super) fn ensure_match_files_differ(
     openings.into_iter().chain(resumed).try_for_each(ensure_not_printed_to)?;
     let Some(openings) = openings else { return Ok(()) };
     for (output, name) in [(pdn, "the --pdn file"), (csv, "the --csv file")] {
-        let Some(output) = output.and_then(plain_file) else { continue };
-        anyhow::ensure!(plain_file(openings) != Some(output), refusal(openings, name));
+        output.map_or(Ok(()), |output| ensure_not_written_to(openings, output, name))?;
     }
     Ok(())
 }

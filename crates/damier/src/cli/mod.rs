@@ -4,8 +4,10 @@ mod analyse;
 mod annotate;
 mod args;
 mod bench;
+mod book;
 mod bridge;
 mod contest;
+mod engine_args;
 mod hub;
 mod input_file;
 mod matches;
@@ -58,6 +60,7 @@ enum Command {
     Bench(bench::Args),
     Pdn(pdn::Args),
     Tables(tables::Args),
+    Book(book::Args),
     Hub(hub::Args),
     Bridge(bridge::Args),
     Mcp(mcp::Args),
@@ -118,6 +121,7 @@ impl Command {
             Command::Bench(args) => bench::run(args),
             Command::Pdn(args) => pdn::run(args),
             Command::Tables(args) => tables::run(args),
+            Command::Book(args) => book::run(args),
             Command::Hub(args) => hub::run(args),
             Command::Serve(args) => serve::run(args, python),
             Command::Bridge(args) => bridge::run(args, python),

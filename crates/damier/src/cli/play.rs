@@ -86,6 +86,7 @@ pub(super) fn run(mut args: Args, python: &str) -> anyhow::Result<()> {
     };
     if let Kind::Engine(options) = &mut args.opponent.kind {
         options.leisure = Some(ENGINE_TIME);
+        options.default_to_book(position.variant());
     }
     let launch =
         args.programs.prepare(std::slice::from_ref(&args.opponent), position.variant(), python)?;

@@ -18,6 +18,14 @@ fn a_bad_argument_gets_one_line_with_its_cause_and_what_is_allowed() {
         ("play --side green", "'green'", "white"),
         ("perft 1000", "'1000'", "0 to 30"),
         ("perft -1", "'-1'", "0 to 30"),
+        ("match engine:hash=lots random", "'lots'", "1MB or more"),
+        ("match engine:hash=900TB random", "hash of 900.0 TiB", "machine's memory"),
+        ("analyse --hash 0", "--hash", "1MB or more"),
+        ("analyse --hash 900TB", "hash of 900.0 TiB", "machine's memory"),
+        ("hub --hash 99999999999999999999", "--hash", "machine's memory"),
+        ("bench --hash 900TB", "--hash", "machine's memory"),
+        ("hub --level 9", "'9'", "1 to 8"),
+        ("match engine:book=yes random --variant thai", "thai has no built-in", "book build"),
         ("analyse --depth 0", "'0'", "1 to 64"),
     ];
     for (arguments, cause, allowed) in table {
@@ -62,7 +70,17 @@ fn a_closed_pipe_is_no_panic() {
 
 #[test]
 fn every_command_has_help_with_an_example() {
-    for name in ["play", "match", "moves", "perft", "analyse", "hub", "pdn check", "pdn convert"] {
+    for name in [
+        "play",
+        "match",
+        "moves",
+        "perft",
+        "analyse",
+        "hub",
+        "pdn check",
+        "pdn convert",
+        "book build",
+    ] {
         assert_in_order(
             &typed(&format!("{name} --help"), ""),
             &["Example", &format!("damier {name}")],

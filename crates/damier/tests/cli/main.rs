@@ -1,6 +1,7 @@
 //! The `damier` command, run as a real process.
 
 mod bad_input;
+mod books;
 mod files;
 mod matches;
 mod queries;

@@ -38,6 +38,9 @@ impl PlayerSpec {
                     Some(level) => add_level(&mut digest, level, variant),
                     None => add_engine(&mut digest, variant),
                 }
+                if let Some(Ok(Some(book))) = options.book.as_ref().map(|book| book.open(variant)) {
+                    digest.update(book.to_bytes());
+                }
                 options.weights.iter().cloned().collect()
             }
             Kind::Json(program) | Kind::Course(program, _) => files::of_command(program, &[]),
