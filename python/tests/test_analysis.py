@@ -80,6 +80,8 @@ def test_the_arena_has_tree_search_and_reads_no_file(host):
     for player in (
         "engine:tables=.",
         "engine:weights=damier.db",
+        "engine:book=damier.db",
+        "engine:hash=1GB",
         "engine:nodes=9",
         "mcts:simulations=999999",
     ):

@@ -1,6 +1,7 @@
 """`damier hub` as a GUI drives it, mistakes included."""
 
 import itertools
+import os
 import subprocess
 from pathlib import Path
 
@@ -119,3 +120,10 @@ def test_a_hash_that_the_process_may_not_have_is_refused(binary):
     command = ["sh", "-c", 'ulimit -v 400000; exec "$0" analyse --hash 512MB', binary]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 2 and "refuses the memory for a hash of 512.0 MiB" in done.stderr
+
+
+def test_the_hashes_of_all_jobs_must_fit_the_machine_together(damier):
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    player = f"engine:hash={memory >> 25}"
+    done = damier.run("match", player, player, "--jobs", 64, "--games", 64)
+    assert done.returncode == 2 and "with --jobs 64 the hash comes to" in done.stderr

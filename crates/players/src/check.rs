@@ -3,11 +3,11 @@
 use damier_core::{Game, Variant};
 use damier_process::Mode;
 use damier_referee::{Fault, Referee, clock::TimeControl};
-use damier_wire::{course, hub::Unsupported};
+use damier_wire::{course, dxp, hub::Unsupported};
 
 use crate::{
-    EngineError, Kind, LaunchOptions, LlmError, PlayerSpec, course::CoursePlayer, hub::HubPlayer,
-    llm::LlmPlayer,
+    EngineError, Kind, LaunchOptions, LlmError, PlayerSpec, course::CoursePlayer, dxp::DxpPlayer,
+    hub::HubPlayer, llm::LlmPlayer,
 };
 
 /// Why a player could play no game of a variant.
@@ -19,6 +19,9 @@ pub enum CannotPlay {
     /// Its protocol has no such board.
     #[error(transparent)]
     Board(#[from] course::OtherBoard),
+    /// DamExchange has no such board.
+    #[error(transparent)]
+    DxpBoard(#[from] dxp::OtherBoard),
     /// Its Hub engine lacks the variant or a parameter.
     #[error(transparent)]
     Unsupported(#[from] Unsupported),
@@ -42,8 +45,10 @@ impl From<Fault> for CannotPlay {
 impl PlayerSpec {
     /// Whether its protocol has the variant's board. It starts nothing.
     pub fn check_board(&self, variant: Variant) -> Result<(), CannotPlay> {
-        if let Kind::Course(..) = self.kind {
-            course::check_board(variant)?;
+        match self.kind {
+            Kind::Course(..) => course::check_board(variant)?,
+            Kind::Dxp(_) => dxp::check_board(variant)?,
+            _ => {}
         }
         Ok(())
     }
@@ -61,6 +66,7 @@ impl PlayerSpec {
             Kind::Hub(program, options) => {
                 HubPlayer::new(program, options, launch.clone()).check(variant)?;
             }
+            Kind::Dxp(options) => DxpPlayer::new(options, launch.clone()).check()?,
             Kind::Python(agent) => agent.check(variant, launch)?,
             Kind::Llm(options) => LlmPlayer::new(*options, launch).check()?,
             Kind::Engine(options) => _ = options.engine(variant)?,

@@ -27,6 +27,14 @@ pub enum HashError {
     /// It is over [`HashSize::largest`].
     #[error("a hash of {0} is more than this machine's memory, {max}", max = HashSize::largest())]
     TooLarge(HashSize),
+    /// Several tables together are.
+    #[error("with --jobs {jobs} the hash comes to {total}, more than this machine's memory, {max}", max = HashSize::largest())]
+    TooMany {
+        /// The jobs that run at once.
+        jobs: usize,
+        /// The memory of all their tables.
+        total: HashSize,
+    },
     /// This process may not have so much.
     #[error("the system refuses the memory for a hash of {0}")]
     Refused(HashSize),
@@ -45,6 +53,20 @@ impl HashSize {
     /// In whole megabytes.
     pub fn megabytes(self) -> u64 {
         self.0 / MEGABYTE
+    }
+
+    /// Fails if the machine cannot hold tables of these sizes for each of so many jobs.
+    pub fn check_jobs(
+        sizes: impl IntoIterator<Item = HashSize>,
+        jobs: usize,
+    ) -> Result<(), HashError> {
+        let each = sizes.into_iter().map(|size| 1 << size.0.ilog2()).fold(0, u64::saturating_add);
+        let total = HashSize(each.saturating_mul(jobs as u64));
+        if total.0 > HashSize::largest().0 {
+            Err(HashError::TooMany { jobs, total })
+        } else {
+            Ok(())
+        }
     }
 
     /// The bytes of the table, which are the largest power of two that fits, if they can be had.

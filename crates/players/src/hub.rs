@@ -10,11 +10,8 @@ use damier_wire::hub::Level;
 use crate::{
     CannotPlay, Player, Seat,
     hub_client::{HubClient, QUIT},
-    outside::{LaunchOptions, Session, not_running},
+    outside::{DEFAULT_MOVE_TIME, LaunchOptions, Session, not_running},
 };
-
-/// The time for a move where nothing else sets a limit.
-const DEFAULT_MOVE_TIME: Duration = Duration::from_millis(100);
 
 /// The options of `hub`.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -7,6 +7,7 @@ mod built_in;
 mod check;
 mod course;
 mod duel;
+mod dxp;
 mod engine;
 mod fingerprint;
 mod hash_size;
@@ -34,6 +35,7 @@ pub use self::{
     built_in::{BuiltIn, NotBuiltIn},
     check::CannotPlay,
     duel::{Adjudicator, Duel, Ending, Recorder},
+    dxp::{DxpEvent, DxpGame, DxpHost, DxpOptions, IdlePeers},
     engine::{BookChoice, EngineError, EngineOptions},
     hash_size::{HashError, HashSize, parse_size},
     hub::HubOptions,

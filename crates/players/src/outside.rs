@@ -9,10 +9,12 @@ use damier_core::{Color, Reason, text::excerpt};
 use damier_process::{Failure, Log, Mode, Process, Program, Sandbox};
 use damier_referee::{Fault, Forfeit, Referee};
 
-use crate::{ProcessPool, Seat, TokenBudget, pool::Owner};
+use crate::{ProcessPool, Seat, TokenBudget, dxp::IdlePeers, pool::Owner};
 
 /// The default of [`LaunchOptions::timeout`].
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+/// The time that another engine is given for a move where nothing else sets a limit.
+pub(crate) const DEFAULT_MOVE_TIME: Duration = Duration::from_millis(100);
 
 /// How programs are run.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
@@ -33,6 +35,9 @@ pub struct LaunchOptions {
     /// The processes that outlast a game.
     #[serde(skip)]
     pub pool: ProcessPool,
+    /// The DamExchange connections that do.
+    #[serde(skip)]
+    pub peers: IdlePeers,
     /// The tokens that language models may use.
     #[serde(skip)]
     pub tokens: TokenBudget,
@@ -48,6 +53,7 @@ impl Default for LaunchOptions {
             keep_alive: false,
             sandbox: None,
             pool: ProcessPool::default(),
+            peers: IdlePeers::default(),
             tokens: TokenBudget::default(),
         }
     }
@@ -97,6 +103,16 @@ pub(crate) fn fault(error: damier_process::Error) -> Fault {
         Failure::Interrupted => Reason::Abandoned,
     };
     Fault { reason, detail: error.detail }
+}
+
+/// Notes how a game has ended, and the program's own fault. The opponent's is not spelt out, as it
+/// may quote what the opponent printed.
+pub(crate) fn log_result(log: &mut Log, referee: &Referee, own: Option<&Forfeit>) {
+    let remarks = [
+        referee.outcome().map(|outcome| outcome.to_string()),
+        own.map(|own| format!("{} forfeits: {}", own.color, own.detail)),
+    ];
+    remarks.iter().flatten().for_each(|remark| log.add('#', remark.as_bytes()));
 }
 
 pub(crate) fn not_running() -> Fault {
@@ -178,13 +194,10 @@ impl Session {
             process.finish(|_| {}).map_err(fault)
         });
         let process = self.detach();
-        // The opponent's fault is not spelt out, as it may quote what the opponent printed.
-        let remarks = [
-            referee.outcome().map(|outcome| outcome.to_string()),
-            own.map(|own| format!("{} forfeits: {}", own.color, own.detail)),
-            late.as_ref().err().map(|late| format!("after the game, the program {}", late.detail)),
-        ];
-        remarks.iter().flatten().for_each(|remark| self.log.add('#', remark.as_bytes()));
+        log_result(&mut self.log, referee, own);
+        if let Err(late) = &late {
+            self.log.add('#', format!("after the game, the program {}", late.detail).as_bytes());
+        }
         if let Some(mut process) = process.filter(|_| is_kept) {
             process.park();
             launch.pool.keep(self.owner, process);

@@ -6,11 +6,12 @@ use damier_core::text::excerpt;
 use damier_engine::{Level, MAX_DEPTH, MAX_THREADS};
 use damier_process::Program;
 use damier_referee::clock::parse_duration;
-use damier_wire::course::Dialect;
+use damier_wire::{course::Dialect, dxp::MAX_COUNT};
 
 use super::{
     HashSize, Player,
     course::CoursePlayer,
+    dxp::{DxpOptions, DxpPlayer},
     engine::{EngineOptions, EnginePlayer},
     hub::{HubOptions, HubPlayer},
     json::{JsonPlayer, Speaker},
@@ -22,7 +23,7 @@ use super::{
     simple::Picker,
 };
 
-const KINDS: &str = "random, greedy, human, engine[:level=N], mcts[:simulations=N], json:COMMAND, course:COMMAND, hub:COMMAND, python:module:Class or llm,model=NAME:URL";
+const KINDS: &str = "random, greedy, human, engine[:level=N], mcts[:simulations=N], json:COMMAND, course:COMMAND, hub:COMMAND, dxp:HOST:PORT, python:module:Class or llm,model=NAME:URL";
 
 /// What sort of player it is, with its options.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +44,8 @@ pub enum Kind {
     Course(Program, Dialect),
     /// An engine that speaks Hub.
     Hub(Program, HubOptions),
+    /// A program that listens for DamExchange.
+    Dxp(DxpOptions),
     /// A Python agent or engine.
     Python(PythonAgent),
     /// A language model behind a chat endpoint.
@@ -81,6 +84,11 @@ pub enum SpecError {
     /// A kind of program has no command.
     #[error("{0} needs a command, like '{0}:python3 bot.py'")]
     NoCommand(String),
+    /// A DamExchange player lacks its host or its port.
+    #[error(
+        "write a DamExchange player like dxp:127.0.0.1:27531, with options before the first colon; not dxp:{0}"
+    )]
+    NoAddress(String),
     /// A Python player lacks its module or its class.
     #[error("write a Python player like python:my_module:MyAgent, not python:{0}")]
     NoClass(String),
@@ -104,7 +112,7 @@ fn parse(text: &str) -> Result<PlayerSpec, SpecError> {
     if word == "llm" {
         return language_model(text);
     }
-    let is_program = matches!(word.as_str(), "json" | "course" | "hub" | "python");
+    let is_program = matches!(word.as_str(), "json" | "course" | "hub" | "dxp" | "python");
     if !is_program && !matches!(word.as_str(), "random" | "greedy" | "human" | "engine" | "mcts") {
         return Err(SpecError::UnknownKind(excerpt(text)));
     }
@@ -128,6 +136,7 @@ fn parse(text: &str) -> Result<PlayerSpec, SpecError> {
                 params: options.rest(),
             },
         ),
+        "dxp" => Kind::Dxp(dxp(tail.trim(), &mut options)?),
         _ => Kind::Python(python(tail, &mut options)?),
     };
     options.finish(&word)?;
@@ -210,6 +219,19 @@ fn dialect(options: &mut Options) -> Result<Dialect, SpecError> {
     Ok(Dialect { flip: flip.unwrap_or(default.flip), kings: kings.unwrap_or(default.kings) })
 }
 
+fn dxp(address: &str, options: &mut Options) -> Result<DxpOptions, SpecError> {
+    let is_whole =
+        |(host, port): (&str, &str)| !host.is_empty() && matches!(port.parse(), Ok(1u16..));
+    if !address.rsplit_once(':').is_some_and(is_whole) {
+        return Err(SpecError::NoAddress(excerpt(address)));
+    }
+    Ok(DxpOptions {
+        address: address.into(),
+        minutes: options.number("minutes", 1..=MAX_COUNT)?,
+        moves: options.number("moves", 0..=MAX_COUNT)?,
+    })
+}
+
 fn python(target: &str, options: &mut Options) -> Result<PythonAgent, SpecError> {
     let named =
         target.rsplit_once(':').filter(|(module, class)| !module.is_empty() && !class.is_empty());
@@ -235,8 +257,10 @@ impl PlayerSpec {
         let is_llm = matches!(self.kind, Kind::Llm(_));
         let parts = if is_llm { split_at_url(&self.text) } else { self.text.split_once(':') };
         let (head, tail) = parts.unwrap_or((&self.text, ""));
-        let is_program =
-            matches!(self.kind, Kind::Json(_) | Kind::Course(..) | Kind::Hub(..) | Kind::Python(_));
+        let is_program = matches!(
+            self.kind,
+            Kind::Json(_) | Kind::Course(..) | Kind::Hub(..) | Kind::Dxp(_) | Kind::Python(_)
+        );
         let (options, command) = if is_program || is_llm { ("", tail) } else { (tail, "") };
         let ignored: &[&str] = if is_llm { &["name", "key-env", "retry-for"] } else { &["name"] };
         let is_ignored = |item: &str| {
@@ -260,6 +284,7 @@ impl PlayerSpec {
             Kind::Json(program) => Box::new(JsonPlayer::new(program, launch, Speaker::Command)),
             Kind::Course(program, dialect) => Box::new(CoursePlayer::new(program, dialect, launch)),
             Kind::Hub(program, options) => Box::new(HubPlayer::new(program, options, launch)),
+            Kind::Dxp(options) => Box::new(DxpPlayer::new(options, launch)),
             Kind::Llm(options) => Box::new(LlmPlayer::new(*options, &launch)),
             Kind::Python(agent) => {
                 Box::new(JsonPlayer::new(agent.program(&launch), launch, Speaker::Python))

@@ -170,7 +170,7 @@ impl<T: Transport> Connection<T> {
 
     /// Sends whole messages with their ends, and starts a new allowance of output.
     pub fn send(&mut self, text: &[u8], deadline: Instant) -> Result<(), Error> {
-        self.log.add('>', text);
+        self.log.add('>', text.strip_suffix(&[0]).unwrap_or(text));
         self.received_since_send = 0;
         let mut rest = text;
         while !rest.is_empty() {

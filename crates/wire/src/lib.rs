@@ -1,4 +1,4 @@
-//! The messages of the JSON, course and Hub protocols, without any I/O.
+//! The messages of the JSON, course, Hub and DamExchange protocols, without any I/O.
 //!
 //! This crate is internal to Damier and may change in any release.
 
@@ -6,6 +6,7 @@ pub mod action;
 mod board_text;
 pub mod chat;
 pub mod course;
+pub mod dxp;
 pub mod http;
 pub mod hub;
 pub mod json;

@@ -127,7 +127,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
             "nodes": found.nodes,
             "seconds": found.elapsed.as_secs_f64(),
             "pv": moves_json(&found.line),
-            "lines": lines.map(|(score, line)| json!({"score": score, "pv": moves_json(&line), "book": in_book(line[0])})).collect::<Vec<_>>(),
+            "lines": lines.map(|(score, line)| json!({"score": score, "pv": moves_json(&line)})).collect::<Vec<_>>(),
             "book": book.iter().map(|known| json!({"move": move_json(known.mv), "share": known.share})).collect::<Vec<_>>(),
         }))?;
     } else {

@@ -14,6 +14,7 @@ use damier_engine::{
     book::{Book, BookBuilder, BookSearch},
 };
 use damier_pdn::{Encoding, GameResult, Options, parse_encoding};
+use damier_players::HashSize;
 use indicatif::ProgressBar;
 use serde_json::json;
 
@@ -177,6 +178,7 @@ impl Build {
         let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let jobs = self.jobs.unwrap_or_else(cores).min(USEFUL_JOBS);
         let options = self.hash.options();
+        HashSize::check_jobs(options.hash, jobs).map_err(usage)?;
         let mut engines =
             (0..jobs).map(|_| options.engine(variant)).collect::<Result<Vec<_>, _>>()?;
         let bar = progress_bar(search.positions as u64, "positions");

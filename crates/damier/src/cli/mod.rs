@@ -7,6 +7,7 @@ mod bench;
 mod book;
 mod bridge;
 mod contest;
+mod dxp;
 mod engine_args;
 mod hub;
 mod input_file;
@@ -62,6 +63,7 @@ enum Command {
     Tables(tables::Args),
     Book(book::Args),
     Hub(hub::Args),
+    Dxp(dxp::Args),
     Bridge(bridge::Args),
     Mcp(mcp::Args),
     /// Plays the games that `--ray` sends to a node
@@ -123,6 +125,7 @@ impl Command {
             Command::Tables(args) => tables::run(args),
             Command::Book(args) => book::run(args),
             Command::Hub(args) => hub::run(args),
+            Command::Dxp(args) => dxp::run(args),
             Command::Serve(args) => serve::run(args, python),
             Command::Bridge(args) => bridge::run(args, python),
             Command::Mcp(args) => mcp::run(args),

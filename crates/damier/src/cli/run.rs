@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use damier_core::{Game, rules::Rules};
-use damier_players::{Kind, LaunchOptions, Player, PlayerSpec, TokenBudget};
+use damier_players::{HashSize, Kind, LaunchOptions, Player, PlayerSpec, TokenBudget};
 use damier_referee::{
     GameReport,
     stats::Sprt,
@@ -136,6 +136,13 @@ impl RunOptions {
         }
         if self.ray.is_some() && players.iter().any(PlayerSpec::is_model) {
             return Err(usage("an llm: player's endpoint does its work: use --jobs, not --ray"));
+        }
+        if self.ray.is_none() {
+            let hashes = players.iter().filter_map(|player| match &player.kind {
+                Kind::Engine(options) => options.hash,
+                _ => None,
+            });
+            HashSize::check_jobs(hashes, jobs).map_err(usage)?;
         }
         // The wheel's command names its own interpreter.
         if self.ray.is_some() && launch.python == LaunchOptions::default().python {

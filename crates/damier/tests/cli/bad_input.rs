@@ -26,6 +26,11 @@ fn a_bad_argument_gets_one_line_with_its_cause_and_what_is_allowed() {
         ("bench --hash 900TB", "--hash", "machine's memory"),
         ("hub --level 9", "'9'", "1 to 8"),
         ("match engine:book=yes random --variant thai", "thai has no built-in", "book build"),
+        ("match dxp:27531 random", "not dxp:27531", "dxp:127.0.0.1:27531"),
+        ("dxp --listen 127.0.0.1:0 --variant russian", "russian", "10x10"),
+        ("dxp --listen 127.0.0.1:0 --hash 900TB", "--hash", "machine's memory"),
+        ("dxp --listen 127.0.0.1:0 --book missing.book", "missing.book", "cannot read"),
+        ("dxp --listen 27531", "--listen", "127.0.0.1:27531"),
         ("analyse --depth 0", "'0'", "1 to 64"),
     ];
     for (arguments, cause, allowed) in table {
@@ -80,6 +85,7 @@ fn every_command_has_help_with_an_example() {
         "pdn check",
         "pdn convert",
         "book build",
+        "dxp",
     ] {
         assert_in_order(
             &typed(&format!("{name} --help"), ""),

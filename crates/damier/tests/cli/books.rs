@@ -76,8 +76,8 @@ fn a_book_from_games_has_their_moves_by_frequency_and_result() {
 fn a_search_drops_the_blunders_of_games_and_goes_on_past_them() {
     let folder = Folder::new();
     // 21-17 gives a man away: 14x21 ends on the edge.
-    fs::write(folder.path("games.pdn"), "1. 9-14 22-18 2. 5-9 21-17 *").unwrap();
-    let (line, blunder) = ("9-14 22-18 5-9", "21-17");
+    fs::write(folder.path("games.pdn"), "1. 9-14 21-17 *").unwrap();
+    let (line, blunder) = ("9-14", "21-17");
     let unchecked = folder.build("--pdn games.pdn --variant english");
     assert_eq!(offers(&unchecked, line), [format!("{blunder} 100")]);
     let checked = folder.build("--pdn games.pdn --variant english --positions 40 --depth 6");
@@ -160,13 +160,13 @@ fn a_match_has_a_book_only_when_asked() {
         firsts.map(String::from).collect::<HashSet<_>>()
     };
     assert_eq!(first_moves("engine:depth=4,book=a.book", "1.pdn"), HashSet::from(["9-13".into()]));
-    let nodes = |player: &str| {
+    let searches = |player: &str| {
         let report =
             folder.json(&format!("match {player} random --max-plies 2 --pdn {}.pdn", player.len()));
         assert_eq!(report["games"][0]["plies"], 2);
         fs::read_to_string(folder.path(&format!("{}.pdn", player.len()))).unwrap().contains("%eval")
     };
-    assert!(nodes("engine") && !nodes("engine:book=yes"));
+    assert!(searches("engine") && !searches("engine:book=yes"));
 }
 
 #[test]
@@ -218,10 +218,6 @@ fn analysis_marks_book_moves() {
     assert_eq!(
         (&found["book"][0]["move"]["to"], &found["book"][0]["share"]),
         (&13.into(), &0.75.into())
-    );
-    assert_eq!(
-        found["lines"].as_array().unwrap().iter().filter(|line| line["book"] == true).count(),
-        2
     );
     assert!(folder.run("analyse --depth 3").out.contains("Book moves"));
     assert!(!folder.run("analyse --depth 3 --book no").out.contains("Book moves"));

@@ -32,7 +32,7 @@ impl PlayerSpec {
         let mut digest = Sha256::new();
         digest.update(self.text_without_name());
         let files = match &self.kind {
-            Kind::Random | Kind::Greedy | Kind::Human | Kind::Mcts(_) => Vec::new(),
+            Kind::Random | Kind::Greedy | Kind::Human | Kind::Mcts(_) | Kind::Dxp(_) => Vec::new(),
             Kind::Engine(options) => {
                 match options.level.filter(|level| level.number() < Level::HIGHEST) {
                     Some(level) => add_level(&mut digest, level, variant),
