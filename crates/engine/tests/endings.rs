@@ -230,3 +230,15 @@ fn the_frozen_levels_do_not_know_the_built_in_endings() {
     };
     assert!(score(Generation::Frozen) < 1000 && plies_to_end(score(Generation::Current)).is_some());
 }
+
+#[test]
+fn a_proof_keeps_to_the_limit_of_nodes_and_is_the_same_on_every_run() {
+    let game = game(Variant::Russian, "W:W17,18,19:BK5");
+    let limits = Limits { nodes: Some(2000), ..Limits::default() };
+    let [first, second] = [(); 2].map(|()| {
+        let found = Engine::with_memory(1, 1 << 16).search(&game, limits, &mut ()).unwrap();
+        (found.nodes, found.score, found.line)
+    });
+    assert!((2000..2010).contains(&first.0) && first.1 == TABLE_WIN - 53, "{first:?}");
+    assert_eq!(first, second);
+}

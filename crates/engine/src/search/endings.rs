@@ -45,25 +45,19 @@ impl<'a> Tables<'a> {
 }
 
 impl<S: Spec> Searcher<'_, S> {
-    /// Runs a job on the tables, with a call that counts its work and says when to stop.
+    /// Runs a job on the tables, with a call that counts a node and says when to stop.
     fn with_endings<T>(
         &mut self,
         job: impl FnOnce(&mut Endings, &mut dyn FnMut(u32) -> bool) -> Option<T>,
     ) -> Option<T> {
         let mut endings = self.tables.endings.take()?;
-        let result = job(&mut endings, &mut |effort| self.work(effort));
-        self.work(endings.take_effort());
+        let result = job(&mut endings, &mut |effort| {
+            self.spend(effort);
+            self.visit()
+        });
+        self.spend(endings.take_effort());
         self.tables.endings = Some(endings);
         result
-    }
-
-    /// Looks at the clock as if so many nodes had been searched, and says whether to stop.
-    fn work(&mut self, effort: u32) -> bool {
-        self.spend(effort);
-        if self.unreported_nodes >= self.poll_interval {
-            self.poll();
-        }
-        self.stopped
     }
 
     /// The score by the tables, or `None` to leave the node to the search.
