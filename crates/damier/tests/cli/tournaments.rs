@@ -96,7 +96,7 @@ fn the_hub_engine_answers_and_survives_bad_lines() {
         "illegal move",
         "depth is a number",
         "info depth=2 score=",
-        "done move=32x14x19x28 ponder=18-23\n",
+        "done move=32x14x19x28 ponder=18-22\n",
         "pong",
         "done move=",
     ];

@@ -129,8 +129,8 @@ mod tests {
     use super::*;
     use crate::{BuiltIn, Value};
 
-    /// Compares every `stride`th position of the endings that have at most so many.
-    fn agree_with_a_fresh_solve(most_positions: u64, stride: u32) {
+    /// Compares every `stride`th position of some endings, which must turn into no others.
+    fn agree_with_a_fresh_solve(is_chosen: fn(Material, u64) -> bool, stride: u32) {
         Variant::ALL.par_iter().for_each(|&variant| {
             let (rules, mut materials) = (rules::of(variant), materials(owner(variant)));
             let Some(built_in) = BuiltIn::of(variant) else {
@@ -142,8 +142,7 @@ mod tests {
                     built_in.byte(number * BLOCK, &mut 0);
                 }
             }
-            let is_small = |own: &Material| own.positions(rules.board) <= most_positions;
-            materials.retain(is_small);
+            materials.retain(|&own| is_chosen(own, own.positions(rules.board)));
             let (loaded, mut seen) = (solved(variant, &materials).unwrap(), 0);
             for own in materials.iter().flat_map(|&own| [own, own.mirror()]) {
                 visit_all(variant, own, &mut |position| {
@@ -161,12 +160,15 @@ mod tests {
 
     #[test]
     fn the_small_built_in_endings_agree_with_a_fresh_solve() {
-        agree_with_a_fresh_solve(250_000, 13);
+        let is_small = |own: Material, positions| {
+            own.pieces() <= 3 || own.men == [0, 0] && positions < 250_000
+        };
+        agree_with_a_fresh_solve(is_small, 13);
     }
 
     #[test]
     #[ignore = "takes minutes"]
     fn deep_all_built_in_endings_agree_with_a_fresh_solve() {
-        agree_with_a_fresh_solve(u64::MAX, 7);
+        agree_with_a_fresh_solve(|_, _| true, 7);
     }
 }
