@@ -116,6 +116,14 @@ def test_the_games_and_files_are_those_of_a_local_run(cluster, tmp_path):
     assert saved_games(tmp_path / "ray.pdn") == saved_games(tmp_path / "local.pdn")
 
 
+def test_self_play_gives_the_shards_of_a_local_run(cluster, tmp_path):
+    head, _ = cluster
+    selfplay = ["selfplay", "--variant", "frisian", "--positions", 30_000, "--nodes", 20, "--out"]
+    assert results(head, *selfplay, "ray", "--ray", HEAD) == results(head, *selfplay, "local")
+    shard = "frisian-000000.shard"
+    assert (tmp_path / "ray" / shard).read_bytes() == (tmp_path / "local" / shard).read_bytes()
+
+
 def test_a_sequential_test_ends_as_it_does_locally(cluster):
     head, _ = cluster
     match = ["match", "engine:level=2", "random", "--sprt", "0,100", "--seed", 1]

@@ -23,11 +23,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use damier_core::{Game, Move, Position, rules, with_bits, with_spec};
+use damier_core::{Game, Move, Position, Variant, rules, with_bits, with_spec};
 use damier_tables::{Prober, Tables};
 
 use self::{
-    eval::{Evaluator, Weights},
+    eval::{Evaluator, Weights, cache::EvaluationCache},
     order::History,
     search::{Memory, Shared, root::deepen},
     table::TranspositionTable,
@@ -91,7 +91,7 @@ impl Observer for () {}
 /// The static value of a position for the side to move, in hundredths of a man.
 pub fn evaluate(position: &Position) -> i32 {
     let (rules, weights) = (rules::of(position.variant()), Weights::built_in(position.variant()));
-    with_bits!(rules.board, B => Evaluator::<B>::new(weights).evaluate(rules, position))
+    with_bits!(rules.board, B => Evaluator::<B>::new(weights).evaluate(position))
 }
 
 /// A search with its memory. On one thread and without a time limit it is deterministic.
@@ -112,7 +112,11 @@ impl Engine {
 
     /// The same with a transposition table of another size.
     pub fn with_memory(threads: usize, bytes: usize) -> Engine {
-        let memory = |_| Memory { history: History::new(), endings: None };
+        let memory = |_| Memory {
+            history: History::new(),
+            evaluations: EvaluationCache::new(),
+            endings: None,
+        };
         let memories = (0..threads.clamp(1, MAX_THREADS)).map(memory).collect();
         Engine {
             table: TranspositionTable::new(bytes),
@@ -120,6 +124,15 @@ impl Engine {
             weights: None,
             book: None,
             rng: fastrand::Rng::with_seed(0),
+        }
+    }
+
+    /// Does now what would else slow the first search down: fresh memory can take longer to touch
+    /// than a fast move has.
+    pub fn get_ready(&mut self, variant: Variant) {
+        self.table.clear();
+        if self.weights.is_none() {
+            Weights::built_in(variant);
         }
     }
 
@@ -179,7 +192,6 @@ impl Engine {
             table: &self.table,
             weights: self.weights.as_deref().unwrap_or_else(|| generation.weights(variant)),
             generation,
-            parameters: generation.parameters(),
             game,
             moves: &moves,
             limits,

@@ -12,6 +12,9 @@ const MOVES_TO_COME: u32 = 25;
 /// Kept back on a clock for the delays of a busy machine.
 const RESERVE: Duration = Duration::from_millis(50);
 
+/// A move that is in doubt may take this many times the usual.
+const MOST_SHARES: u32 = 4;
+
 /// A search ends at the first limit that it meets. The default has none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Limits {
@@ -19,8 +22,12 @@ pub struct Limits {
     pub depth: Option<u32>,
     /// Positions visited.
     pub nodes: Option<u64>,
+    /// No further depth is begun after so many positions.
+    pub enough_nodes: Option<u64>,
     /// Time.
     pub time: Option<Duration>,
+    /// On a clock, the time for an average move. One that is in doubt gets more, up to `time`.
+    pub usual_time: Option<Duration>,
     /// Whether a forced move is returned at once, with a shallow score.
     pub hurry: bool,
     /// How many of the best moves get a line and an exact score; 0 counts as 1.
@@ -38,5 +45,22 @@ impl Limits {
         let usable = left.saturating_sub(RESERVE);
         let moves = moves.map_or(MOVES_TO_COME, |moves| moves.clamp(1, MOVES_TO_COME));
         (usable / moves).saturating_add(increment / 4 * 3).min(usable / 2)
+    }
+
+    /// The same limits on a clock, which can only shorten them.
+    pub fn on_clock(self, left: Duration, increment: Duration, moves: Option<u32>) -> Limits {
+        let usual = Limits::share_of_clock(left, increment, moves);
+        let most =
+            usual.saturating_mul(MOST_SHARES).min(left.saturating_sub(RESERVE) / 4).max(usual);
+        Limits {
+            time: Some(self.time.map_or(most, |time| time.min(most))),
+            usual_time: Some(usual),
+            ..self
+        }
+    }
+
+    /// The time for a player that takes as long over every move.
+    pub fn even_time(&self) -> Option<Duration> {
+        self.time.into_iter().chain(self.usual_time).min()
     }
 }

@@ -46,9 +46,16 @@ impl TranspositionTable {
         TranspositionTable { memory: memory.into(), search: 1, first_search: 1 }
     }
 
+    /// Empties every slot, for which the system has to hand out all pages.
+    pub(crate) fn clear(&mut self) {
+        // SAFETY: this is the whole mapping, and no other thread has the table.
+        unsafe { self.memory.as_mut_ptr().write_bytes(0, self.memory.len()) };
+        (self.search, self.first_search) = (1, 1);
+    }
+
     pub(crate) fn forget(&mut self) {
         if self.search > u16::MAX / 2 {
-            *self = TranspositionTable::new(self.memory.len());
+            self.clear();
         }
         self.search += 1;
         self.first_search = self.search;
@@ -57,7 +64,7 @@ impl TranspositionTable {
     pub(crate) fn begin_search(&mut self) {
         match self.search.checked_add(1) {
             Some(search) => self.search = search,
-            None => *self = TranspositionTable::new(self.memory.len()),
+            None => self.clear(),
         }
     }
 

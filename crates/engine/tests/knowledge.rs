@@ -12,14 +12,14 @@ use damier_tables::{Prober, Tables, Value};
 
 #[test]
 fn with_tables_a_won_ending_is_won_in_the_plies_announced() {
-    let (dir, mut dice) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(2));
+    let (dir, mut rng) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(2));
     damier_tables::build(Variant::English, 3, dir.path(), &()).unwrap();
     let tables = Tables::open(dir.path(), Variant::English).unwrap();
     let (mut engine, mut oracle) = (Engine::new(1), Prober::new(tables.clone()));
     engine.use_tables(Some(tables));
     let mut long_wins = 0;
     while long_wins < 20 {
-        let [man, king, foe] = [(); 3].map(|()| dice.u8(1..=32));
+        let [man, king, foe] = [(); 3].map(|()| rng.u8(1..=32));
         let Ok(start) = Position::from_fen(Variant::English, &format!("W:W{man},K{king}:BK{foe}"))
         else {
             continue;
@@ -111,10 +111,15 @@ fn weights_that_cannot_be_used_are_refused_by_name() {
         (dir.path().join("mine.bin"), Weights::built_in(Variant::English).to_bytes());
     let read = |bytes: &[u8], variant| {
         fs::write(&path, bytes).unwrap();
-        Weights::read(&path, variant).map(|weights| weights.to_bytes())
+        Weights::read(&path, variant)
+            .map(|weights| weights.to_bytes())
+            .map_err(|why| why.to_string())
     };
     assert_eq!(read(&whole, Variant::Checkers).unwrap(), whole);
-    assert!(read(&whole, Variant::International).unwrap_err().contains("not for the board"));
+    assert!(read(&whole, Variant::Russian).unwrap_err().contains("are for english, not russian"));
+    let version_1 = include_bytes!("../weights/frozen/english.bin");
+    assert!(version_1[4..6] == [1, 0] && read(version_1, Variant::Russian).is_ok());
+    assert!(read(version_1, Variant::International).unwrap_err().contains("not for the board"));
     let flipped = |at: usize| [&whole[..at], &[!whole[at]], &whole[at + 1..]].concat();
     for damaged in [vec![], whole[..5].into(), whole[..9000].into(), flipped(4), flipped(70_000)] {
         assert!(read(&damaged, Variant::English).unwrap_err().contains("mine.bin"));
@@ -122,10 +127,9 @@ fn weights_that_cannot_be_used_are_refused_by_name() {
 }
 
 #[test]
-fn weights_of_every_board_and_of_version_1_survive_their_file() {
+fn weights_of_every_board_survive_their_file() {
     let dir = tempfile::tempdir().unwrap();
     let path = dir.path().join("mine.bin");
-    assert_eq!(include_bytes!("../weights/english.bin")[4..6], [1, 0]);
     for &variant in Variant::ALL {
         let weights = Weights::built_in(variant);
         fs::write(&path, weights.to_bytes()).unwrap();
@@ -137,4 +141,11 @@ fn weights_of_every_board_and_of_version_1_survive_their_file() {
         });
         assert_eq!(built_in, read, "{variant}");
     }
+}
+
+#[test]
+fn the_built_in_weights_stay_small() {
+    let folders = ["weights", "weights/frozen"].map(|folder| fs::read_dir(folder).unwrap());
+    let sizes = folders.into_iter().flatten().map(|file| file.unwrap().metadata().unwrap().len());
+    assert!(sizes.sum::<u64>() < 12_000_000);
 }

@@ -8,7 +8,7 @@ use damier_engine::{
     book::{Book, BookError},
     eval::Weights,
 };
-use damier_referee::{Action, Fault, MoveReport, Referee};
+use damier_referee::{Action, Fault, MoveReport, Referee, clock::TimeControl};
 use damier_tables::Tables;
 
 use super::{HashError, HashSize, Player, Seat};
@@ -119,8 +119,8 @@ impl Default for EngineOptions {
 #[derive(Debug, thiserror::Error)]
 pub enum EngineError {
     /// Its weights.
-    #[error("{0}")]
-    Weights(String),
+    #[error(transparent)]
+    Weights(#[from] damier_engine::eval::WeightsError),
     /// Its endgame tables.
     #[error(transparent)]
     Tables(#[from] damier_tables::Error),
@@ -148,10 +148,13 @@ impl EngineOptions {
             engine.use_book(book.open(variant)?);
         }
         if let Some(path) = &self.weights {
-            engine.use_weights(Weights::read(path, variant).map_err(EngineError::Weights)?);
+            engine.use_weights(Weights::read(path, variant)?);
         }
         if let Some(dir) = &self.tables {
             engine.use_tables(Some(Tables::open(dir, variant)?));
+        }
+        if depth.is_none() {
+            engine.get_ready(variant);
         }
         Ok(engine)
     }
@@ -178,7 +181,7 @@ impl EngineOptions {
         observer: &mut dyn Observer,
     ) -> Option<Analysis> {
         engine.book_move(game).or_else(|| match self.handicap() {
-            Some(level) => engine.play_at(level, game, limits.time).inspect(|found| {
+            Some(level) => engine.play_at(level, game, limits.even_time()).inspect(|found| {
                 if found.depth > 0 {
                     observer.deepened(found);
                 }
@@ -203,12 +206,19 @@ impl EnginePlayer {
     fn limits(&self, referee: &Referee) -> Limits {
         let EngineOptions { depth, nodes, move_time, leisure, .. } = self.options;
         let is_bounded = depth.is_some() || nodes.is_some();
-        let time = super::time_for_move(referee)
-            .filter(|_| self.options.is_timed)
-            .or(leisure.filter(|_| !is_bounded && move_time.is_none()));
-        let time = time.into_iter().chain(move_time).min();
-        let nodes = nodes.or((!is_bounded && time.is_none()).then_some(DEFAULT_NODES));
-        Limits { depth, nodes, time, hurry: true, lines: 1 }
+        let mut limits = Limits { depth, nodes, time: move_time, hurry: true, ..Limits::default() };
+        match (referee.time_control(), referee.time_to_flag()) {
+            (TimeControl::Clock { increment, .. }, Some(left)) if self.options.is_timed => {
+                limits = limits.on_clock(left, increment, referee.moves_to_go());
+            }
+            (TimeControl::MoveTime(time), _) if self.options.is_timed => {
+                limits.time = Some(move_time.map_or(time, |own| own.min(time)));
+            }
+            _ if is_bounded || move_time.is_some() => {}
+            _ if leisure.is_some() => limits.time = leisure,
+            _ => limits.nodes = Some(DEFAULT_NODES),
+        }
+        limits
     }
 }
 
@@ -232,7 +242,7 @@ impl Player for EnginePlayer {
         let (game, limits) = (referee.game(), self.limits(referee));
         let (_, engine) = self.engine.as_mut().ok_or_else(crate::no_move)?;
         let chosen = engine.book_move(game).or_else(|| match self.options.level {
-            Some(level) => engine.play_at(level, game, limits.time),
+            Some(level) => engine.play_at(level, game, limits.even_time()),
             None => engine.play(game, limits, &mut ()),
         });
         engine.check_tables().map_err(|why| Fault::new(Reason::Crash, why))?;

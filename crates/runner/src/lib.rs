@@ -16,7 +16,7 @@ pub mod scale;
 mod worker;
 
 pub use self::{
-    cluster::{RayAddress, serve_jobs},
+    cluster::{RayAddress, RaySelfPlay, serve_jobs},
     driver::{Host, drive},
     export::{ExportError, Listed},
     matches::{Files, Finished, MakePairing, Match, MatchError, Observer, ScaleRatings},

@@ -2,10 +2,10 @@
 
 use std::{io, path::PathBuf};
 
-use damier_core::{Color, Game, Outcome, Reason, Variant, text::excerpt};
+use damier_core::{Color, Game, Outcome, Reason, Variant, raw::RawGame, text::excerpt};
 use damier_players::{Adjudicator, Duel, Ending, LaunchOptions, Player, PlayerSpec, Seat};
 use damier_referee::{GameJob, GameReport, MoveReport, Referee, adjudication};
-use damier_tables::{Prober, Tables, Value};
+use damier_tables::{Endings, Prober, Tables, Value};
 
 use crate::{Stop, recording::Recording};
 
@@ -98,18 +98,16 @@ impl<'a> LocalWorker<'a> {
 }
 
 /// The result by the tables. They know no draw counts, so a win is played through first.
-fn by_tables(endings: &mut Prober, game: &Game) -> Option<Outcome> {
-    let turn = game.position().turn();
-    let winner = match endings.probe(game.position())? {
+fn by_tables(files: &mut Prober, game: &Game) -> Option<Outcome> {
+    let (position, mut endings) = (game.position(), Endings::new(game, None, Some(files)));
+    let entry = endings.probe(position)?;
+    let loser = match entry.value {
         Value::Draw => return Some(Outcome::draw(Reason::Adjudication)),
-        Value::Win(_) => turn,
-        Value::Loss(_) => !turn,
+        Value::Win(_) => !position.turn(),
+        Value::Loss(_) => position.turn(),
     };
-    let mut rest = game.clone();
-    while rest.outcome().is_none() {
-        rest.play_unchecked(endings.best_move(rest.position())?);
-    }
-    (rest.outcome()?.winner() == Some(winner)).then(|| Outcome::loss(!winner, Reason::Adjudication))
+    let is_proven = endings.prove(position, game.counters(), entry, &mut |_| false)?;
+    is_proven.then(|| Outcome::loss(loser, Reason::Adjudication))
 }
 
 impl Worker for LocalWorker<'_> {

@@ -38,6 +38,7 @@ fn the_frozen_levels_play_the_games_that_they_always_have() {
 
 #[test]
 fn the_top_of_the_scale_was_measured_with_this_engine() {
-    let advice = "the engine has changed: run `damier scale --measure`, and update top-rungs.txt";
+    let advice =
+        "the engine has changed: run `damier scale --measure --top`, and update top-rungs.txt";
     check(include_str!("top-rungs.txt"), &["engine:nodes=5000".into()], advice);
 }

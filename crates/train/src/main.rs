@@ -1,37 +1,49 @@
 //! Makes the engine's weights from self-play alone: play, fit, test, and again.
 
+mod batch;
 mod fit;
-mod play;
+mod history;
 mod samples;
+mod sidelines;
 mod test_match;
+mod torch;
 
 use std::{
     fs,
+    io::{self, Write},
     path::{Path, PathBuf},
     process::ExitCode,
     sync::Arc,
     time::Instant,
 };
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::{Parser, value_parser};
 use damier_core::Variant;
-use damier_engine::eval::Weights;
+use damier_engine::eval::{Weights, shape::Shape};
+use damier_selfplay::{Quota, SelfPlayer, Settings, Totals, generate, shard};
 use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::json;
 
-use self::{fit::Model, play::Conditions, samples::Sample};
+use self::{
+    fit::Fit,
+    history::{History, Round},
+    samples::Sample,
+    torch::Torch,
+};
 
 /// Each round plays this many times the games of the one before, as better weights need more.
 const GROWTH: f64 = 1.5;
-/// A fit uses the games of this many rounds, and goes through them this many times.
-const WINDOW: u32 = 4;
-const PASSES: usize = 3;
 /// New weights that score less than this against the old are dropped.
-const PASS_MARK: f64 = 0.48;
+const PASS_MARK: f64 = 0.5;
+/// The games that a thread takes at a time.
+const BATCH: u64 = 4;
 
 /// Make the engine's weights from self-play. Run it again to go on after a stop, or with more rounds.
 #[derive(Parser)]
-#[command(after_help = "Example:\n  cargo run --release -p damier-train -- russian --rounds 8")]
+#[command(after_help = "Examples:
+  cargo run --release -p damier-train -- russian --rounds 8
+  cargo run --release -p damier-train -- russian --from built-in --games 100000 --rounds 2")]
 struct Args {
     /// The variant
     variant: Variant,
@@ -40,11 +52,19 @@ struct Args {
     #[arg(long, default_value_t = 10)]
     rounds: u32,
 
+    /// Start from these weights: `built-in`, or a file [default: from nothing]
+    #[arg(long, value_name = "WEIGHTS")]
+    from: Option<PathBuf>,
+
+    /// The network to fit [default: that of the weights before]
+    #[arg(long, value_name = "HIDDEN,LAYER,BUCKETS")]
+    shape: Option<Shape>,
+
     /// Games in the first round; each further round has half as many again
     #[arg(long, default_value_t = 2000, value_parser = value_parser!(u64).range(20..=10_000_000))]
     games: u64,
 
-    /// The most games in one round; each takes 3 kB of memory and of disk
+    /// The most games in one round; each takes 4 kB of memory and of disk
     #[arg(long, default_value_t = 100_000, value_parser = value_parser!(u64).range(20..=10_000_000))]
     max_games: u64,
 
@@ -52,9 +72,29 @@ struct Args {
     #[arg(long, default_value_t = 600, value_parser = value_parser!(u64).range(1..))]
     nodes: u64,
 
+    /// A fit uses the games of this many rounds
+    #[arg(long, default_value_t = 4, value_parser = value_parser!(u32).range(1..))]
+    window: u32,
+
+    /// A fit goes through its games this many times
+    #[arg(long, default_value_t = 3, value_parser = value_parser!(u16).range(1..))]
+    epochs: u16,
+
+    /// Also fit to these folders of `damier selfplay`
+    #[arg(long, value_name = "DIR", num_args = 1..)]
+    shards: Vec<PathBuf>,
+
     /// Where games and weights are kept
     #[arg(long, default_value = "training")]
     dir: PathBuf,
+
+    /// A Python with torch and matplotlib [default: python3, else one that is set up in --dir]
+    #[arg(long, env = "DAMIER_TRAIN_PYTHON")]
+    python: Option<PathBuf>,
+
+    /// Print {weights, plot, rounds} at the end, and nothing else
+    #[arg(long)]
+    json: bool,
 }
 
 fn bar(task: String, length: u64) -> anyhow::Result<ProgressBar> {
@@ -74,71 +114,154 @@ impl Args {
         self.dir.join(format!("{}-{round}.{kind}", self.variant))
     }
 
+    fn result(&self, kind: &str) -> PathBuf {
+        self.dir.join(format!("{}.{kind}", self.variant))
+    }
+
+    fn first_weights(&self) -> anyhow::Result<Arc<Weights>> {
+        Ok(match &self.from {
+            None => Arc::new(Weights::by_material(self.variant)),
+            Some(name) if name == "built-in" => Arc::new(Weights::built_in(self.variant).clone()),
+            Some(path) => Weights::read(path, self.variant)?,
+        })
+    }
+
+    /// The oldest first.
     fn recent_samples(&self, round: u32) -> anyhow::Result<Vec<Sample>> {
         let mut all = Vec::new();
-        for earlier in round.saturating_sub(WINDOW) + 1..=round {
-            let path = self.path(earlier, "samples");
-            let name = || path.display().to_string();
-            all.extend(
-                samples::from_bytes(self.variant, &fs::read(&path).with_context(name)?)
-                    .with_context(name)?,
-            );
+        for dir in &self.shards {
+            let more = samples::from_shards(self.variant, dir)?;
+            ensure!(!more.is_empty(), "{}: there are no shards in this folder", dir.display());
+            all.extend(more);
+        }
+        for earlier in round.saturating_sub(self.window) + 1..=round {
+            let (old, new) = (self.path(earlier, "samples"), self.path(earlier, "shards"));
+            if self.path(earlier, "sidelines").exists() {
+                all.extend(samples::from_shard(self.variant, &self.path(earlier, "sidelines"))?);
+            }
+            if old.exists() {
+                all.extend(samples::from_version_1(self.variant, &old)?);
+            } else if new.exists() {
+                all.extend(samples::from_shards(self.variant, &new)?);
+            }
         }
         Ok(all)
     }
 
-    /// The weights after a round.
-    fn run_round(&self, round: u32, old: Arc<Weights>) -> anyhow::Result<Arc<Weights>> {
-        let (began, variant) = (Instant::now(), self.variant);
+    /// Plays what is missing of a round's games and of their sidelines.
+    fn play(
+        &self,
+        round: u32,
+        games: u64,
+        settings: Settings,
+        weights: &Arc<Weights>,
+    ) -> anyhow::Result<()> {
+        let playing = bar(format!("round {round}: playing"), games)?;
+        let threads = 0..rayon::current_num_threads();
+        let mut players: Vec<_> = threads.map(|_| SelfPlayer::new(settings, weights)).collect();
+        let (dir, path) = (self.path(round, "shards"), self.path(round, "sidelines"));
+        let progress = |totals: Totals| playing.set_position(totals.games);
+        generate(&dir, settings, Quota::Games(games), &mut players, BATCH, progress)?;
+        drop(playing);
+        if !path.exists() {
+            let mut played = Vec::new();
+            for path in shard::list(&dir)? {
+                played.extend(shard::read(&path)?.1);
+            }
+            let bar = bar(format!("round {round}: sidelines"), 1)?;
+            let records = sidelines::play(settings, weights, &played, &bar);
+            let header = shard::Header { settings, games: 0..0, positions: records.len() };
+            shard::write(&path, &header, &records)?;
+        }
+        Ok(())
+    }
+
+    /// What a round gave, and its new weights.
+    fn run_round(
+        &self,
+        round: u32,
+        old: &Arc<Weights>,
+        torch: &Torch,
+    ) -> anyhow::Result<(Round, Arc<Weights>)> {
+        let began = Instant::now();
         let games =
             ((self.games as f64 * GROWTH.powf(f64::from(round - 1))) as u64).min(self.max_games);
-        let conditions = Conditions { variant, nodes: self.nodes, seed: u64::from(2 * round) };
+        // With the weights in the seed, a run that goes on from another plays new openings.
+        let settings = Settings::new(old, self.nodes, 0);
+        let settings =
+            Settings { seed: u64::from(settings.weights) << 32 | u64::from(2 * round), ..settings };
         if !self.path(round, "samples").exists() {
-            let played =
-                conditions.self_play(&old, games, &bar(format!("round {round}: playing"), games)?);
-            save(&self.path(round, "samples"), &samples::to_bytes(variant, &played))?;
+            self.play(round, games, settings, old)?;
         }
-        let mut all = self.recent_samples(round)?;
-        let unseen = all.split_off(all.len() - all.len() / 100 - 1);
-        let (mut model, mut rng) =
-            (Model::of(variant, &old), fastrand::Rng::with_seed(round.into()));
-        let (before, steps) = (model.error(&unseen), (PASSES * all.len()) as u64);
-        model.fit(&mut all, PASSES, &mut rng, &bar(format!("round {round}: fitting"), steps)?);
-        let new = Arc::new(model.weights(&all));
-        let test_games = 2 * (games / 20).clamp(10, 1000);
-        let test = Conditions { seed: conditions.seed + 1, ..conditions };
-        let bar = bar(format!("round {round}: testing"), test_games)?;
-        let score = test_match::score(test, [&new, &old], test_games, &bar)?;
-        println!(
-            "round {round}: {games} games; error {before:.4} to {:.4} on {} positions; {:.1}% of {} games against the old: {}; {:.0?}",
-            model.error(&unseen),
-            all.len(),
-            100.0 * score,
+        let samples = self.recent_samples(round)?;
+        let positions = samples.len();
+        let shape = self.shape.unwrap_or(old.shape());
+        let fit = Fit { torch, start: old, shape, epochs: self.epochs.into(), seed: round.into() };
+        let fitted = fit.run(samples, &bar(format!("round {round}: fitting"), 1)?)?;
+        let (new, test_games) = (Arc::new(fitted.weights), 2 * (games / 20).clamp(10, 1000));
+        let test = Settings { seed: settings.seed + 1, ..settings };
+        let score = test_match::score(
+            test,
+            [&new, old],
             test_games,
-            if score >= PASS_MARK { "kept" } else { "dropped" },
-            began.elapsed(),
-        );
-        Ok(if score >= PASS_MARK { new } else { old })
+            &bar(format!("round {round}: testing"), test_games)?,
+        )?;
+        let report = Round {
+            round,
+            games,
+            positions,
+            error_before: fitted.error_before,
+            error: fitted.error,
+            rounding_error: fitted.rounding_error,
+            test_games,
+            score,
+            kept: score >= PASS_MARK,
+            seconds: began.elapsed().as_secs_f64(),
+        };
+        Ok((report, new))
     }
 
     fn run(&self) -> anyhow::Result<()> {
         fs::create_dir_all(&self.dir).with_context(|| self.dir.display().to_string())?;
-        let result = self.dir.join(format!("{}.bin", self.variant));
-        let mut weights = Arc::new(Model::untrained(self.variant).weights(&[]));
+        let (result, log, plot) = (self.result("bin"), self.result("json"), self.result("png"));
+        let (mut weights, mut history) = (self.first_weights()?, History::read(&log)?);
+        let mut torch = None;
         for round in 1..=self.rounds {
             let path = self.path(round, "bin");
             if path.exists() {
-                weights = Weights::read(&path, self.variant).map_err(anyhow::Error::msg)?;
-            } else {
-                weights = self.run_round(round, weights)?;
-                save(&path, &weights.to_bytes())?;
+                weights = Weights::read(&path, self.variant)?;
+                continue;
             }
+            let torch = match &mut torch {
+                Some(torch) => torch,
+                None => torch.insert(Torch::find(self.python.as_deref(), &self.dir)?),
+            };
+            let (report, new) = self.run_round(round, &weights, torch)?;
+            let line = report.to_string();
+            if report.kept {
+                weights = new;
+            }
+            history.rounds.retain(|earlier| earlier.round < round);
+            history.rounds.push(report);
+            save(&log, &serde_json::to_vec_pretty(&history)?)?;
+            save(&path, &weights.to_bytes())?;
             save(&result, &weights.to_bytes())?;
+            save(&plot, &history.plot(torch)?)?;
+            if !self.json {
+                writeln!(io::stdout(), "{line}")?;
+            }
         }
-        println!(
-            "The weights are in {0}. Try them as the player engine:weights={0}",
-            result.display()
-        );
+        save(&result, &weights.to_bytes())?;
+        let mut out = io::stdout();
+        if self.json {
+            let report = json!({"weights": result, "plot": plot, "rounds": history.rounds});
+            return Ok(writeln!(out, "{report}")?);
+        }
+        let file = result.display();
+        writeln!(out, "The weights are in {file}. Try them as the player engine:weights={file}")?;
+        if plot.exists() {
+            writeln!(out, "{} plots the loss and the Elo.", plot.display())?;
+        }
         Ok(())
     }
 }

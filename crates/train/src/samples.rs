@@ -1,92 +1,112 @@
-//! Positions with the score to expect from them, and their file.
-//!
-//! A file is `DAMS`, the version (u32), and for each sample the mover's pieces, the other side's, the
-//! kings (80 bits each, bit `n - 1` for square `n`) and the target (f32), all in little-endian.
-//! Version 1 has sets of 64 bits in the board's own layout.
+//! The quiet positions that a fit learns from, out of shards or files of version 1.
 
-use anyhow::{Context, bail, ensure};
+use std::{fs, path::Path};
+
+use anyhow::{Context, ensure};
 use damier_core::{
     Color, Position, Variant,
     geometry::Bitboard,
+    movegen,
     raw::{self, RawPosition, Sets},
-    rules, with_bits,
+    rules::{self, Spec},
+    with_bits, with_spec,
 };
+use damier_selfplay::{Record, shard};
+use rayon::prelude::*;
 
-const MAGIC: &[u8] = b"DAMS";
-const VERSION: u32 = 2;
-const SET_BYTES: usize = 10;
-
-/// A position, turned so that White is to move, and White's expected share of a point.
+/// A position turned so that White is to move, and White's expected share of a point.
 #[derive(Clone, Copy)]
-#[repr(Rust, packed(4))]
 pub struct Sample {
+    /// White's pieces, Black's and the kings, with bit `n - 1` for square `n`.
     low: [u64; 3],
-    high: [u16; 3],
+    high: [u8; 3],
     pub target: f32,
+}
+
+/// The same squares seen from the other side of a board of so many.
+#[inline(always)]
+pub fn turned(set: u128, squares: u8) -> u128 {
+    set.reverse_bits() >> (128 - squares)
 }
 
 impl Sample {
     pub fn new(position: &Position, target: f32) -> Sample {
         let board = rules::of(position.variant()).board;
-        with_bits!(board, B => {
+        let mut sets = with_bits!(board, B => {
             let Sets { own, other, kings } = position.bitboards::<B>();
-            let turned = |set| if position.turn() == Color::White { set } else { board.turned(set) };
-            Sample::of_sets([own, other, kings].map(turned), target)
-        })
+            [own, other, kings].map(|set| board.pack(set))
+        });
+        if position.turn() == Color::Black {
+            sets = sets.map(|set| turned(set, board.squares));
+        }
+        Sample { low: sets.map(|set| set as u64), high: sets.map(|set| (set >> 64) as u8), target }
     }
 
-    fn of_sets<B: Bitboard>(sets: [B; 3], target: f32) -> Sample {
-        Sample { low: sets.map(|set| set.parts().0), high: sets.map(|set| set.parts().1), target }
-    }
-
+    /// White's men, Black's, White's kings and Black's.
     #[inline(always)]
-    fn sets(self) -> [u128; 3] {
-        let (low, high) = (self.low, self.high);
-        [0, 1, 2].map(|set| u128::from_parts(low[set], high[set]))
+    pub fn planes(&self) -> [u128; 4] {
+        let [own, other, kings] =
+            [0, 1, 2].map(|at| u128::from_parts(self.low[at], self.high[at].into()));
+        [own & !kings, other & !kings, own & kings, other & kings]
     }
 
-    #[inline(always)]
-    pub fn position(self, variant: Variant) -> Position {
-        with_bits!(rules::of(variant).board, B => {
-            let [white, black, kings] = self.sets().map(B::narrowed);
+    /// The position, without those of Black's pieces that are on the `removed` squares.
+    pub fn position(&self, variant: Variant, removed: u128) -> Position {
+        let (board, [men, foes, kings, foe_kings]) = (rules::of(variant).board, self.planes());
+        with_bits!(board, B => {
+            let [white, black, kings] = [men | kings, (foes | foe_kings) & !removed, kings | foe_kings & !removed]
+                .map(|set| board.unpack::<B>(set).unwrap_or_default());
             raw::position(variant, Color::White, [white, black], kings)
         })
     }
 }
 
-pub fn to_bytes(variant: Variant, samples: &[Sample]) -> Vec<u8> {
-    let mut file = [MAGIC, &VERSION.to_le_bytes()].concat();
-    for sample in samples {
-        for set in sample.sets() {
-            file.extend(&rules::of(variant).board.pack(set).to_le_bytes()[..SET_BYTES]);
-        }
-        file.extend(sample.target.to_le_bytes());
-    }
-    file
+/// The samples in a shard, in the order played.
+pub fn from_shard(variant: Variant, path: &Path) -> anyhow::Result<Vec<Sample>> {
+    let moves_of = |variant| rules::of(variant).same_moves_as.unwrap_or(variant);
+    let (header, records) = shard::read(path)?;
+    let played = header.settings.variant;
+    ensure!(
+        moves_of(played) == moves_of(variant),
+        "{}: this shard is of {played}, not {variant}",
+        path.display()
+    );
+    let is_quiet = |record: &&Record| {
+        let position = &record.position;
+        !with_spec!(played, S => S::RULES.must_capture && movegen::can_capture::<S>(position))
+    };
+    let sample = |record: &Record| {
+        Sample::new(&record.position, f32::from(record.target) / f32::from(u16::MAX))
+    };
+    Ok(records.iter().filter(is_quiet).map(sample).collect())
 }
 
-pub fn from_bytes(variant: Variant, file: &[u8]) -> anyhow::Result<Vec<Sample>> {
-    let body = file.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk);
-    let (&version, records) = body.context("this is no file of samples")?;
-    let (set_bytes, is_by_number) = match u32::from_le_bytes(version) {
-        1 => (8, false),
-        VERSION => (SET_BYTES, true),
-        other => bail!("its format is version {other}, and this release reads up to {VERSION}"),
+/// The same for a folder of them.
+pub fn from_shards(variant: Variant, dir: &Path) -> anyhow::Result<Vec<Sample>> {
+    let shards = shard::list(dir)?.into_par_iter().map(|path| from_shard(variant, &path));
+    Ok(shards.collect::<anyhow::Result<Vec<_>>>()?.concat())
+}
+
+/// The samples in a file of version 1: `DAMS`, the version (u32), and for each sample the mover's
+/// pieces, the other side's, the kings (u64, in the board's layout) and the target (f32), all in
+/// little-endian.
+pub fn from_version_1(variant: Variant, path: &Path) -> anyhow::Result<Vec<Sample>> {
+    let read = || {
+        let (file, board) = (fs::read(path)?, rules::of(variant).board);
+        let body = file.strip_prefix(b"DAMS\x01\0\0\0").context("this is no file of samples")?;
+        let (records, rest) = body.as_chunks::<28>();
+        ensure!(rest.is_empty(), "the file is cut short");
+        let sample = |record: &[u8; 28]| {
+            let [own, other, kings] =
+                [0, 1, 2].map(|at| u64::from_le_bytes(record.as_chunks().0[at]));
+            let fits = !board.is_wide() && (own | other | kings) & !board.all::<u64>() == 0;
+            ensure!(fits, "these are not samples of {variant}");
+            let position = raw::position(variant, Color::White, [own, other], kings);
+            Ok(Sample::new(&position, f32::from_le_bytes(record.as_chunks().0[6])))
+        };
+        records.iter().map(sample).collect::<anyhow::Result<_>>()
     };
-    let records = records.chunks_exact(3 * set_bytes + 4);
-    ensure!(records.remainder().is_empty(), "the file is cut short");
-    let set = |bytes: &[u8]| {
-        let bits = bytes[..set_bytes].iter().rfold(0, |bits, &byte| bits << 8 | u128::from(byte));
-        if is_by_number { rules::of(variant).board.unpack(bits) } else { Some(bits) }
-    };
-    let sample = |record: &[u8]| {
-        let sets = [set(record)?, set(&record[set_bytes..])?, set(&record[2 * set_bytes..])?];
-        Some(Sample::of_sets(sets, f32::from_le_bytes(*record.last_chunk()?)))
-    };
-    records
-        .map(sample)
-        .collect::<Option<_>>()
-        .with_context(|| format!("these are not samples of {variant}"))
+    read().with_context(|| path.display().to_string())
 }
 
 #[cfg(test)]
@@ -94,23 +114,25 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_file_holds_square_numbers_on_every_board() {
+    fn a_sample_is_seen_from_the_movers_side_on_every_board() {
         for &variant in Variant::ALL {
             let last = variant.square_count();
-            let position = Position::from_fen(variant, &format!("W:WK1:BK{last}")).unwrap();
-            let file = to_bytes(variant, &[Sample::new(&position, 0.25)]);
-            assert_eq!(file[8..18], 1u128.to_le_bytes()[..10]);
-            assert_eq!(file[18..28], (1u128 << (last - 1)).to_le_bytes()[..10]);
-            let [sample] = from_bytes(variant, &file).unwrap()[..] else { panic!("one sample") };
-            assert_eq!((sample.position(variant), sample.target), (position, 0.25));
+            let position = Position::from_fen(variant, &format!("B:WK1:BK{}", last - 1)).unwrap();
+            let turned = Sample::new(&position, 0.25).position(variant, 0);
+            assert_eq!(turned, Position::from_fen(variant, &format!("W:WK2:BK{last}")).unwrap());
         }
     }
 
     #[test]
     fn version_1_is_read() {
         let sets = [1u64 << 13, 1 << 6, 1 << 6].map(u64::to_le_bytes);
-        let file = [b"DAMS\x01\0\0\0", sets.as_flattened(), &0.5f32.to_le_bytes()].concat();
-        let sample = from_bytes(Variant::English, &file).unwrap()[0];
-        assert_eq!(sample.position(Variant::English).fen(), "W:W9:BK5");
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, [b"DAMS\x01\0\0\0", sets.as_flattened(), &0.5f32.to_le_bytes()].concat())
+            .unwrap();
+        let sample = from_version_1(Variant::English, file.path()).unwrap()[0];
+        assert_eq!(
+            (sample.position(Variant::English, 0).fen().as_str(), sample.target),
+            ("W:W9:BK5", 0.5)
+        );
     }
 }

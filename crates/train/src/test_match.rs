@@ -2,17 +2,25 @@
 
 use std::{iter, sync::Arc};
 
-use damier_engine::{Engine, eval::Weights};
+use damier_core::Game;
+use damier_engine::{Engine, Limits, eval::Weights};
 use damier_referee::{
     Action, GameJob, GameReport, Referee,
     tournament::{Settings, SettingsError, Tournament},
 };
+use damier_selfplay::Settings as Conditions;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
-use crate::play::{Conditions, engine};
+const OPENING_PLIES: u32 = 6;
 
-const OPENING_PLIES: u32 = 4;
+fn opening(conditions: Conditions, pair: u64) -> Game {
+    let (mut game, mut rng) = (Game::new(conditions.variant), conditions.rng(pair));
+    for _ in 0..OPENING_PLIES {
+        rng.choice(game.legal_moves().iter()).inspect(|&&mv| game.play_unchecked(mv));
+    }
+    game
+}
 
 fn play(conditions: Conditions, engines: &mut [Engine; 2], job: GameJob) -> GameReport {
     let GameJob { id, fixture, opening, clock, max_plies, seeds } = job;
@@ -28,7 +36,8 @@ fn play(conditions: Conditions, engines: &mut [Engine; 2], job: GameJob) -> Game
         }
         let turn = referee.position().turn();
         let engine = &mut engines[by_color[turn as usize]];
-        let found = engine.search(referee.game(), conditions.limits(), &mut ());
+        let found =
+            engine.search(referee.game(), Limits { hurry: true, ..conditions.limits() }, &mut ());
         let best = found.expect("the game is not over").best();
         referee.act(turn, Action::Move(best)).expect("the engine's move is legal");
     };
@@ -53,14 +62,17 @@ pub fn score(
     bar: &ProgressBar,
 ) -> Result<f64, SettingsError> {
     let settings = Settings { players: 2, games, seed: conditions.seed, ..Settings::default() };
-    let opening = move |pair| conditions.opening(&mut conditions.rng(pair), OPENING_PLIES);
+    let opening = move |pair| opening(conditions, pair);
     let mut tournament = Tournament::new(settings, Box::new(opening))?;
     let jobs: Vec<_> = iter::from_fn(|| tournament.next()).collect();
     let play = |engines: &mut [Engine; 2], job| {
         bar.inc(1);
         play(conditions, engines, job)
     };
-    let reports: Vec<_> = jobs.into_par_iter().map_init(|| rivals.map(engine), play).collect();
+    let reports: Vec<_> = jobs
+        .into_par_iter()
+        .map_init(|| rivals.map(|weights| conditions.engine(weights)), play)
+        .collect();
     reports.iter().for_each(|report| tournament.record(report));
     let tally = tournament.results().evidence()[&[0, 1]];
     Ok(tally.points() / tally.games())

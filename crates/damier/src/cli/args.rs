@@ -33,7 +33,7 @@ pub(super) fn variant_names(test: impl Fn(&Rules) -> bool) -> Vec<String> {
     chosen.map(named).collect()
 }
 
-fn variant_help() -> String {
+pub(super) fn variant_help() -> String {
     let [common, regional, other] = [Group::Common, Group::Regional, Group::Other]
         .map(|group| variant_names(|rules| rules.group == group).join(", "));
     format!("{common}; regional: {regional}; other: {other} [default: {}]", Variant::default())

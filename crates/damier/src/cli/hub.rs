@@ -228,8 +228,7 @@ impl Session {
             let (increment, moves) =
                 (number("inc")?.unwrap_or(0.0), number("moves")?.map(|moves| moves as u32));
             let moves = moves.filter(|&moves| moves > 0);
-            limits.time =
-                Some(Limits::share_of_clock(seconds(time + increment), seconds(increment), moves));
+            *limits = limits.on_clock(seconds(time + increment), seconds(increment), moves);
         }
         self.infinite |= message.get("infinite").is_some();
         Ok(())

@@ -22,6 +22,7 @@ mod rate;
 mod report;
 mod run;
 mod scale;
+mod selfplay;
 mod serve;
 mod sign_in;
 mod tables;
@@ -59,6 +60,7 @@ enum Command {
     Perft(perft::Args),
     Analyse(analyse::Args),
     Bench(bench::Args),
+    Selfplay(selfplay::Args),
     Pdn(pdn::Args),
     Tables(tables::Args),
     Book(book::Args),
@@ -121,6 +123,7 @@ impl Command {
             Command::Perft(args) => perft::run(args),
             Command::Analyse(args) => analyse::run(args),
             Command::Bench(args) => bench::run(args),
+            Command::Selfplay(args) => selfplay::run(args, python),
             Command::Pdn(args) => pdn::run(args),
             Command::Tables(args) => tables::run(args),
             Command::Book(args) => book::run(args),

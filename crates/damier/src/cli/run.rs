@@ -24,7 +24,7 @@ use super::{
     usage,
 };
 
-const MAX_JOBS: usize = 1024;
+pub(super) const MAX_JOBS: usize = 1024;
 
 /// How games are played, and where they are written.
 #[derive(clap::Args)]
@@ -144,11 +144,8 @@ impl RunOptions {
             });
             HashSize::check_jobs(hashes, jobs).map_err(usage)?;
         }
-        // The wheel's command names its own interpreter.
-        if self.ray.is_some() && launch.python == LaunchOptions::default().python {
-            return Err(usage(
-                "--ray needs the damier command of the Python package: pip install 'damier[ray]'",
-            ));
+        if self.ray.is_some() {
+            ensure_ray_can_start(&launch.python)?;
         }
         let pdn = self.pdn.as_deref();
         let opening_file = self.openings.as_deref().map(Path::new);
@@ -189,6 +186,12 @@ impl RunOptions {
         }
         Ok(plan)
     }
+}
+
+/// Fails outside the wheel's command, which names its own interpreter.
+pub(super) fn ensure_ray_can_start(python: &str) -> anyhow::Result<()> {
+    let advice = "--ray needs the damier command of the Python package: pip install 'damier[ray]'";
+    if python == LaunchOptions::default().python { Err(usage(advice)) } else { Ok(()) }
 }
 
 /// Shows a match's progress and its players' faults, and seats a person.

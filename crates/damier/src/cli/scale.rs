@@ -28,6 +28,10 @@ pub(super) struct Args {
     #[arg(long)]
     measure: bool,
 
+    /// Measure only the rungs above level 7, which a change of the engine moves
+    #[arg(long, requires = "measure", conflicts_with_all = ["games", "seed"])]
+    top: bool,
+
     /// Games between the quickest rungs; slower ones play fewer
     #[arg(long, value_name = "N", requires = "measure", default_value_t = DEFAULT_GAMES, value_parser = number("it", 2, 100_000u64))]
     games: u64,
@@ -50,10 +54,12 @@ pub(super) struct Args {
 }
 
 fn measure(args: &Args) -> anyhow::Result<Scale> {
-    let Args { variant, games, seed, jobs, .. } = *args;
+    let Args { variant, jobs, .. } = *args;
+    let known = Some(Scale::of(variant)).filter(|scale| args.top && scale.games > 0);
+    let (games, seed) = known.map_or((args.games, args.seed), |scale| (scale.games, scale.seed));
     let jobs = jobs.unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from));
     let bar = progress_bar(Scale::of(variant).rungs.len() as u64, "rungs");
-    let scale = Measurement { variant, games, seed }.run(jobs, &mut |rung| {
+    let scale = Measurement { variant, games, seed }.run(known, jobs, &mut |rung| {
         bar.set_message(format!("({} is at {})", rung.player, rung.rating));
         bar.inc(1);
     });

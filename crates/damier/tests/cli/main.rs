@@ -8,6 +8,7 @@ mod queries;
 mod rate;
 mod resume;
 mod resume_changes;
+mod selfplay;
 mod terminal;
 mod tournaments;
 

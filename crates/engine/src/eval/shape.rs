@@ -2,58 +2,143 @@
 //!
 //! The value of a position, as the log-odds of the mover's expected score, is the sum of
 //!
-//! - a network with one hidden layer, which sees every piece from both sides of the table, and
+//! - an efficiently updatable network (NNUE), which sees every piece from both sides of the table, and
 //! - terms: the pattern of men in each of sixteen overlapping windows, and the material. Each term
 //!   has a weight for the ending and one for the opening, mixed by the number of pieces.
 
-use std::ops::Range;
+use std::{fmt, ops::Range, str::FromStr};
 
-use damier_core::{
-    Position,
-    geometry::{Bitboard, Bits, Board, MAX_BITS},
-    raw::{RawPosition, Sets},
-    rules::Rules,
-};
+use damier_core::geometry::{Bits, Board, MAX_BITS};
 
-/// Neurons for each side's view.
-pub const HIDDEN: usize = 64;
-/// Sets of output weights, chosen by the number of pieces.
-pub const STAGES: usize = 8;
 /// Windows in each side's view. The other side's cover the rest of the board, with the same weights.
 pub const WINDOWS: usize = 8;
 /// The ways to fill the eight squares of a window with men.
 pub const PATTERNS: usize = 6561;
-
-/// For each kind of piece and square, a weight for each neuron.
-pub const INPUT: Range<usize> = 0..4 * MAX_BITS * HIDDEN;
-/// For each neuron.
-pub const BIAS: Range<usize> = INPUT.end..INPUT.end + HIDDEN;
-/// For each stage, the mover's neurons and then the other side's.
-pub const OUTPUT: Range<usize> = BIAS.end..BIAS.end + STAGES * 2 * HIDDEN;
-/// Two for each term.
-pub const TERMS: Range<usize> = OUTPUT.end..OUTPUT.end + 2 * (KING + 1);
-
 /// The first of the terms for the numbers of men and kings on both sides; the patterns come before.
 const CENSUS: usize = WINDOWS * PATTERNS;
 /// The term for each man of the mover's lead.
 pub const MAN: usize = CENSUS + 32 * 32;
 /// The term for each king of it.
 pub const KING: usize = MAN + 1;
+/// The number of terms.
+pub const TERMS: usize = KING + 1;
 
-/// The integer that stands for 1 in a neuron, which is clipped to between 0 and that and squared.
-pub const NEURON_UNIT: i32 = 255;
-/// The same in an output weight, which stays below it so that a product fits 16 bits.
-pub const OUTPUT_UNIT: i32 = 128;
+/// The integer that stands for 1 in the accumulator.
+pub(super) const ACCUMULATOR_UNIT: i16 = 255;
+/// The same in a weight of the second layer, which has eight bits.
+pub(super) const LAYER_WEIGHT_UNIT: i16 = 64;
+/// The same in a neuron of the second layer.
+pub(super) const LAYER_UNIT: i16 = 254;
+/// The same in an output weight.
+pub(super) const OUTPUT_UNIT: i16 = 128;
 /// The same in a term.
-pub const TERM_UNIT: i32 = 1024;
+pub const TERM_UNIT: i16 = 1024;
 
-/// The first input weight of a piece on a bit of the viewer's.
-#[inline(always)]
-pub fn input(is_foe: bool, is_king: bool, bit: u8) -> usize {
-    (usize::from(bit) * 4 + usize::from(is_foe) + 2 * usize::from(is_king)) * HIDDEN
+/// The sizes of a network, written `HIDDEN,LAYER,BUCKETS`.
+///
+/// The accumulator has `hidden` neurons for each side's view, clipped to between 0 and 1. Without a
+/// second layer, the output is a weighted sum of their squares. With one, each view's first half is
+/// multiplied by its second, the products feed `layer` clipped neurons, and the output is a weighted
+/// sum of those and of their squares. All weights after the accumulator's come in `buckets` sets,
+/// of which the number of pieces chooses one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    pub(super) hidden: usize,
+    pub(super) layer: usize,
+    pub(super) buckets: usize,
 }
 
-/// For each bit, what an own man there adds to each window's pattern; a foe's adds twice that.
+/// Sizes that the engine has no code for.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error(
+    "a network's shape is HIDDEN,LAYER,BUCKETS, with 64, 128 or 256 hidden neurons, a second \
+     layer of 0, 16 or 32, and 1 to 16 buckets"
+)]
+pub struct ShapeError;
+
+/// An array of weights.
+#[derive(Clone, Debug)]
+pub struct Tensor {
+    /// What it holds.
+    pub name: &'static str,
+    /// Its sizes, the last varying fastest.
+    pub sizes: Vec<usize>,
+    /// Its place among all weights.
+    pub range: Range<usize>,
+    /// The integer that stands for 1.
+    pub unit: i16,
+    /// The largest integer with which no sum overflows.
+    pub limit: i16,
+}
+
+impl Shape {
+    /// That of every file of version 1.
+    pub const VERSION_1: Shape = Shape { hidden: 64, layer: 0, buckets: 8 };
+
+    /// These sizes, if the engine can run them.
+    pub fn new(hidden: usize, layer: usize, buckets: usize) -> Result<Shape, ShapeError> {
+        match (hidden, layer, buckets) {
+            (64 | 128 | 256, 0 | 16 | 32, 1..=16) => Ok(Shape { hidden, layer, buckets }),
+            _ => Err(ShapeError),
+        }
+    }
+
+    /// The number of buckets.
+    pub fn buckets(self) -> usize {
+        self.buckets
+    }
+
+    /// The weights in their order. `input` goes by square number and then by kind: the viewer's
+    /// man, the foe's man, the viewer's king, the foe's king. `layer` takes the mover's product and
+    /// the other side's in turn. Without a second layer, it and its bias are empty, and `output`
+    /// has the mover's view first; with one, the neurons come before their squares. `terms` has the
+    /// ending's weight first.
+    pub fn tensors(self, board: &Board) -> [Tensor; 6] {
+        let Shape { hidden, layer, buckets } = self;
+        let (outputs, output_limit) = if layer == 0 { (hidden, 127) } else { (layer, 511) };
+        let mut end = 0;
+        [
+            ("input", vec![board.squares.into(), 4, hidden], ACCUMULATOR_UNIT, 640),
+            ("bias", vec![hidden], ACCUMULATOR_UNIT, 640),
+            ("layer", vec![buckets, hidden, layer], LAYER_WEIGHT_UNIT, 127),
+            ("layer_bias", vec![buckets, layer], LAYER_UNIT, 4096),
+            ("output", vec![buckets, 2 * outputs], OUTPUT_UNIT, output_limit),
+            ("terms", vec![TERMS, 2], TERM_UNIT, i16::MAX),
+        ]
+        .map(|(name, sizes, unit, limit)| {
+            let start = end;
+            end += sizes.iter().product::<usize>();
+            Tensor { name, sizes, range: start..end, unit, limit }
+        })
+    }
+
+    /// The number of weights.
+    pub fn length(self, board: &Board) -> usize {
+        let [.., last] = self.tensors(board);
+        last.range.end
+    }
+}
+
+impl FromStr for Shape {
+    type Err = ShapeError;
+
+    fn from_str(text: &str) -> Result<Shape, ShapeError> {
+        let sizes: Result<Vec<_>, _> = text.split(',').map(|size| size.trim().parse()).collect();
+        match sizes.as_deref() {
+            Ok(&[hidden, layer, buckets]) => Shape::new(hidden, layer, buckets),
+            _ => Err(ShapeError),
+        }
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{},{},{}", self.hidden, self.layer, self.buckets)
+    }
+}
+
+/// For each square from 1 on, what an own man there adds to each window's pattern; a foe's adds
+/// twice that.
 pub fn digits(board: &Board) -> [[i16; WINDOWS]; MAX_BITS] {
     // The top row and the first place in it of windows of four rows by two playable squares.
     let corners = match (board.height, board.per_row) {
@@ -67,45 +152,38 @@ pub fn digits(board: &Board) -> [[i16; WINDOWS]; MAX_BITS] {
     for (window, (top, left)) in corners.into_iter().enumerate() {
         let bits = (top..top + 4).flat_map(|row| Bits(board.row::<u128>(row)).skip(left).take(2));
         for (bit, place) in bits.zip(0..) {
-            digits[usize::from(bit)][window] = 3i16.pow(place);
+            digits[usize::from(board.square(bit).number() - 1)][window] = 3i16.pow(place);
         }
     }
     digits
 }
 
-/// What follows from the numbers of pieces alone.
-pub struct Material {
-    /// The set of output weights.
-    pub stage: usize,
-    /// The share of the opening's weights, out of [`Material::OPENING`].
-    pub phase: i32,
-    /// The term for these numbers.
-    pub census: usize,
-    /// The mover's lead in men.
-    pub men: i32,
-    /// The mover's lead in kings.
-    pub kings: i32,
+/// How far a game has come, by the number of pieces.
+#[derive(Clone, Copy, Default)]
+pub struct Phase {
+    /// The set of weights after the accumulator.
+    pub bucket: u8,
+    /// The share of the opening's terms, out of [`Phase::OPENING`].
+    pub opening: u8,
 }
 
-impl Material {
-    /// The phase of the starting position.
-    pub const OPENING: i32 = 64;
+impl Phase {
+    /// The share in the starting position.
+    pub const OPENING: u8 = 64;
 
-    /// Counts a position.
-    #[inline(always)]
-    pub fn of<B: Bitboard>(rules: &Rules, position: &Position) -> Material {
-        let Sets { own, other, kings } = position.bitboards::<B>();
-        let count = |side: B| [(side & !kings).count() as i32, (side & kings).count() as i32];
-        let (own, other) = (count(own), count(other));
-        let pieces = own[0] + own[1] + other[0] + other[1];
-        let at_start = i32::from(rules.pieces_at_start());
-        let code = |[men, kings]: [i32; 2]| (men.min(7) * 4 + kings.min(3)) as usize;
-        Material {
-            stage: ((pieces - 1).max(0) * STAGES as i32 / at_start).min(STAGES as i32 - 1) as usize,
-            phase: (pieces * Material::OPENING / at_start).min(Material::OPENING),
-            census: CENSUS + code(own) * 32 + code(other),
-            men: own[0] - other[0],
-            kings: own[1] - other[1],
+    /// The phase with so many pieces.
+    pub fn of(pieces: usize, at_start: usize, buckets: usize) -> Phase {
+        let full = usize::from(Phase::OPENING);
+        Phase {
+            bucket: (pieces.saturating_sub(1) * buckets / at_start).min(buckets - 1) as u8,
+            opening: (pieces * full / at_start).min(full) as u8,
         }
     }
+}
+
+/// The term for the mover's men and kings against the other side's.
+#[inline(always)]
+pub fn census(own: [u32; 2], other: [u32; 2]) -> usize {
+    let code = |[men, kings]: [u32; 2]| (men.min(7) * 4 + kings.min(3)) as usize;
+    CENSUS + code(own) * 32 + code(other)
 }

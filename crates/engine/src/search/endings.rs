@@ -65,7 +65,7 @@ impl<S: Spec> Searcher<'_, S> {
     pub(super) fn solved(&mut self, node: &Node, depth: i32, alpha: i32, beta: i32) -> Option<i32> {
         let reads_files = depth > 0 || node.ply == 1 || node.pieces::<S>() <= SMALL_ENDING;
         let Tables { may_prove, hold_root, is_frozen, .. } = self.tables;
-        let Node { position, counters, ply } = node;
+        let Node { position, counters, ply, .. } = node;
         self.with_endings(|endings, interrupt| {
             let entry = if reads_files {
                 endings.probe(position)

@@ -1,6 +1,8 @@
 //! One thread's search: [`root`] deepens, [`tree`] searches, and this is what they work with.
 
+mod doubt;
 mod endings;
+mod reduction;
 pub(crate) mod root;
 mod tree;
 
@@ -20,9 +22,9 @@ use damier_tables::Prober;
 
 use crate::{
     Generation, Limits, Observer,
-    eval::{Evaluator, Weights},
+    eval::{Evaluator, Weights, cache::EvaluationCache},
     generation::Parameters,
-    order::History,
+    order::{History, step_number},
     score::{MAX_EVALUATION, WIN},
     table::TranspositionTable,
 };
@@ -37,7 +39,6 @@ pub(crate) struct Shared<'a> {
     pub(crate) table: &'a TranspositionTable,
     pub(crate) weights: &'a Weights,
     pub(crate) generation: Generation,
-    pub(crate) parameters: Parameters,
     pub(crate) game: &'a Game,
     pub(crate) moves: &'a [Move],
     pub(crate) limits: Limits,
@@ -49,6 +50,7 @@ pub(crate) struct Shared<'a> {
 /// What a thread keeps from one search to the next.
 pub(crate) struct Memory {
     pub(crate) history: Box<History>,
+    pub(crate) evaluations: EvaluationCache,
     pub(crate) endings: Option<Prober>,
 }
 
@@ -57,6 +59,8 @@ struct Node {
     position: Position,
     counters: Counters,
     ply: i32,
+    /// The [`step_number`] of the move that led here.
+    before: u8,
 }
 
 impl Node {
@@ -67,7 +71,7 @@ impl Node {
             false => Counters::default(),
             true => self.counters.after(S::RULES, &self.position, mv, &position),
         };
-        Node { position, counters, ply: self.ply + 1 }
+        Node { position, counters, ply: self.ply + 1, before: step_number(mv) }
     }
 
     /// The score where there is no legal move.
@@ -99,16 +103,19 @@ fn can_be_drawn<S: Spec>(position: &Position) -> bool {
 struct Searcher<'a, S: Spec> {
     shared: &'a Shared<'a>,
     table: &'a TranspositionTable,
-    parameters: Parameters,
+    parameters: &'static Parameters,
     observer: &'a mut dyn Observer,
     custom_evaluation: bool,
     evaluator: Evaluator<'a, S::Bits>,
+    evaluations: &'a mut EvaluationCache,
     history: &'a mut History,
     tables: endings::Tables<'a>,
     /// The keys of the positions that led here, since the last move that cannot be undone.
     path: Vec<u64>,
     unreported_nodes: u64,
     poll_interval: u64,
+    /// Whether the line may still be extended for a threat.
+    may_extend: bool,
     stopped: bool,
 }
 
@@ -143,12 +150,18 @@ impl<S: Spec> Searcher<'_, S> {
     }
 
     #[inline(always)]
-    fn evaluate(&mut self, position: &Position) -> i32 {
+    fn evaluate(&mut self, node: &Node) -> i32 {
+        let position = &node.position;
         if self.custom_evaluation {
-            self.observer.evaluate(position).clamp(-MAX_EVALUATION, MAX_EVALUATION)
-        } else {
-            self.evaluator.evaluate(S::RULES, position)
+            return self.observer.evaluate(position).clamp(-MAX_EVALUATION, MAX_EVALUATION);
         }
+        let key = position.key() ^ self.shared.weights.salt;
+        if let Some(value) = self.evaluations.get(key) {
+            return value;
+        }
+        let value = self.evaluator.evaluate(position);
+        self.evaluations.put(key, value);
+        value
     }
 
     /// Whether the rules draw here, or the position has stood before. That is scored as a draw in

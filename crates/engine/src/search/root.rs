@@ -8,7 +8,7 @@ use damier_core::{
     rules::Spec,
 };
 
-use super::{MAX_PLY, Memory, Node, Searcher, Shared, endings::Tables};
+use super::{MAX_PLY, Memory, Node, Searcher, Shared, doubt::Doubt, endings::Tables};
 use crate::{
     Analysis, MAX_DEPTH, Observer,
     eval::Evaluator,
@@ -25,20 +25,23 @@ pub(crate) fn deepen<S: Spec>(
     observer: &mut dyn Observer,
 ) -> Analysis {
     let (game, limits) = (shared.game, shared.limits);
-    let root = Node { position: *game.position(), counters: game.counters(), ply: 0 };
+    let root = Node { position: *game.position(), counters: game.counters(), ply: 0, before: 0 };
     let past = game.history().rev().take(root.counters.king_moves.into()).rev();
+    let parameters = shared.generation.parameters();
     let mut searcher = Searcher::<S> {
         shared,
         table: shared.table,
-        parameters: shared.parameters,
+        parameters,
         custom_evaluation: observer.evaluates(),
         tables: Tables::new(shared, memory.endings.as_mut(), observer.evaluates()),
         observer,
         evaluator: Evaluator::new(shared.weights),
+        evaluations: &mut memory.evaluations,
         history: &mut memory.history,
         path: past.map(|(position, _)| position.key()).chain([root.position.key()]).collect(),
         unreported_nodes: 0,
         poll_interval: super::POLL_INTERVAL,
+        may_extend: parameters.extends_threats,
         stopped: false,
     };
     if searcher.custom_evaluation {
@@ -47,6 +50,7 @@ pub(crate) fn deepen<S: Spec>(
     let mut moves = shared.moves.to_vec();
     let mut scores = vec![0; limits.lines.clamp(1, moves.len())];
     let mut analysis = Analysis { line: vec![moves[0]], ..Analysis::default() };
+    let mut doubt = Doubt::default();
     for depth in 1 + helper % 2..=limits.depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH) {
         for (rank, score) in scores.iter_mut().enumerate() {
             searcher.aspire(&root, &mut moves[rank..], depth, score);
@@ -73,7 +77,11 @@ pub(crate) fn deepen<S: Spec>(
         let is_settled =
             |&score: &i32| score::plies_to_end(score).is_some_and(|plies| plies < depth);
         let settled = limits.depth.is_none() && scores.iter().all(is_settled);
-        if searcher.stopped || settled || limits.hurry && moves.len() == 1 {
+        let is_enough = limits.enough_nodes.is_some_and(|enough| analysis.nodes >= enough)
+            || limits
+                .usual_time
+                .is_some_and(|usual| helper == 0 && doubt.is_enough(&analysis, usual));
+        if searcher.stopped || settled || is_enough || limits.hurry && moves.len() == 1 {
             break;
         }
         if depth == 1 {
@@ -87,7 +95,7 @@ pub(crate) fn deepen<S: Spec>(
 impl<S: Spec> Searcher<'_, S> {
     /// Puts the best move first and updates its score, in windows that widen until it fits.
     fn aspire(&mut self, root: &Node, moves: &mut [Move], depth: u32, score: &mut i32) {
-        let Parameters { aspiration_depth, aspiration_window, .. } = self.parameters;
+        let Parameters { aspiration_depth, aspiration_window, .. } = *self.parameters;
         let is_steady = depth >= aspiration_depth && score::plies_to_end(*score).is_none();
         let width = if is_steady { aspiration_window } else { 2 * WIN };
         let (centre, mut below, mut above) = (*score, width, width);

@@ -3,19 +3,30 @@
 use damier_core::{MoveList, movegen, raw::RawPosition, rules::Spec};
 use multiversion::multiversion;
 
-use super::{MAX_PLY, Node, Searcher};
+use super::{MAX_PLY, Node, Searcher, reduction::Reducer};
 use crate::{
-    generation::Parameters,
-    order::Picker,
+    order::{Picker, Situation},
     score::{self, MAX_EVALUATION, WIN},
     table::{Bound, Entry},
 };
 
+/// A move that futility pruning skips is taken to be at most this much better than the best so far.
+const FUTILE_GAIN: i32 = 10;
+
 impl<S: Spec> Searcher<'_, S> {
+    /// The score of a move that leaves this depth. A line has one threat extension at most.
     #[inline(always)]
     fn descend(&mut self, child: &Node, depth: i32, alpha: i32, beta: i32) -> i32 {
         if depth > 0 {
             -search(self, child, depth, -beta, -alpha, true)
+        } else if self.may_extend
+            && movegen::is_threatened::<S>(&child.position)
+            && !movegen::can_capture::<S>(&child.position)
+        {
+            self.may_extend = false;
+            let score = -search(self, child, 1, -beta, -alpha, true);
+            self.may_extend = true;
+            score
         } else {
             -quiesce(self, child, -beta, -alpha)
         }
@@ -44,17 +55,6 @@ impl<S: Spec> Searcher<'_, S> {
         }
         self.descend(child, depth, alpha, beta)
     }
-}
-
-/// How much shallower a quiet move is tried, after `tried` others.
-#[inline(always)]
-fn reduction(parameters: &Parameters, depth: i32, tried: usize, is_principal: bool) -> i32 {
-    if is_principal && depth <= parameters.unreduced_depth {
-        return 0;
-    }
-    let plies =
-        (depth.ilog2() as i32 + 1) * (tried + 1).ilog2() as i32 * parameters.reduction_factor / 256;
-    (plies - i32::from(is_principal)).clamp(0, depth - 1)
 }
 
 /// The value of a node within a window.
@@ -88,7 +88,7 @@ fn search<S: Spec>(
         return alpha;
     }
     if node.ply >= MAX_PLY {
-        return searcher.evaluate(position);
+        return searcher.evaluate(node);
     }
     if moves.len() == 1 {
         // A forced capture costs no depth. A forced step does: a blocked side has no end of them.
@@ -105,13 +105,14 @@ fn search<S: Spec>(
 
     let is_principal = beta - alpha > 1;
     let may_prune = may_prune && !is_principal && beta.abs() < MAX_EVALUATION;
+    let parameters = searcher.parameters;
     // This comes before the look into the table, whose entry is still on its way from memory.
-    let may_stand =
-        may_prune && depth <= searcher.parameters.reverse_futility_depth && !first.is_capture();
-    let standing = if may_stand && !movegen::is_threatened::<S>(position) {
-        searcher.evaluate(position) - searcher.parameters.reverse_futility_margin * depth
-    } else {
-        i32::MIN
+    let is_threatened = movegen::is_threatened::<S>(position) && !first.is_capture();
+    let is_shallow = depth <= parameters.reverse_futility_depth;
+    let is_wanted = parameters.threat_margin.is_some() || is_shallow && !is_threatened;
+    let evaluation = match may_prune && is_wanted && !first.is_capture() {
+        true => Some(searcher.evaluate(node)),
+        false => None,
     };
     let mut stored = searcher.table.get(key);
     if let Some(entry) = stored
@@ -125,12 +126,22 @@ fn search<S: Spec>(
         }
     }
 
-    if standing >= beta {
-        return standing;
+    // Reverse futility pruning.
+    if is_shallow && let Some(value) = evaluation {
+        let threat = parameters.threat_margin.unwrap_or(0) * i32::from(is_threatened);
+        let margin = parameters.reverse_futility_base + parameters.reverse_futility_margin * depth;
+        if value - margin - threat >= beta {
+            return value - margin - threat;
+        }
     }
-    if may_prune && depth >= searcher.parameters.probcut_depth {
-        let margin = searcher.parameters.probcut_margin * depth;
-        let score = search(searcher, node, depth * 2 / 5, beta + margin - 1, beta + margin, false);
+    // ProbCut.
+    if may_prune
+        && depth >= parameters.probcut_depth
+        && evaluation.is_none_or(|value| value >= beta)
+    {
+        let margin = parameters.probcut_margin * depth;
+        let shallow = depth * parameters.probcut_percent / 100;
+        let score = search(searcher, node, shallow, beta + margin - 1, beta + margin, false);
         if score >= beta + margin {
             return if score > MAX_EVALUATION { score } else { score - margin };
         }
@@ -139,18 +150,45 @@ fn search<S: Spec>(
         }
     }
 
+    // Razoring and futility pruning.
+    let calm = evaluation.filter(|_| !is_threatened);
+    let is_hopeless = calm
+        .zip(parameters.razoring_margin)
+        .is_some_and(|(value, margin)| value + margin * depth <= alpha);
+    let depth = depth - i32::from(is_hopeless && depth >= 2);
+    let futile_score = calm
+        .map(|value| value + parameters.futility_margin * depth)
+        .filter(|&score| depth <= parameters.futility_depth && score <= alpha);
+
     searcher.path.push(key);
-    let turn = position.turn();
-    let mut picker =
-        Picker::new::<S::Bits>(&moves, turn, stored.map(|entry| entry.best), searcher.history);
+    let at =
+        Situation { position, before: node.before, has_context: parameters.has_context_history };
+    let reducer = Reducer {
+        depth,
+        is_principal,
+        is_threatened,
+        has_table_move: stored.is_some(),
+        shortfall: evaluation.map_or(0, |value| alpha - value),
+    };
+    let mut picker = Picker::new(moves.len(), stored.map(|entry| entry.best));
     let (mut best, mut best_index, mut tried) = (-WIN, 0, 0);
-    while let Some(index) = picker.pick() {
+    while let Some(index) = picker.pick::<S>(&moves, at, searcher.history) {
         let mv = moves[index];
         let child = node.child::<S>(mv);
         let is_quiet = !mv.is_capture() && !mv.crowns();
-        let reduction =
-            if is_quiet { reduction(&searcher.parameters, depth, tried, is_principal) } else { 0 };
-
+        if let Some(score) = futile_score
+            && is_quiet
+            && best > -MAX_EVALUATION
+            && !movegen::can_capture::<S>(&child.position)
+        {
+            best = best.max(score.min(best + FUTILE_GAIN));
+            picker.skip(index);
+            continue;
+        }
+        let reduction = match is_quiet && tried > 0 {
+            true => reducer.plies(parameters, tried, picker.history()),
+            false => 0,
+        };
         let score =
             searcher.try_move(&child, depth - 1, reduction, tried > 0, alpha.max(best), beta);
         tried += 1;
@@ -170,9 +208,11 @@ fn search<S: Spec>(
     }
 
     if best >= beta && !moves[best_index].is_capture() {
-        searcher.history.reward::<S::Bits>(turn, moves[best_index], 16 * depth * depth);
+        let bonus = (16 * depth + parameters.history_bonus) * depth;
+        searcher.history.reward::<S>(at, moves[best_index], bonus);
+        let malus = bonus * parameters.history_malus / 256;
         for index in picker.earlier() {
-            searcher.history.reward::<S::Bits>(turn, moves[index], -16 * depth * depth);
+            searcher.history.reward::<S>(at, moves[index], -malus);
         }
     }
     let bound = match best {
@@ -205,13 +245,13 @@ fn quiesce<S: Spec>(searcher: &mut Searcher<'_, S>, node: &Node, alpha: i32, bet
         return score;
     }
     if !movegen::can_capture::<S>(position) || node.ply >= MAX_PLY {
-        return searcher.evaluate(position);
+        return searcher.evaluate(node);
     }
 
     let mut moves = MoveList::default();
     searcher.spend(movegen::generate_by_call::<S>(position, &mut moves));
     let may_decline = !S::RULES.must_capture && moves.iter().any(|mv| !mv.is_capture());
-    let mut best = if may_decline { searcher.evaluate(position) } else { -WIN };
+    let mut best = if may_decline { searcher.evaluate(node) } else { -WIN };
     for &mv in &moves {
         if best >= beta {
             break;

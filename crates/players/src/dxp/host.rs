@@ -236,13 +236,18 @@ impl Follower<'_> {
     fn limits(&self) -> Limits {
         let EngineOptions { depth, nodes, move_time, .. } = self.host.options;
         let moves = self.moves_to_go();
-        let share = self.left.map(|left| {
-            let even = left / moves.unwrap_or(1).max(1);
-            Limits::share_of_clock(left, Duration::ZERO, moves).min(even).max(LEAST_TIME)
-        });
-        let time = share.into_iter().chain(move_time).min();
-        let time = time.or((depth.is_none() && nodes.is_none()).then_some(DEFAULT_MOVE_TIME));
-        Limits { depth, nodes, time, hurry: true, ..Limits::default() }
+        let limits = Limits { depth, nodes, time: move_time, hurry: true, ..Limits::default() };
+        let Some(left) = self.left else {
+            let default = (depth.is_none() && nodes.is_none()).then_some(DEFAULT_MOVE_TIME);
+            return Limits { time: move_time.or(default), ..limits };
+        };
+        let Limits { time, usual_time, .. } = limits.on_clock(left, Duration::ZERO, moves);
+        let even = left / moves.unwrap_or(1).max(1);
+        Limits {
+            time: time.map(|time| time.max(LEAST_TIME)),
+            usual_time: usual_time.map(|time| time.min(even).max(LEAST_TIME)),
+            ..limits
+        }
     }
 
     fn make_move(&mut self) -> Result<(), Fault> {

@@ -2,6 +2,7 @@
 
 use std::{
     io::{self, BufRead, Write},
+    ops::Range,
     path::PathBuf,
 };
 
@@ -9,6 +10,7 @@ use damier_players::LaunchOptions;
 use damier_referee::{GameJob, GameReport};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+use super::selfplay::SelfPlaySetup;
 use crate::Adjudication;
 
 /// Each has one [`Answer`].
@@ -23,6 +25,10 @@ pub(super) enum Request {
     Check,
     /// A game. Its report may overtake those of others.
     Play(GameJob),
+    /// In place of a match: a run of self-play.
+    SelfPlay(SelfPlaySetup),
+    /// The games of that run with these numbers.
+    Games(Range<u64>),
 }
 
 /// A [`Lineup`](crate::Lineup), and where it plays.
@@ -45,6 +51,8 @@ pub(super) enum Answer {
     Cpus(usize),
     Ready,
     Report(GameReport),
+    /// The number of the first game, and the records of each in Base64.
+    Records(u64, Vec<String>),
     /// The match cannot go on.
     Error(String),
 }

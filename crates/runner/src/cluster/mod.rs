@@ -6,6 +6,7 @@
 mod address;
 mod messages;
 mod node;
+mod selfplay;
 
 use std::{
     collections::HashMap,
@@ -22,7 +23,7 @@ use damier_core::Variant;
 use damier_referee::{GameJob, GameReport};
 
 use self::messages::{Answer, Request, Setup};
-pub use self::{address::RayAddress, node::serve_jobs};
+pub use self::{address::RayAddress, node::serve_jobs, selfplay::RaySelfPlay};
 use crate::{Cluster, Lineup, Match, Worker};
 
 /// The most games at a time by default, as each has a thread here.
@@ -70,7 +71,11 @@ fn deliver(answers: ChildStdout, pending: &Mutex<Pending>) {
             Some(Ok(Answer::Error(message))) => break message.replace('\n', "\n       "),
             Some(Ok(answer)) => answer,
         };
-        let id = if let Answer::Report(report) = &answer { Some(report.id) } else { None };
+        let id = match &answer {
+            Answer::Report(report) => Some(report.id),
+            Answer::Records(first, _) => Some(*first),
+            _ => None,
+        };
         if let Some(waiter) = lock(pending).waiting.remove(&id) {
             let _ = waiter.send(answer);
         }
@@ -100,8 +105,22 @@ impl Ray {
         Ok(ray)
     }
 
+    /// Connects, and gives the number of jobs at a time: that asked for, else the cluster's CPUs.
+    fn connect(&self, address: &RayAddress, jobs: Option<usize>) -> io::Result<usize> {
+        let Answer::Cpus(cpus) = self.ask(&Request::Connect(address.to_string()))? else {
+            return Err(unexpected());
+        };
+        let no_cpus = "the cluster has no CPUs: add a node, or give --jobs if it grows on demand";
+        let default = (cpus > 0).then_some(cpus.min(MAX_DEFAULT_JOBS));
+        jobs.or(default).ok_or_else(|| io::Error::other(no_cpus))
+    }
+
     fn ask(&self, request: &Request) -> io::Result<Answer> {
-        let id = if let Request::Play(job) = request { Some(job.id) } else { None };
+        let id = match request {
+            Request::Play(job) => Some(job.id),
+            Request::Games(numbers) => Some(numbers.start),
+            _ => None,
+        };
         let (sender, answer) = mpsc::channel();
         let mut pending = lock(&self.pending);
         if let Some(failure) = &pending.failure {
@@ -170,12 +189,7 @@ impl Match {
         interrupts: Interrupts,
     ) -> io::Result<()> {
         let ray = Ray::start(&self.lineup.launch.python, interrupts)?;
-        let Answer::Cpus(cpus) = ray.ask(&Request::Connect(address.to_string()))? else {
-            return Err(unexpected());
-        };
-        let no_cpus = "the cluster has no CPUs: add a node, or give --jobs if it grows on demand";
-        let default = (cpus > 0).then_some(cpus.min(MAX_DEFAULT_JOBS));
-        self.jobs = jobs.or(default).ok_or_else(|| io::Error::other(no_cpus))?;
+        self.jobs = ray.connect(address, jobs)?;
         self.cluster = Some(Box::new(ray));
         Ok(())
     }

@@ -21,14 +21,19 @@ pub fn serve_jobs(python: &str) -> io::Result<()> {
     answer(&Answer::Error(error.to_string()))
 }
 
-fn answer(answer: &Answer) -> io::Result<()> {
+pub(super) fn out_of_order() -> io::Error {
+    io::Error::other("a request came out of order")
+}
+
+pub(super) fn answer(answer: &Answer) -> io::Result<()> {
     messages::write(&mut io::stdout(), answer)
 }
 
 fn serve(mut requests: impl Iterator<Item = io::Result<Request>>, python: &str) -> io::Result<()> {
-    let out_of_order = || io::Error::other("a request came out of order");
-    let Some(Request::Setup(setup)) = requests.next().transpose()? else {
-        return Err(out_of_order());
+    let setup = match requests.next().transpose()? {
+        Some(Request::Setup(setup)) => setup,
+        Some(Request::SelfPlay(setup)) => return setup.serve(requests),
+        _ => return Err(out_of_order()),
     };
     let Setup { variant, dir, players, names, launch, adjudication } = setup;
     // Built-in players need no folder, and others may be found without it.

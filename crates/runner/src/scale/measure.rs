@@ -37,6 +37,9 @@ const LEVEL_COSTS: [f64; 8] = [60.0, 60.0, 60.0, 60.0, 100.0, 200.0, 400.0, 8000
 /// Level 7 is about as strong as a search of this many nodes, or stronger.
 const LEVEL_7_NODES: u64 = 3000;
 
+/// The matches above the frozen rungs are numbered from here, for their seeds.
+const FIRST_TOP_MATCH: u64 = 1000;
+
 /// A player that can be a rung.
 #[derive(Clone, Copy, PartialEq)]
 enum Strength {
@@ -110,8 +113,14 @@ struct Ladder<'a> {
 }
 
 impl Measurement {
-    /// Plays the games, `jobs` at a time, and tells `measured` of each rung.
-    pub fn run(self, jobs: usize, measured: &mut dyn FnMut(&Rung)) -> Result<Scale, MatchError> {
+    /// Plays the games, `jobs` at a time, and tells `measured` of each rung. The frozen rungs are
+    /// taken from `known` if it has them, as they would come out the same.
+    pub fn run(
+        self,
+        known: Option<&Scale>,
+        jobs: usize,
+        measured: &mut dyn FnMut(&Rung),
+    ) -> Result<Scale, MatchError> {
         let start = Position::new(self.variant);
         // Finding an opening takes longer than the quickest games, so all matches share them.
         let opening = |pair| Openings::Random(OPENING_PLIES).pick(&start, self.seed, pair);
@@ -126,10 +135,22 @@ impl Measurement {
             rating: Rating::default(),
             measured,
         };
-        ladder.add(Strength::Level(0), Rating::default(), 0);
-        for level in 1..Level::HIGHEST {
-            ladder.climb(Strength::Level(100 * u64::from(level)))?;
+        let last_frozen = Strength::Level(100 * u64::from(Level::HIGHEST - 1));
+        if let Some(scale) = known.filter(|scale| scale.rung(&last_frozen.to_string()).is_some()) {
+            let is_frozen = |rung: &&Rung| !rung.player.starts_with("engine:nodes=");
+            ladder.rungs.extend(scale.rungs.iter().filter(is_frozen).cloned());
+            ladder.rungs.iter().for_each(&mut *ladder.measured);
+        } else {
+            ladder.add(Strength::Level(0), Rating::default(), 0);
+            for level in 1..Level::HIGHEST {
+                ladder.climb(Strength::Level(100 * u64::from(level)))?;
+            }
         }
+        // The top follows from what the file says of the frozen rungs, and from nothing else.
+        let base = ladder.rungs.last().expect("`random` is a rung");
+        ladder.rating = Rating { elo: base.rating, error: base.rating_error };
+        ladder.top = last_frozen;
+        ladder.matches = FIRST_TOP_MATCH;
         ladder.climb(Strength::Nodes(NODES[0]))?;
         let below_top = ladder.rating.elo;
         ladder.climb(Strength::Nodes(NODES[1]))?;
