@@ -115,7 +115,8 @@ fn weights_that_cannot_be_used_are_refused_by_name() {
             .map(|weights| weights.to_bytes())
             .map_err(|why| why.to_string())
     };
-    assert_eq!(read(&whole, Variant::Checkers).unwrap(), whole);
+    assert!(read(&whole, Variant::English).unwrap() == whole);
+    assert!(read(&whole, Variant::Checkers).is_ok());
     assert!(read(&whole, Variant::Russian).unwrap_err().contains("are for english, not russian"));
     let version_1 = include_bytes!("../weights/frozen/english.bin");
     assert!(version_1[4..6] == [1, 0] && read(version_1, Variant::Russian).is_ok());

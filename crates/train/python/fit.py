@@ -78,7 +78,9 @@ class Model:
             else:
                 values = first_values(name, spec["sizes"])
             self.own[name] = values.to(device).requires_grad_()
-        self.shared = {name: torch.zeros_like(self.own[name][0]).requires_grad_() for name in BUCKETED}
+        self.shared = {
+            name: torch.zeros_like(self.own[name][0]).requires_grad_() for name in BUCKETED
+        }
         self.squares, _, self.hidden = self.specs["input"]["sizes"]
         self.buckets, _, self.layer = self.specs["layer"]["sizes"]
         # For each bit of the planes, its row of the inputs in the mover's view and in the other's.

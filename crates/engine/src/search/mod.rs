@@ -114,6 +114,9 @@ struct Searcher<'a, S: Spec> {
     path: Vec<u64>,
     unreported_nodes: u64,
     poll_interval: u64,
+    /// What the first depth may take under any limit of nodes. Else it would end at the first poll,
+    /// which comes sooner where the process has yet to unpack an ending.
+    min_nodes: u64,
     /// Whether the line may still be extended for a threat.
     may_extend: bool,
     stopped: bool,
@@ -141,11 +144,12 @@ impl<S: Spec> Searcher<'_, S> {
         let Shared { limits, started, stop, nodes, .. } = self.shared;
         let new = std::mem::take(&mut self.unreported_nodes);
         let nodes = nodes.fetch_add(new, Relaxed) + new;
+        let node_limit = limits.nodes.map(|limit| limit.max(self.min_nodes));
         self.stopped |= stop.load(Relaxed)
-            || limits.nodes.is_some_and(|limit| nodes >= limit)
+            || node_limit.is_some_and(|limit| nodes >= limit)
             || limits.time.is_some_and(|limit| started.elapsed() >= limit)
             || self.observer.interrupts();
-        let left = limits.nodes.map_or(POLL_INTERVAL, |limit| limit.saturating_sub(nodes));
+        let left = node_limit.map_or(POLL_INTERVAL, |limit| limit.saturating_sub(nodes));
         self.poll_interval = if self.custom_evaluation { 1 } else { left.min(POLL_INTERVAL) };
     }
 

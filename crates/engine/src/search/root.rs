@@ -41,6 +41,7 @@ pub(crate) fn deepen<S: Spec>(
         path: past.map(|(position, _)| position.key()).chain([root.position.key()]).collect(),
         unreported_nodes: 0,
         poll_interval: super::POLL_INTERVAL,
+        min_nodes: super::POLL_INTERVAL,
         may_extend: parameters.extends_threats,
         stopped: false,
     };
@@ -70,6 +71,7 @@ pub(crate) fn deepen<S: Spec>(
             break;
         }
         searcher.tables.may_prove = true;
+        searcher.min_nodes = 0;
         searcher.poll();
         (analysis.depth, analysis.nodes) = (depth, shared.nodes.load(Relaxed));
         analysis.elapsed = shared.started.elapsed();
