@@ -39,7 +39,7 @@ class Batch(NamedTuple):
 
 def read(dtype: type[np.generic], *sizes: int) -> Any:
     array = np.empty(sizes, dtype)
-    if sys.stdin.buffer.readinto(array.data) != array.nbytes:  # type: ignore[attr-defined]
+    if sys.stdin.buffer.readinto(array.data) != array.nbytes:  # type: ignore[union-attr]
         sys.exit(1)
     return array
 
