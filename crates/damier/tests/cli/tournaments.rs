@@ -82,8 +82,12 @@ fn a_person_loses_on_time_without_typing() {
 
 #[test]
 fn the_hub_engine_answers_and_survives_bad_lines() {
-    let position =
-        format!("W{}bb{}b{}w{}", "e".repeat(17), "e".repeat(8), "e".repeat(3), "e".repeat(18));
+    // White's one move takes 28 and 19, and Black's one reply is 6-11.
+    let mut position = ['e'; 51];
+    for (square, content) in [(0, 'W'), (6, 'b'), (19, 'b'), (28, 'b'), (32, 'w')] {
+        position[square] = content;
+    }
+    let position = String::from_iter(position);
     let script = format!(
         "hub\ninit\nnonsense = \"\npos pos=W\ngo think\npos moves=\"32-21\"\nlevel depth=x\n\
          pos pos={position}\nlevel depth=2\ngo think\npos start moves=32-28\ngo analyze\nping\nstop\nnew-game\n"
@@ -96,7 +100,7 @@ fn the_hub_engine_answers_and_survives_bad_lines() {
         "illegal move",
         "depth is a number",
         "info depth=2 score=",
-        "done move=32x14x19x28 ponder=18-22\n",
+        "done move=32x14x19x28 ponder=6-11\n",
         "pong",
         "done move=",
     ];
