@@ -1,8 +1,8 @@
 """AlphaZero: a network learns from its own tree search. Run it again to go on from its checkpoint.
 
-pip install torch matplotlib
+pip install '.[torch,onnx]'
 python examples/alphazero.py
-damier match python:examples/alphazero.py:Player engine:depth=4 --games 20
+damier rate onnx,simulations=100:alphazero/model.onnx
 """
 
 from __future__ import annotations
@@ -18,188 +18,145 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
-from torch import Tensor, nn
-from torch.nn import functional
+from torch import Tensor
 
-from draughts.env import Encoding, VecEnv
-from draughts.mcts import MCTS, MCTSAgent
+import draughts
+from draughts import nn
+from draughts.env import VecEnv, mean_score
+from draughts.mcts import MCTS, GumbelMCTS, MCTSAgent
 
-FORMAT = 1
-PLIES, SELF_PLAY_SIMULATIONS, PLAY_SIMULATIONS = 128, 24, 3200
-EXPLORATION, SHARPNESS = 1.2, 12
-# The search gets flatter priors than the network learns. Otherwise each round sharpens those of
-# the last, until a sacrifice is never tried.
-SOFTENING = 2
-# Self-play draws its moves by their visits in so many plies, and in this share of the others.
-OPENING_PLIES, EXPERIMENTS = 6, 0.08
-# How far a value target follows the rest of the game, rather than its own search (TD-lambda).
-HINDSIGHT = 0.8
-# For each ply, so that a quick win is worth more than a slow one.
-DISCOUNT = 0.997
-BUFFER, BATCH, REUSE = 1_000_000, 1024, 4
-FIRST_RATE, LAST_RATE = 3e-3, 1e-4
-# Rounds from one test and checkpoint to the next.
-TEST_INTERVAL = 10
+FORMAT = 2
+NETS: dict[str, dict[str, Any]] = {
+    "mlp": {"widths": [384, 128]},
+    "resnet": {"channels": 64, "blocks": 4},
+}
+PLIES, SELF_PLAY_SIMULATIONS, TEST_SIMULATIONS = 160, 16, 100
+# This share of the moves is random, so that the network also knows the positions after a blunder.
+EXPERIMENTS = 0.05
+TD_LAMBDA, DISCOUNT = 0.8, 0.997
+# The search gets flatter priors than the network learns, or a sacrifice would never be tried.
+TEMPERATURE, EXPLORATION, MINIMAX = 1.5, 1.0, 0.5
+BUFFER_BYTES, BATCH, REUSE = 400_000_000, 1024, 3
+FIRST_RATE, LAST_RATE = 4e-3, 5e-5
+# How often in a run it is tested and saved.
+TESTS = 6
 
-# Observations, masks, the shares of the visits, and values.
+# Observations, masks, policies out of 255, and values.
 Samples = list[Tensor]
 # The number of workers, and the call that has one of them run `self_play`.
-Crew = tuple[int, Callable[..., Future[Samples]]]
+Workers = tuple[int, Callable[..., Future[Samples]]]
 
 
-def device() -> str:
-    return "cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu"
+def build(state: dict[str, Any]) -> nn.Net:
+    kind = nn.MLP if "widths" in state["net"] else nn.ResNet
+    net = kind(state["variant"], **state["net"])
+    if "weights" in state:
+        net.load_state_dict(state["weights"])
+    return net.to(nn.best_device())
 
 
-class Net(nn.Module):
-    """An MLP with a logit for each action, and the log-odds of winning."""
-
-    def __init__(self, variant: str, weights: dict[str, Tensor] | None = None) -> None:
-        super().__init__()
-        self.encoding = Encoding(variant)
-        inputs = self.encoding.observation_shape[0]
-        self.layers = nn.Sequential(
-            nn.Linear(inputs, 256), nn.ReLU(True), nn.Linear(256, 96), nn.ReLU(True)
-        )
-        self.policy, self.value = nn.Linear(96, self.encoding.num_actions), nn.Linear(96, 1)
-        # What a piece is worth on its own needs no hidden layer.
-        self.pieces = nn.Linear(inputs, 1)
-        if weights:
-            self.load_state_dict(weights)
-        self.device = device()
-        self.to(self.device)
-
-    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        observations = observations.to(self.device)
-        features = self.layers(observations)
-        return self.policy(features), (self.value(features) + self.pieces(observations)).squeeze(1)
-
-    @torch.inference_mode()
-    def guide(self, observations: NDArray[Any], _masks: NDArray[Any]) -> tuple[Tensor, Tensor]:
-        logits, odds = self.forward(torch.from_numpy(observations))
-        return logits.div_(SOFTENING), (odds / 2).tanh()
-
-    def weights(self) -> dict[str, Tensor]:
-        return {name: tensor.to("cpu", copy=True) for name, tensor in self.state_dict().items()}
-
-
-def draw(visits: NDArray[Any], dice: np.random.Generator) -> NDArray[Any]:
-    """An action for each game, drawn by its visits."""
-    totals = visits.cumsum(axis=1)
-    return np.asarray((totals > dice.random((len(visits), 1)) * totals[:, -1:]).argmax(axis=1))
-
-
-def self_play(variant: str, weights: dict[str, Tensor], games: int, seed: int) -> Samples:
+def self_play(state: dict[str, Any], games: int, seed: int) -> Samples:
     """A stretch of many games. It depends on its arguments alone, so any worker can repeat it."""
-    env, dice = VecEnv(variant, games, seed=seed, threads=1), np.random.default_rng(seed)
-    network = Net(variant, weights).guide
-    search = MCTS(
+    net, rng = build(state), np.random.default_rng(seed)
+    shape = net.encoding.observation
+    env = VecEnv(state["variant"], games, seed=seed, threads=1, observation=shape, random_plies=2)
+    search = GumbelMCTS(
         env,
-        network,
+        net.snapshot(TEMPERATURE),
         simulations=SELF_PLAY_SIMULATIONS,
+        considered=8,
+        value_scale=0.3,
         exploration=EXPLORATION,
-        noise=0.25,
+        minimax=MINIMAX,
         seed=seed,
     )
-    steps, (observations, masks) = [], env.reset()
+    steps, (observations, masks) = [], env.observe()
     for _ in range(PLIES):
-        seen, legal, (visits, _) = observations, masks, search.search()
-        # So few visits hardly tell good moves from fair ones, so their values sharpen them.
-        worth = np.nan_to_num(search.action_values(), nan=-1)
-        shares = visits * np.exp(SHARPNESS * worth)
-        shares /= shares.sum(axis=1, keepdims=True)
-        best = shares.argmax(axis=1)
-        explore = (env.plies < OPENING_PLIES) | (dice.random(games) < EXPERIMENTS)
-        actions = np.where(explore, draw(visits, dice), best)
+        seen, legal, (policies, _) = observations, masks, search.search()
+        best = search.actions()
+        values = search.action_values()[np.arange(games), best]
+        actions = np.where(rng.random(games) < EXPERIMENTS, env.sample(), best)
         observations, masks, rewards, dones, _ = env.step(actions)
-        steps.append(
-            (seen, legal, shares, worth[range(games), best], rewards, dones, actions == best)
-        )
-    seen, legal, shares, values, rewards, dones, was_best = map(np.stack, zip(*steps, strict=True))
-    later = -values[-1]
-    for ply in reversed(range(PLIES)):
         # What follows an experiment says nothing about the position before it.
-        outcome = np.where(dones[ply], rewards[ply], -DISCOUNT * later)
-        values[ply] = later = values[ply] + HINDSIGHT * was_best[ply] * (outcome - values[ply])
-    columns = seen.astype(np.uint8), legal, (255 * shares).round().astype(np.uint8), values
-    return [torch.from_numpy(column).flatten(0, 1) for column in columns]
+        traces = np.float32(TD_LAMBDA) * (actions == best)
+        shares = (255 * policies + 0.5).astype(np.uint8)
+        steps.append((seen.astype(np.uint8), legal, shares, values, rewards, dones, traces))
+    *columns, values, rewards, dones, traces = (
+        torch.from_numpy(np.stack(x)) for x in zip(*steps, strict=True)
+    )
+    returns = nn.lambda_returns(values, rewards, dones, -values[-1], traces, DISCOUNT)
+    has_choice = columns[1].sum(dim=2, dtype=torch.int16) > 1
+    return [column[has_choice] for column in (*columns, values.lerp(returns, traces))]
 
 
-def train(net: Net, optimizer: torch.optim.Optimizer, buffer: Samples, steps: int) -> None:
+def remember(buffer: Samples, new: Samples) -> Samples:
+    """Once the buffer is full, new samples replace random ones."""
+    if sum(column.nbytes for column in buffer) < BUFFER_BYTES or len(new[0]) > len(buffer[0]):
+        return [torch.cat(pair) for pair in zip(buffer, new, strict=True)]
+    rows = torch.randperm(len(buffer[0]))[: len(new[0])]
+    return [old.index_copy_(0, rows, part) for old, part in zip(buffer, new, strict=True)]
+
+
+def train(net: nn.Net, optimizer: torch.optim.Optimizer, buffer: Samples, steps: int) -> None:
     for _ in range(steps):
-        batch = torch.randint(len(buffer[0]), (BATCH,))
-        seen, legal, shares, values = (
-            part.index_select(0, batch).to(net.device) for part in buffer
-        )
-        logits, odds = net(seen.float())
-        loss = functional.cross_entropy(logits.masked_fill(~legal, -30), shares / 255)
-        loss = loss + 10 * functional.binary_cross_entropy_with_logits(odds, (values + 1) / 2)
+        rows = torch.randint(len(buffer[0]), (BATCH,))
+        seen, legal, shares, values = (column.index_select(0, rows) for column in buffer)
         optimizer.zero_grad()
-        loss.backward()
+        net.loss(seen, legal, shares / 255, values).backward()
         optimizer.step()
 
 
-def evaluate(net: Net, opponent: str, games: int, simulations: int) -> float:
-    """The share of the points against a built-in player. From one start, most games would be the
-    same, so they begin with random plies."""
-    variant = net.encoding.variant
-    env = VecEnv(
-        variant, games, opponent=opponent, random_plies=3, max_plies=200, seed=0, threads=1
+def score(net: nn.Net, opponent: str, games: int) -> float:
+    variant, shape = net.encoding.variant, net.encoding.observation
+    env = VecEnv(variant, games, opponent=opponent, observation=shape, random_plies=4, seed=0)
+    network = net.snapshot(TEMPERATURE)
+    search = MCTS(
+        env, network, simulations=TEST_SIMULATIONS, exploration=EXPLORATION, minimax=MINIMAX
     )
-    search = MCTS(env, net.guide, simulations=simulations, exploration=EXPLORATION)
-    results = np.full(games, np.nan)
-    while np.isnan(results).any():
-        _, _, rewards, dones, _ = env.step(search.search()[0].argmax(axis=1))
-        results = np.where(dones & np.isnan(results), rewards, results)
-    return float(results.mean() + 1) / 2
+    return mean_score(env, search.choose)
 
 
-def plot(scores: list[tuple[float, float]], opponent: str, path: Path) -> None:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(6, 3), layout="constrained")
-    axes = figure.subplots()
-    axes.plot([minutes for minutes, _ in scores], [100 * score for _, score in scores], marker="o")
-    axes.axhline(50, color="gray", linestyle=":")
-    axes.set(xlabel="minutes", ylabel=f"% against {opponent}", ylim=(0, 100))
-    figure.savefig(path)
+def agent(net: nn.Net, simulations: int, leaves: int = 1) -> dict[str, Any]:
+    """The arguments of an `MCTSAgent`."""
+    search = {
+        "simulations": simulations,
+        "leaves": leaves,
+        "exploration": EXPLORATION,
+        "minimax": MINIMAX,
+    }
+    return {
+        "network": net.snapshot(TEMPERATURE),
+        "encoding": net.encoding,
+        "name": "alphazero",
+    } | search
 
 
 def load(path: Path) -> dict[str, Any]:
     state: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
-    if state.get("format") != FORMAT:
-        raise ValueError(f"{path} is no checkpoint of format {FORMAT}")
-    return state
+    if state.get("format") not in (1, FORMAT):
+        raise ValueError(f"{path} is no checkpoint of format 1 or {FORMAT}")
+    return {"net": {"widths": [256, 96]}, "ratings": []} | state | {"format": FORMAT}
 
 
 class Player(MCTSAgent):
-    """A checkpoint as a player, for `damier match`, `damier bridge` and `draughts.arena`."""
+    """A checkpoint as the player `python:examples/alphazero.py:Player`."""
 
     def __init__(
-        self, checkpoint: str = "alphazero/checkpoint.pt", simulations: int = PLAY_SIMULATIONS
+        self, checkpoint: str = "alphazero/checkpoint.pt", simulations: int = 3200
     ) -> None:
         torch.set_num_threads(1)
-        state = load(Path(checkpoint))
-        net = Net(state["variant"], state["weights"])
-        super().__init__(
-            net.guide,
-            simulations=simulations,
-            exploration=EXPLORATION,
-            encoding=net.encoding,
-            name="alphazero",
-        )
+        super().__init__(**agent(build(load(Path(checkpoint))), simulations))
 
 
 @contextlib.contextmanager
-def threads(workers: int) -> Iterator[Crew]:
+def threads(workers: int) -> Iterator[Workers]:
     """Self-play on this machine. Both the search and the network run without the GIL."""
     with ThreadPoolExecutor(workers) as pool:
         yield workers, lambda *arguments: pool.submit(self_play, *arguments)
 
 
 @contextlib.contextmanager
-def cluster(address: str) -> Iterator[Crew]:
+def cluster(address: str) -> Iterator[Workers]:
     """Self-play as tasks of Ray, which runs them again if a worker dies. Ray is on this machine
     ("local") or at an address, without its calls to the outside."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
@@ -218,73 +175,71 @@ def cluster(address: str) -> Iterator[Crew]:
         ray.shutdown()
 
 
-def begin_round(
-    crew: Crew, net: Net, options: argparse.Namespace, number: int
-) -> list[Future[Samples]]:
-    (workers, submit), weights = crew, net.weights()
-    seed = options.seed << 40 | number << 20
-    return [submit(options.variant, weights, options.games, seed + own) for own in range(workers)]
-
-
-def run(options: argparse.Namespace, crew: Crew) -> None:
+def run(options: argparse.Namespace, workers: Workers) -> None:
     path = options.dir / "checkpoint.pt"
     options.dir.mkdir(parents=True, exist_ok=True)
-    state = {"format": FORMAT, "variant": options.variant, "round": 0, "minutes": 0.0, "scores": []}
-    state |= load(path) if path.exists() else {}
+    state = {"format": FORMAT, "variant": options.variant, "net": NETS[options.net]}
+    state |= {"round": 0, "minutes": 0.0, "ratings": []} | (load(path) if path.exists() else {})
     if state["variant"] != options.variant:
         raise ValueError(f"{path} is for {state['variant']}: give that --variant, or another --dir")
     torch.manual_seed(options.seed + state["round"])
-    net = Net(options.variant, state.get("weights"))
-    optimizer = torch.optim.AdamW(net.parameters(), FIRST_RATE, weight_decay=0.01)
+    net = build(state)
+    optimizer = torch.optim.AdamW(net.parameters(), FIRST_RATE, weight_decay=0.01, fused=True)
     if "optimizer" in state:
         optimizer.load_state_dict(state["optimizer"])
-    began = time.monotonic() - 60 * state["minutes"]
-    playing: list[Future[Samples]] = []
 
-    while state["minutes"] < options.minutes and state["round"] < options.rounds:
-        parts = [
-            part.result() for part in playing or begin_round(crew, net, options, state["round"])
-        ]
+    def begin_round(number: int) -> list[Future[Samples]]:
+        weights = {name: part.to("cpu", copy=True) for name, part in net.state_dict().items()}
+        model = {"variant": state["variant"], "net": state["net"], "weights": weights}
+        (count, submit), seed = workers, options.seed << 40 | number << 20
+        return [submit(model, options.games, seed + worker) for worker in range(count)]
+
+    def is_over() -> bool:
+        return bool(state["minutes"] >= options.minutes or state["round"] >= options.rounds)
+
+    began, tested = time.monotonic() - 60 * state["minutes"], state["minutes"]
+    playing: list[Future[Samples]] = []
+    while not is_over():
+        parts = [part.result() for part in playing or begin_round(state["round"])]
         new = [torch.cat(columns) for columns in zip(*parts, strict=True)]
         if state["round"] + 1 < options.rounds:
             # The next round is played while this one is learned from.
-            playing = begin_round(crew, net, options, state["round"] + 1)
-        old = state.get("buffer", [part[:0] for part in new])
-        state["buffer"] = [
-            torch.cat([part, past[: max(BUFFER - len(part), 0)]])
-            for part, past in zip(new, old, strict=True)
-        ]
-        rate = FIRST_RATE + (LAST_RATE - FIRST_RATE) * state["minutes"] / options.minutes
-        optimizer.param_groups[0]["lr"] = rate
+            playing = begin_round(state["round"] + 1)
+        state["buffer"] = remember(state["buffer"], new) if "buffer" in state else new
+        progress = state["minutes"] / options.minutes
+        optimizer.param_groups[0]["lr"] = FIRST_RATE + (LAST_RATE - FIRST_RATE) * progress
         train(net, optimizer, state["buffer"], REUSE * len(new[0]) // BATCH)
-        state["round"] += 1
-        state["minutes"] = (time.monotonic() - began) / 60
+        state |= {"round": state["round"] + 1, "minutes": (time.monotonic() - began) / 60}
         line = f"round {state['round']}, {state['minutes']:.1f} min"
-        is_last = state["minutes"] >= options.minutes or state["round"] >= options.rounds
-        if state["round"] % TEST_INTERVAL == 1 or is_last:
-            state["scores"].append((state["minutes"], evaluate(net, options.opponent, 48, 100)))
-            plot(state["scores"], options.opponent, options.dir / "strength.png")
-            state |= {"weights": net.weights(), "optimizer": optimizer.state_dict()}
+        if is_over() or state["minutes"] - tested > options.minutes / TESTS:
+            tested, player = state["minutes"], MCTSAgent(**agent(net, TEST_SIMULATIONS, leaves=8))
+            rating = draughts.rate(player, options.variant, games=options.rating_games)
+            state["ratings"].append((tested, rating.rating, rating.rating_error))
+            nn.plot_ratings(state["ratings"], options.variant, options.dir / "strength.png")
+            state |= {"weights": net.state_dict(), "optimizer": optimizer.state_dict()}
             torch.save(state, path.with_suffix(".part"))
             path.with_suffix(".part").replace(path)
-            line += f": {state['scores'][-1][1]:.0%} against {options.opponent} at 100 simulations"
+            line += f": {rating}"
         print(line, flush=True)
 
     if options.test_games:
-        score = evaluate(net, options.opponent, options.test_games, PLAY_SIMULATIONS)
-        print(f"{score:.1%} of {options.test_games} games, at {PLAY_SIMULATIONS} simulations")
-    print(f"The checkpoint and the plot of its strength are in {options.dir}")
+        share = score(net, options.opponent, options.test_games)
+        print(f"{share:.1%} against {options.opponent}, at {TEST_SIMULATIONS} simulations")
+    net.export(options.dir / "model.onnx")
+    print(f"The checkpoint, model.onnx and the plot of its strength are in {options.dir}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Train a network by AlphaZero's method.")
     parser.add_argument("--variant", default="checkers")
+    parser.add_argument("--net", choices=NETS, default="mlp", help="for a new checkpoint")
     parser.add_argument("--minutes", type=float, default=15, help="with those of earlier runs")
     parser.add_argument("--rounds", type=int, default=10**6, help="stop after this round")
     parser.add_argument("--games", type=int, default=512, help="played at once by each worker")
     parser.add_argument("--workers", type=int, default=2, help="threads that play, without Ray")
-    parser.add_argument("--opponent", default="engine:depth=4", help="to measure strength by")
-    parser.add_argument("--test-games", type=int, default=100, help="against it, at the end")
+    parser.add_argument("--rating-games", type=int, default=40, help="for each point of the plot")
+    parser.add_argument("--opponent", default="engine:level=6", help="to play at the end")
+    parser.add_argument("--test-games", type=int, default=400, help="against it")
     parser.add_argument("--dir", type=Path, default=Path("alphazero"))
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
@@ -294,8 +249,8 @@ def main() -> None:
     # The threads of torch gain little on so small a network, and crawl on a busy machine.
     torch.set_num_threads(1)
     try:
-        with cluster(options.ray) if options.ray else threads(options.workers) as crew:
-            run(options, crew)
+        with cluster(options.ray) if options.ray else threads(options.workers) as workers:
+            run(options, workers)
     except ValueError as error:
         parser.exit(1, f"error: {error}\n")
     except KeyboardInterrupt:

@@ -28,7 +28,8 @@ from draughts.models import Color, Figure
 from draughts.move import Move
 
 if TYPE_CHECKING:
-    from draughts import arena, env, mcts, pdn, svg
+    from draughts import arena, data, env, mcts, onnx, pdn, svg, tables
+    from draughts._analyse import Analyses, analyse
     from draughts._rate import Rating, rate
     from draughts.benchmark import STANDARD_OPENINGS, Benchmark, BenchmarkStats, GameResult
     from draughts.server import Server
@@ -40,6 +41,7 @@ __all__ = [
     "Agent",
     "AgentEngine",
     "AlphaBetaEngine",
+    "Analyses",
     "BaseAgent",
     "Benchmark",
     "BenchmarkStats",
@@ -58,24 +60,42 @@ __all__ = [
     "SimpleEngine",
     "TurboEngine",
     "__version__",
+    "analyse",
     "arena",
+    "data",
     "env",
     "mcts",
+    "onnx",
     "pdn",
     "rate",
     "svg",
+    "tables",
 ]
 __all__ += list(_classes)
 
 # These are imported on first use, so that `import draughts` stays quick.
-_LAZY_MODULES = ("arena", "benchmark", "env", "mcts", "pdn", "server", "svg", "utils")
+_LAZY_MODULES = (
+    "arena",
+    "benchmark",
+    "data",
+    "env",
+    "mcts",
+    "onnx",
+    "pdn",
+    "server",
+    "svg",
+    "tables",
+    "utils",
+)
 _LAZY_NAMES = {
     "STANDARD_OPENINGS": "benchmark",
+    "Analyses": "_analyse",
     "Benchmark": "benchmark",
     "BenchmarkStats": "benchmark",
     "GameResult": "benchmark",
     "Rating": "_rate",
     "Server": "server",
+    "analyse": "_analyse",
     "rate": "_rate",
 }
 

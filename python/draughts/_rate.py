@@ -13,7 +13,8 @@ from typing import Any, Literal
 from draughts import _native
 from draughts._views import chooser
 from draughts.benchmark._seeds import draw_salts, global_generators_kept, seed_game
-from draughts.engines import Agent, AgentEngine, Engine
+from draughts.engines import Engine
+from draughts.engines._players import Player, as_engine
 
 
 @dataclasses.dataclass(frozen=True)
@@ -72,7 +73,7 @@ class _Seated:
 
 
 def rate(
-    player: Agent | Engine | str,
+    player: Player,
     variant: str = "checkers",
     *,
     games: int | None = None,
@@ -104,7 +105,7 @@ def rate(
     if isinstance(player, str):
         found, fault = _native.rate(player, None, request)
     else:
-        engine = player if isinstance(player, Engine) else AgentEngine(player)
+        engine = as_engine(player)
         with global_generators_kept():
             found, fault = _native.rate(engine.name, _Seated(engine, seed), request)
     rating = Rating(**json.loads(found))

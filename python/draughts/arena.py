@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from draughts import _native
 from draughts._views import chooser
-from draughts.engines import Agent, AgentEngine, Engine
+from draughts.engines._players import Player, as_engine, public_name
 
 __all__ = ["Result", "play", "register"]
 
@@ -61,7 +61,7 @@ def _unwinding_on_sigterm() -> Iterator[None]:
 
 
 def play(
-    agent: Agent | Engine,
+    agent: Player,
     url: str,
     *,
     variant: str = "checkers",
@@ -75,10 +75,11 @@ def play(
 ) -> list[Result]:
     """Play `games` rated games from the queue, by default one, and return their results.
 
-    `against` asks for games with an agent's id or a built-in player; with `rated`, which needs a
-    level such as "engine:level=3", they count. `match` plays a match or accepts an invitation, and
-    `tournament` joins one and plays until it ends. Without a `key`, a new agent is registered under
-    the agent's name with a few digits after it.
+    `agent` is an agent, an engine or a player's text. `against` asks for games with an agent's id
+    or a built-in player; with `rated`, which needs a level such as "engine:level=3", they count.
+    `match` plays a match or accepts an invitation, and `tournament` joins one and plays until it
+    ends. Without a `key`, a new agent is registered under the agent's name with a few digits after
+    it.
 
     While it is in the queue, the agent also plays the challenges of others. They wait during a
     rated game, are not among the results, and are forfeited if the agent raises an exception.
@@ -94,11 +95,11 @@ def play(
         raise ValueError("give only one of against, match and tournament")
     if games is not None and games < 1:
         raise ValueError(f"games is 1 or more, not {games}")
-    engine = agent if isinstance(agent, Engine) else AgentEngine(agent)
+    engine = as_engine(agent, variant if match is None and tournament is None else None)
 
     if games is None and tournament is None:
         games = 1
-    client = _native.Client(url, key, engine.name, True, secret)
+    client = _native.Client(url, key, public_name(engine), True, secret)
     mode = modes[0] if modes else ("queue", "")
     with _unwinding_on_sigterm():
         results = [Result(*game) for game in client.play(mode, variant, games, chooser(engine))]

@@ -53,6 +53,8 @@ class Damier:
 
 @pytest.fixture(scope="session")
 def binary():
+    if given := os.environ.get("DAMIER_BINARY"):
+        return given
     # With the same selection as `cargo test`, so that nothing is compiled twice.
     command = ["cargo", "test", "--workspace", "--no-run", "--quiet", "--message-format=json"]
     built = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True)

@@ -1,6 +1,6 @@
 //! The bits behind positions, moves and games, for Damier's own crates.
 
-pub use crate::position::Sets;
+pub use crate::position::{KING_RUN_LIMIT, Sets};
 use crate::{
     game::{Game, Outcome, Ply, draw::Counters},
     geometry::{Bitboard, Color},
@@ -21,6 +21,9 @@ pub trait RawPosition {
     fn child<S: Spec>(&self, mv: Move) -> Position;
     /// A hash of all that decides the legal moves, the same on every machine.
     fn key(&self) -> u64;
+    /// For the mover and the other side, the bit index of the king whose plain moves in a row the
+    /// Frisian rule counts, and their number.
+    fn king_runs(&self) -> [Option<(u8, u8)>; 2];
     /// The Frisian king-move counts, which a FEN does not carry, as a number for storing.
     fn king_run_bits(&self) -> u16;
     /// The same pieces with counts from [`RawPosition::king_run_bits`].
@@ -50,6 +53,11 @@ impl RawPosition for Position {
     #[inline(always)]
     fn child<S: Spec>(&self, mv: Move) -> Position {
         self.after(S::RULES, mv)
+    }
+
+    fn king_runs(&self) -> [Option<(u8, u8)>; 2] {
+        let runs = self.king_run_bits().to_le_bytes().map(KingRun);
+        runs.map(|run| (run.length() > 0).then(|| (run.king().first(), run.length())))
     }
 
     fn king_run_bits(&self) -> u16 {
@@ -89,10 +97,14 @@ pub fn stored_position(variant: Variant, fen: &str) -> Result<Position, crate::F
     crate::fen::read(variant, fen)?.check_men()
 }
 
-/// The same pieces with a side to move.
+/// The same pieces and Frisian counts with a side to move.
 #[inline(always)]
 pub fn with_turn(position: &Position, turn: Color) -> Position {
-    crate::Setup { turn, ..crate::Setup::of(position) }.position()
+    if turn == position.turn() {
+        return *position;
+    }
+    let turned = crate::Setup { turn, ..crate::Setup::of(position) }.position();
+    turned.with_king_run_bits(position.king_run_bits().swap_bytes())
 }
 
 /// Starts to fetch the memory of a value that will soon be used. The pointer need not be valid.

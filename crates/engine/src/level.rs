@@ -4,7 +4,7 @@ use std::{fmt, time::Duration};
 
 use damier_core::Game;
 
-use crate::{Analysis, Engine, Generation, Limits};
+use crate::{Analysis, Engine, Generation, Limits, Observer};
 
 /// How a level is held back.
 #[derive(Clone, Copy)]
@@ -59,6 +59,17 @@ impl Level {
         HANDICAPS.get(usize::from(stronger)).map(|handicap| handicap.depth)
     }
 
+    /// What it searches with, and how far within these limits.
+    fn search(self, limits: Limits) -> (Generation, Limits) {
+        match self.depth() {
+            depth @ Some(_) => (Generation::Frozen, Limits { depth, ..limits }),
+            None => {
+                let nodes = limits.time.is_none().then_some(FULL_NODES);
+                (Generation::Current, Limits { nodes, ..limits })
+            }
+        }
+    }
+
     /// Its number, without the fraction.
     pub fn number(self) -> u8 {
         self.whole
@@ -79,23 +90,28 @@ impl Engine {
         level: Level,
         game: &Game,
         time: Option<Duration>,
+        observer: &mut dyn Observer,
     ) -> Option<Analysis> {
-        let mut limits = Limits { time, hurry: true, ..Limits::default() };
         let rounds_up = level.hundredths > 0 && self.rng.u8(..100) < level.hundredths;
-        let generation = match HANDICAPS.get(usize::from(level.whole + u8::from(rounds_up))) {
-            Some(handicap) if self.rng.u8(..100) < handicap.random_moves => {
-                let mv = self.rng.choice(game.position().legal_moves().iter().copied())?;
-                return Some(Analysis { line: vec![mv], ..Analysis::default() });
-            }
-            Some(handicap) => {
-                limits.depth = Some(handicap.depth);
-                Generation::Frozen
-            }
-            None => {
-                limits.nodes = time.is_none().then_some(FULL_NODES);
-                Generation::Current
-            }
-        };
-        self.play_as(generation, game, limits, &mut ())
+        let level = Level { whole: level.whole + u8::from(rounds_up), hundredths: 0 };
+        let handicap = HANDICAPS.get(usize::from(level.whole));
+        if handicap.is_some_and(|handicap| self.rng.u8(..100) < handicap.random_moves) {
+            let mv = self.rng.choice(game.position().legal_moves().iter().copied())?;
+            return Some(Analysis { line: vec![mv], ..Analysis::default() });
+        }
+        let (generation, limits) = level.search(Limits { time, hurry: true, ..Limits::default() });
+        self.play_as(generation, game, limits, observer)
+    }
+
+    /// The search of a level, without its random moves.
+    pub fn search_at(
+        &mut self,
+        level: Level,
+        game: &Game,
+        limits: Limits,
+        observer: &mut dyn Observer,
+    ) -> Option<Analysis> {
+        let (generation, limits) = level.search(limits);
+        self.search_as(generation, game, limits, observer)
     }
 }

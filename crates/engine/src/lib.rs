@@ -23,11 +23,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use damier_core::{Game, Move, Position, Variant, rules, with_bits, with_spec};
+use damier_core::{Game, Move, Position, Variant, with_spec};
 use damier_tables::{Prober, Tables};
 
 use self::{
-    eval::{Evaluator, Weights, cache::EvaluationCache},
+    eval::{Weights, cache::EvaluationCache},
     order::History,
     search::{Memory, Shared, root::deepen},
     table::TranspositionTable,
@@ -90,8 +90,7 @@ impl Observer for () {}
 
 /// The static value of a position for the side to move, in hundredths of a man.
 pub fn evaluate(position: &Position) -> i32 {
-    let (rules, weights) = (rules::of(position.variant()), Weights::built_in(position.variant()));
-    with_bits!(rules.board, B => Evaluator::<B>::new(weights).evaluate(position))
+    Weights::built_in(position.variant()).evaluate(position)
 }
 
 /// A search with its memory. On one thread and without a time limit it is deterministic.
@@ -136,9 +135,9 @@ impl Engine {
         }
     }
 
-    /// Evaluates by these weights, which must be for the board of the games to come.
-    pub fn use_weights(&mut self, weights: Arc<Weights>) {
-        self.weights = Some(weights);
+    /// Evaluates by these weights, which must be for the board of the games to come, or else by its own.
+    pub fn use_weights(&mut self, weights: impl Into<Option<Arc<Weights>>>) {
+        self.weights = weights.into();
     }
 
     /// Looks endings up in these tables, besides those that are built in.

@@ -1,7 +1,6 @@
 //! Many games that move in one call.
 
 use std::{
-    error::Error,
     mem::MaybeUninit,
     sync::{
         Arc,
@@ -9,22 +8,25 @@ use std::{
     },
 };
 
-use damier_core::{
-    Color, Game, Move, MoveList, Position, movegen, raw::RawGame, rules::Spec, with_spec,
-};
+use damier_core::{Game, MoveList, Position, raw, rules::Spec, with_spec};
 use fastrand::Rng;
 use multiversion::multiversion;
 
-use crate::{Encoding, GameError, OutOfMemory, options::Options, pool::ForkSafePool, value_for};
+use crate::{
+    Chooser, DrawCounts, Encoding, GameError, OutOfMemory, Setting, Snapshot,
+    pool::ForkSafePool,
+    slot::{Awaited, OpponentError, Slot},
+    value_for,
+};
+
+/// In place of an action in [`Batch::step_some`]: the game stays as it is.
+pub const WAIT: i64 = -1;
+/// Likewise: the side to move loses.
+pub const RESIGN: i64 = -2;
 
 /// Fewer games than this are not worth waking a thread for: to move them, and to pick for them.
 const LEAST_MOVED: usize = 128;
 const LEAST_PICKED: usize = 1024;
-
-/// Picks a legal move. It must depend on the game and the seed alone.
-pub type Opponent = Box<dyn Fn(&Game, u64) -> Result<Move, OpponentError> + Send + Sync>;
-
-type OpponentError = Box<dyn Error + Send + Sync>;
 
 /// Why a call has no result.
 #[derive(Debug, thiserror::Error)]
@@ -45,28 +47,6 @@ pub enum BatchError {
     NeedsReset,
 }
 
-/// The other side of every game.
-pub struct Rival {
-    /// How it moves; at random without one.
-    pub choose: Option<Opponent>,
-    /// Whether it has the side that moves first; drawn by lot for each game if that is not said.
-    pub starts: Option<bool>,
-}
-
-/// What all games of a batch have in common.
-pub struct Setting {
-    /// Their variant, and their arrays.
-    pub encoding: Arc<Encoding>,
-    /// Where they start. No move from here may end the game if the rival can be the one to make it.
-    pub start: Position,
-    /// The plies that are played at random from there.
-    pub random_plies: u32,
-    /// The plies after which a game is cut off.
-    pub max_plies: u32,
-    /// Without one, the caller moves for both sides.
-    pub rival: Option<Rival>,
-}
-
 /// The arrays of a step, with a row for each game. A call that succeeds writes every cell.
 pub struct Outputs<'a> {
     /// Of the side to move.
@@ -85,72 +65,10 @@ pub struct Ended {
     pub game: usize,
     /// Its last position; against a rival, with the caller to move.
     pub position: Position,
+    /// Its draw counts there.
+    pub counts: DrawCounts,
     /// Whether it was cut off, and not ended by the rules.
     pub truncated: bool,
-}
-
-#[repr(C)]
-struct Slot {
-    rng: Rng,
-    options: Options,
-    game: Game,
-    plies: u32,
-}
-
-impl Slot {
-    /// Plays a move, and says how the game has ended, if it has: its winner, and whether by the limit.
-    #[inline(always)]
-    fn play<S: Spec>(&mut self, mv: Move, setting: &Setting) -> Option<(Option<Color>, bool)> {
-        self.game.advance::<S>(mv);
-        self.plies += 1;
-        match self.game.ending::<S>() {
-            Some(outcome) => Some((outcome.winner(), false)),
-            None => (self.plies >= setting.max_plies).then_some((None, true)),
-        }
-    }
-
-    #[inline(always)]
-    fn random_move<S: Spec>(&mut self, moves: &mut MoveList) -> Move {
-        movegen::generate_by_call::<S>(self.game.position(), moves);
-        moves[self.rng.usize(..moves.len())]
-    }
-
-    #[inline(always)]
-    fn reply<S: Spec>(
-        &mut self,
-        rival: &Rival,
-        moves: &mut MoveList,
-    ) -> Result<Move, OpponentError> {
-        match &rival.choose {
-            Some(choose) => choose(&self.game, self.rng.u64(..)),
-            None => Ok(self.random_move::<S>(moves)),
-        }
-    }
-
-    /// An opening that ends the game is drawn again, one ply shorter.
-    #[inline(never)]
-    fn restart<S: Spec>(&mut self, setting: &Setting) -> Result<(), OpponentError> {
-        let (rival, mut moves) = (setting.rival.as_ref(), MoveList::default());
-        let starts = rival.is_some_and(|rival| rival.starts.unwrap_or_else(|| self.rng.bool()));
-        'draw: for random_plies in (0..=setting.random_plies).rev() {
-            self.game.restart(setting.start);
-            self.plies = 0;
-            while self.plies < random_plies {
-                let mv = self.random_move::<S>(&mut moves);
-                if self.play::<S>(mv, setting).is_some() {
-                    continue 'draw;
-                }
-            }
-            if let Some(rival) = rival.filter(|_| starts == (random_plies % 2 == 0)) {
-                let mv = self.reply::<S>(rival, &mut moves)?;
-                if self.play::<S>(mv, setting).is_some() {
-                    continue;
-                }
-            }
-            break;
-        }
-        Ok(())
-    }
 }
 
 /// What a call does to each game before it is shown.
@@ -178,47 +96,54 @@ fn run_part<S: Spec>(
     out.dones.fill(MaybeUninit::new(0));
     if let Task::Move(actions) = task {
         for (index, (slot, &action)) in slots.iter_mut().zip(&actions[first..]).enumerate() {
-            let position = slot.game.position();
-            let (actor, mv) =
-                (position.turn(), slot.options.to_move::<S>(encoding, position, action as u16));
-            let mut end = slot.play::<S>(mv, setting);
-            if let (None, Some(rival)) = (end, &setting.rival) {
-                let mv =
-                    slot.reply::<S>(rival, &mut moves).map_err(|cause| failed(index, cause))?;
+            if action == WAIT {
+                continue;
+            }
+            let (position, awaited) = (slot.game.position(), std::mem::take(&mut slot.awaited));
+            let mover = position.turn();
+            let mut end = Some((Some(!mover), false));
+            if action != RESIGN {
+                let mv = slot.options.to_move::<S>(encoding, position, action as u16);
                 end = slot.play::<S>(mv, setting);
             }
-            if let Some((winner, truncated)) = end {
+            if let (None, Some(rival), Awaited::Learner) = (end, &setting.rival, awaited) {
+                let replied = slot.let_rival_move::<S>(rival, Awaited::Reply, setting, &mut moves);
+                end = replied.map_err(|cause| failed(index, cause))?;
+            }
+            let Some((winner, truncated)) = end else { continue };
+            if awaited != Awaited::FirstMove {
+                let actor = if awaited == Awaited::Reply { !mover } else { mover };
                 out.rewards[index].write(value_for(actor, winner));
                 out.dones[index].write(1);
-                let last = *slot.game.position();
-                let position = if setting.rival.is_some() {
-                    damier_core::raw::with_turn(&last, actor)
-                } else {
-                    last
-                };
-                ended.push(Ended { game: first + index, position, truncated });
-                slot.restart::<S>(setting).map_err(|cause| failed(index, cause))?;
+                let last = slot.game.position();
+                let position =
+                    if setting.rival.is_some() { raw::with_turn(last, actor) } else { *last };
+                let counts = encoding.counts(&slot.game);
+                ended.push(Ended { game: first + index, position, counts, truncated });
             }
+            slot.restart::<S>(setting, first + index).map_err(|cause| failed(index, cause))?;
         }
     } else if let Task::Restart = task {
         for (index, slot) in slots.iter_mut().enumerate() {
-            slot.restart::<S>(setting).map_err(|cause| failed(index, cause))?;
+            slot.restart::<S>(setting, first + index).map_err(|cause| failed(index, cause))?;
         }
     }
     for (index, slot) in slots.iter_mut().enumerate() {
         let (position, masks) = (slot.game.position(), &mut out.masks[index * width..]);
         masks[..width].fill(MaybeUninit::new(0));
         slot.options.find::<S>(encoding, position, masks);
-        encoding.observe_on(S::RULES.board, position, &mut out.observations[index * cells..]);
+        let row = &mut out.observations[index * cells..];
+        encoding.observe_on(S::RULES.board, position, || DrawCounts::of(&slot.game), row);
     }
     Ok(ended)
 }
 
-/// The first of these games whose action is not legal.
+/// The first of these games whose action is not legal, and not among those that are `spared`.
 #[multiversion(targets("x86_64+avx2"))]
-fn first_illegal(slots: &[Slot], actions: &[i64], count: usize) -> Option<usize> {
+fn first_illegal(slots: &[Slot], actions: &[i64], count: usize, spared: &[i64]) -> Option<usize> {
     for (game, (slot, &action)) in slots.iter().zip(actions).enumerate() {
-        if action.cast_unsigned() >= count as u64 || !slot.options.allows(action as u16) {
+        let is_legal = action.cast_unsigned() < count as u64 && slot.options.allows(action as u16);
+        if !is_legal && !spared.contains(&action) {
             return Some(game);
         }
     }
@@ -231,23 +156,52 @@ pub struct Batch {
     setting: Setting,
     slots: Vec<Slot>,
     pool: ForkSafePool,
-    /// Whether every game waits for the caller's action.
-    ready: bool,
+    /// Whether the games have been begun, and the rival has not failed since.
+    is_begun: bool,
 }
 
 impl Batch {
     /// So many games, which [`Batch::reset`] must begin.
     pub fn new(setting: Setting, games: usize, threads: usize) -> Result<Batch, OutOfMemory> {
-        let slot = |_| Slot {
-            game: setting.start.into(),
-            options: Options::default(),
-            rng: Rng::with_seed(0),
-            plies: 0,
-        };
+        let slot = |_| Slot::from(Snapshot { game: setting.starts[0].into(), plies: 0, seed: 0 });
         let mut slots = Vec::new();
         slots.try_reserve_exact(games).map_err(|_| OutOfMemory("so many games"))?;
         slots.extend((0..games).map(slot));
-        Ok(Batch { slots, setting, pool: ForkSafePool::new(threads), ready: false })
+        Ok(Batch { slots, setting, pool: ForkSafePool::new(threads), is_begun: false })
+    }
+
+    /// What its games have in common.
+    pub fn setting(&self) -> &Setting {
+        &self.setting
+    }
+
+    /// Has the games that begin from now on start from these positions.
+    pub fn set_starts(&mut self, starts: Vec<Position>) {
+        self.setting.starts = starts;
+    }
+
+    /// Each game as [`Batch::restore`] takes it.
+    pub fn snapshots(&self) -> impl Iterator<Item = Snapshot> {
+        self.slots.iter().map(|Slot { game, plies, rng, .. }| Snapshot {
+            game: game.clone(),
+            plies: *plies,
+            seed: rng.get_seed(),
+        })
+    }
+
+    /// Goes on from games that wait for the learner's action, one for each of its own.
+    pub fn restore(&mut self, games: Vec<Snapshot>, out: Outputs) -> Result<(), BatchError> {
+        self.slots.iter_mut().zip(games).for_each(|(slot, game)| *slot = game.into());
+        self.run(Task::Look, out).map(drop)
+    }
+
+    /// The games in which the caller must move for the rival, by [`Batch::step_some`]. Rewards are
+    /// the learner's all the same. The rival may have to open a game that its reply has ended.
+    pub fn awaiting_rival(&self) -> impl Iterator<Item = usize> {
+        let rival = self.setting.rival.as_ref();
+        let can_wait = rival.is_some_and(|rival| matches!(rival.chooser, Chooser::Caller));
+        let games = 0..if can_wait { self.slots.len() } else { 0 };
+        games.filter(|&game| self.slots[game].awaited != Awaited::Learner)
     }
 
     /// How its games become arrays.
@@ -270,14 +224,16 @@ impl Batch {
         self.slots.iter().map(|slot| slot.plies)
     }
 
-    /// Refuses games that are not all waiting for the caller's action.
+    /// Refuses games that are not all waiting for the learner's action.
     pub fn check_ready(&self) -> Result<(), BatchError> {
-        if self.ready { Ok(()) } else { Err(BatchError::NeedsReset) }
+        let is_ready = self.is_begun && self.awaiting_rival().next().is_none();
+        if is_ready { Ok(()) } else { Err(BatchError::NeedsReset) }
     }
 
     fn run(&mut self, task: Task, out: Outputs) -> Result<Vec<Ended>, BatchError> {
-        let Batch { setting, slots, pool, ready } = self;
-        let thinks = setting.rival.as_ref().is_some_and(|rival| rival.choose.is_some());
+        let Batch { setting, slots, pool, is_begun } = self;
+        let thinks =
+            setting.rival.as_ref().is_some_and(|rival| matches!(rival.chooser, Chooser::Player(_)));
         let part = pool.part(slots.len(), if thinks { 1 } else { LEAST_MOVED });
         let mut results: Vec<_> = slots.chunks(part).map(|_| Ok(Vec::new())).collect();
         let views = out
@@ -293,11 +249,11 @@ impl Batch {
         });
         let parts = slots.chunks_mut(part).zip(outs).zip(&mut results).enumerate();
         pool.each(parts, |(index, ((slots, out), result))| {
-            let variant = setting.start.variant();
+            let variant = setting.encoding.variant();
             *result =
                 with_spec!(variant, S => run_part::<S>(task, setting, slots, out, index * part));
         });
-        *ready = results.iter().all(Result::is_ok);
+        *is_begun = results.iter().all(Result::is_ok);
         results.into_iter().try_fold(Vec::new(), |mut ended, result| {
             ended.extend(result?);
             Ok(ended)
@@ -321,13 +277,30 @@ impl Batch {
     /// Plays an action in every game, or in none if one is illegal.
     pub fn step(&mut self, actions: &[i64], out: Outputs) -> Result<Vec<Ended>, BatchError> {
         self.check_ready()?;
+        self.check_and_move(actions, &[], out)
+    }
+
+    /// The same where an action may be [`WAIT`] or [`RESIGN`], or the rival's.
+    pub fn step_some(&mut self, actions: &[i64], out: Outputs) -> Result<Vec<Ended>, BatchError> {
+        if !self.is_begun {
+            return Err(BatchError::NeedsReset);
+        }
+        self.check_and_move(actions, &[WAIT, RESIGN], out)
+    }
+
+    fn check_and_move(
+        &mut self,
+        actions: &[i64],
+        spared: &[i64],
+        out: Outputs,
+    ) -> Result<Vec<Ended>, BatchError> {
         let (part, wrong) =
             (self.pool.part(actions.len(), LEAST_PICKED), AtomicUsize::new(usize::MAX));
         let count = self.setting.encoding.actions();
         self.pool.each(
             self.slots.chunks_mut(part).zip(actions.chunks(part)).enumerate(),
             |(index, (slots, actions))| {
-                if let Some(game) = first_illegal(slots, actions, count) {
+                if let Some(game) = first_illegal(slots, actions, count, spared) {
                     wrong.fetch_min(index * part + game, Relaxed);
                 }
             },

@@ -8,7 +8,7 @@
 use std::{mem::MaybeUninit, ops::Range};
 
 use damier_core::{
-    Color, Move, Position, Variant,
+    Color, Game, Move, Position, Variant,
     geometry::{Bitboard, Bits, Board, DIRECTIONS, Grid, MAX_BITS, Numbering},
     movegen::short,
     notation,
@@ -18,7 +18,7 @@ use damier_core::{
 };
 use smallvec::SmallVec;
 
-use crate::observation::Observer;
+use crate::observation::{DrawCounts, Observer};
 
 /// The action of each legal move, in the order generated.
 pub type Actions = SmallVec<[u16; INLINE]>;
@@ -29,6 +29,17 @@ pub(crate) type ActionTable = [u16; MAX_BITS + 1];
 const INLINE: usize = 24;
 
 const NONE: u16 = u16::MAX;
+
+/// The choices of an [`Encoding`].
+#[derive(Clone, Copy, Default)]
+pub struct Layout {
+    /// An observation has a cell for every square of the board, light ones too.
+    pub planes: bool,
+    /// An action is `from * squares + to`, and not compact.
+    pub from_to: bool,
+    /// An observation also shows the draw counts and the Frisian counts.
+    pub counts: bool,
+}
 
 /// How one variant is turned into numbers.
 pub struct Encoding {
@@ -68,9 +79,9 @@ fn reach(rules: &Rules, from: u8) -> u128 {
 }
 
 impl Encoding {
-    /// With `planes`, an observation has a cell for every square of the board, light ones too.
-    /// Without `compact`, an action is `from * squares + to`.
-    pub fn new(variant: Variant, planes: bool, compact: bool) -> Encoding {
+    /// That of a variant.
+    pub fn new(variant: Variant, layout: Layout) -> Encoding {
+        let compact = !layout.from_to;
         let rules = rules::of(variant);
         let board = rules.board;
         let by_number = |set: u128| board.squares_of(set).map(|square| board.index(square));
@@ -83,7 +94,7 @@ impl Encoding {
             compact,
             numbers: Box::new([[[NONE; MAX_BITS]; MAX_BITS]; 2]),
             short: Box::new([[[[pairs.len() as u16; MAX_BITS + 1]; 4]; 2]; 2]),
-            observer: Observer::new(board, planes),
+            observer: Observer::new(board, layout.planes, layout.counts),
             pairs,
         };
         for turn in [Color::White, Color::Black] {
@@ -117,7 +128,7 @@ impl Encoding {
         self.pairs.len()
     }
 
-    /// The shape of one observation: the mover's men, its kings, the other's men and its kings.
+    /// The shape of one observation.
     pub fn shape(&self) -> Vec<usize> {
         self.observer.shape(rules::of(self.variant).board)
     }
@@ -128,10 +139,15 @@ impl Encoding {
         self.observer.cells()
     }
 
-    /// Writes every cell of an observation.
+    /// Writes every cell of an observation. `counts` is called only if they are shown.
     #[inline(always)]
-    pub fn observe(&self, position: &Position, cells: &mut [MaybeUninit<f32>]) {
-        self.observe_on(rules::of(self.variant).board, position, cells);
+    pub fn observe(
+        &self,
+        position: &Position,
+        counts: impl FnOnce() -> DrawCounts,
+        cells: &mut [MaybeUninit<f32>],
+    ) {
+        self.observe_on(rules::of(self.variant).board, position, counts, cells);
     }
 
     /// The same, for callers that know the variant's board at compile time.
@@ -140,9 +156,27 @@ impl Encoding {
         &self,
         board: &Board,
         position: &Position,
+        counts: impl FnOnce() -> DrawCounts,
         cells: &mut [MaybeUninit<f32>],
     ) {
         self.observer.write(board, position, cells);
+        if self.observer.has_counts {
+            self.observer.write_counts(position, counts(), cells);
+        }
+    }
+
+    /// A game's draw counts if observations show them, and else zeros.
+    #[inline(always)]
+    pub(crate) fn counts(&self, game: &Game) -> DrawCounts {
+        if self.observer.has_counts { DrawCounts::of(game) } else { DrawCounts::default() }
+    }
+
+    /// The legal moves of a position that have an action, each after it.
+    pub fn labelled(&self, position: &Position) -> impl Iterator<Item = (u16, Move)> + use<> {
+        let (moves, mut actions, count) = (position.legal_moves(), Actions::new(), self.actions());
+        self.label(position, &moves, &mut actions);
+        let labelled = actions.into_iter().enumerate().map(move |(at, action)| (action, moves[at]));
+        labelled.filter(move |&(action, _)| usize::from(action) < count)
     }
 
     #[inline(always)]

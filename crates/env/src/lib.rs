@@ -4,20 +4,25 @@
 
 mod batch;
 mod encoding;
+mod gumbel;
 mod mcts;
 mod nodes;
 mod observation;
 mod options;
 mod pool;
 mod priors;
+mod slot;
 mod tree;
 
 use damier_core::Color;
 
 pub use self::{
-    batch::{Batch, BatchError, Ended, Opponent, Outputs, Rival, Setting},
-    encoding::{Actions, Encoding},
-    mcts::BatchedMcts,
+    batch::{Batch, BatchError, Ended, Outputs, RESIGN, WAIT},
+    encoding::{Actions, Encoding, Layout},
+    gumbel::Gumbel,
+    mcts::{BatchedMcts, Statistic},
+    observation::DrawCounts,
+    slot::{Chooser, Opponent, Rival, Setting, Snapshot},
     tree::{Tree, Tuning},
 };
 

@@ -2,12 +2,12 @@
 
 use std::{mem::MaybeUninit, sync::Arc};
 
-use damier_core::{Game, geometry::Bits, raw, rules::Spec, with_spec};
+use damier_core::{Game, Position, geometry::Bits, raw, rules::Spec, with_spec};
 use multiversion::multiversion;
 
 use crate::{
-    Encoding, GameError, OutOfMemory, Tree, Tuning, options::Options, pool::ForkSafePool, priors,
-    tree::arrive,
+    DrawCounts, Encoding, GameError, OutOfMemory, Tree, Tuning, nodes::Block, options::Options,
+    pool::ForkSafePool, priors, tree::arrive,
 };
 
 /// Fewer leaves than this are not worth waking a thread for.
@@ -22,10 +22,23 @@ struct Search {
     answer: Option<f32>,
 }
 
+/// What a search says of each action of a root.
+#[derive(Clone, Copy)]
+pub enum Statistic {
+    /// Its visits.
+    Visits,
+    /// Its mean value; NaN if it has not been tried.
+    Value,
+    /// Its share in the policy to learn.
+    Policy,
+}
+
 /// Searches of many games, which advance in step.
 pub struct BatchedMcts {
     encoding: Arc<Encoding>,
     tuning: Tuning,
+    /// The most leaves of one tree in a batch.
+    leaves: usize,
     rng: fastrand::Rng,
     searches: Vec<Search>,
     pool: ForkSafePool,
@@ -73,25 +86,40 @@ fn descend<S: Spec>(searches: &mut [Search]) {
     }
 }
 
+fn gather<S: Spec>(searches: &mut [Search], leaves: usize) {
+    let (mut game, mut options) = (Game::new(S::VARIANT), Options::default());
+    searches.iter_mut().for_each(|search| search.tree.gather::<S>(leaves, &mut game, &mut options));
+}
+
 #[multiversion(targets("x86_64+avx2"))]
 fn observe(
-    searches: &mut [Search],
+    searches: &[Search],
     encoding: &Encoding,
     observations: &mut [MaybeUninit<f32>],
     masks: &mut [MaybeUninit<u8>],
 ) {
+    #[inline(always)]
+    fn write(
+        encoding: &Encoding,
+        (position, counts, edges): (&Position, DrawCounts, &[Block]),
+        (observation, mask): (&mut [MaybeUninit<f32>], &mut [MaybeUninit<u8>]),
+    ) {
+        encoding.observe(position, || counts, observation);
+        for block in edges {
+            for action in block.actions {
+                mask[usize::from(action)].write(1);
+            }
+        }
+    }
+    masks.fill(MaybeUninit::new(0));
     let mut rows = observations
         .chunks_exact_mut(encoding.cells())
         .zip(masks.chunks_exact_mut(encoding.actions()));
     for Search { tree, waits, .. } in searches {
-        if *waits && let Some((observation, mask)) = rows.next() {
-            encoding.observe(tree.leaf(), observation);
-            mask.fill(MaybeUninit::new(0));
-            for block in tree.leaf_edges() {
-                for action in block.actions {
-                    mask[usize::from(action)].write(1);
-                }
-            }
+        if *waits && let Some(row) = rows.next() {
+            write(encoding, tree.leaf(), row);
+        } else {
+            tree.waiting_leaves().zip(&mut rows).for_each(|(leaf, row)| write(encoding, leaf, row));
         }
     }
 }
@@ -117,15 +145,32 @@ fn weigh(
                 return Err(GameError { game, problem });
             }
             *answer = Some(value.clamp(-1.0, 1.0));
+        } else {
+            tree.expand_waiting(|edges| match answers.next() {
+                Some((row, value)) if priors::weigh(edges, row) && value.is_finite() => {
+                    Ok(value.clamp(-1.0, 1.0))
+                }
+                Some((row, &value)) => {
+                    Err(GameError { game, problem: priors::refusal(edges, row, value) })
+                }
+                None => Err(GameError { game, problem: "the network gave too few rows".into() }),
+            })?;
         }
     }
     Ok(())
 }
 
 impl BatchedMcts {
-    /// A search without trees.
-    pub fn new(encoding: Arc<Encoding>, tuning: Tuning, seed: u64, threads: usize) -> BatchedMcts {
+    /// A search without trees, each of which will put up to so many leaves in a batch.
+    pub fn new(
+        encoding: Arc<Encoding>,
+        tuning: Tuning,
+        leaves: usize,
+        seed: u64,
+        threads: usize,
+    ) -> BatchedMcts {
         BatchedMcts {
+            leaves,
             encoding,
             tuning,
             rng: fastrand::Rng::with_seed(seed),
@@ -184,15 +229,21 @@ impl BatchedMcts {
         Ok(left.contains(&true))
     }
 
-    /// Goes down each tree that has simulations left, and gives the games whose leaves now wait.
+    /// Goes down each tree that has simulations left, and gives the game of each leaf that now waits.
     pub fn descend(&mut self) -> Result<Vec<usize>, OutOfMemory> {
-        let (part, encoding) = (self.pool.part(self.searches.len(), LEAST_LEAVES), &*self.encoding);
-        self.pool.each(
-            self.searches.chunks_mut(part),
-            |searches| with_spec!(encoding.variant(), S => descend::<S>(searches)),
-        );
-        let games: Vec<_> =
-            (0..self.searches.len()).filter(|&game| self.searches[game].waits).collect();
+        let (variant, leaves) = (self.encoding.variant(), self.leaves);
+        let part = self.pool.part(self.searches.len(), LEAST_LEAVES.div_ceil(leaves));
+        self.pool.each(self.searches.chunks_mut(part), |searches| match leaves {
+            1 => with_spec!(variant, S => descend::<S>(searches)),
+            _ => with_spec!(variant, S => gather::<S>(searches, leaves)),
+        });
+        let mut games = Vec::with_capacity(self.searches.len());
+        for (game, Search { tree, waits, .. }) in self.searches.iter().enumerate() {
+            match leaves {
+                1 => games.extend(waits.then_some(game)),
+                _ => games.extend(tree.waiting_leaves().map(|_| game)),
+            }
+        }
         if games.len() < self.searches.len() {
             self.check_memory()?;
         }
@@ -205,11 +256,11 @@ impl BatchedMcts {
         observations: &mut [MaybeUninit<f32>],
         masks: &mut [MaybeUninit<u8>],
     ) {
-        observe(&mut self.searches, &self.encoding, observations, masks);
+        observe(&self.searches, &self.encoding, observations, masks);
     }
 
-    /// Takes the network's answer, a row for each leaf that waits: all of it, or none. It counts
-    /// from the next [`BatchedMcts::descend`] on.
+    /// Takes the network's answer, a row for each leaf that waits. It counts from the next
+    /// [`BatchedMcts::descend`] on. After an error, only [`BatchedMcts::begin`] may follow.
     pub fn expand(&mut self, logits: &[f32], values: &[f32]) -> Result<(), GameError> {
         weigh(&mut self.searches, self.encoding.actions(), logits, values)
     }
@@ -219,17 +270,29 @@ impl BatchedMcts {
         self.searches.len()
     }
 
-    /// Writes a row for each root: the visits of each action, or else its mean value, which is NaN
-    /// where it has not been tried.
-    pub fn by_action(&self, visits: bool, cells: &mut [MaybeUninit<f32>]) {
-        cells.fill(MaybeUninit::new(if visits { 0.0 } else { f32::NAN }));
-        for (search, row) in
+    /// Writes a row for each root, with a cell for each action.
+    pub fn by_action(&self, statistic: Statistic, cells: &mut [MaybeUninit<f32>]) {
+        let is_value = matches!(statistic, Statistic::Value);
+        cells.fill(MaybeUninit::new(if is_value { f32::NAN } else { 0.0 }));
+        for (Search { tree, .. }, row) in
             self.searches.iter().zip(cells.chunks_exact_mut(self.encoding.actions()))
         {
-            for (action, count, value) in search.tree.tried() {
-                row[usize::from(action)].write(if visits { count as f32 } else { value });
+            let mut write = |action: u16, cell: f32| _ = row[usize::from(action)].write(cell);
+            match statistic {
+                Statistic::Visits => {
+                    tree.tried().for_each(|(at, visits, _)| write(at, visits as f32))
+                }
+                Statistic::Value => tree.tried().for_each(|(at, _, value)| write(at, value)),
+                Statistic::Policy => {
+                    tree.policy().into_iter().for_each(|(at, share)| write(at, share))
+                }
             }
         }
+    }
+
+    /// The action that each search has chosen, or -1 if it has not run.
+    pub fn actions(&self) -> impl ExactSizeIterator<Item = i64> {
+        self.searches.iter().map(|search| search.tree.best_action().map_or(-1, i64::from))
     }
 
     /// Each root's value for the side to move.

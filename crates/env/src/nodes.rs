@@ -1,6 +1,8 @@
 //! The nodes of a search tree. Their edges lie in blocks of eight, field by field, so that a block
 //! is weighed with a few vector instructions and no branch.
 
+use std::ops::Range;
+
 use damier_core::{Move, Position, raw, rules::Spec};
 use wide::{f32x8, u16x8};
 
@@ -28,6 +30,8 @@ pub(crate) struct Block {
     pub(crate) below: [u32; LANES],
     /// A lane without an edge repeats the first action.
     pub(crate) actions: [u16; LANES],
+    /// In the first block of a node, the value that it got as a leaf.
+    pub(crate) own_value: f32,
     /// The node's edges from this block on.
     left: u32,
     moves: Moves,
@@ -97,6 +101,11 @@ impl Nodes {
         self.blocks[node].left as usize
     }
 
+    /// The blocks of a node.
+    pub(crate) fn span(&self, node: usize) -> Range<usize> {
+        node..node + self.width(node).div_ceil(LANES)
+    }
+
     /// Each edge of a node that has been tried, with its block and its lane.
     pub(crate) fn tried(&self, node: usize) -> impl Iterator<Item = (usize, &Block, usize)> {
         let width = self.blocks.get(node).map_or(0, |block| block.left as usize);
@@ -125,6 +134,7 @@ impl Nodes {
                 sums: [0.0; LANES],
                 below: [0; LANES],
                 actions,
+                own_value: 0.0,
                 left: left as u32,
                 moves,
             });

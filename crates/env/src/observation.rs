@@ -1,18 +1,47 @@
 //! A position as four planes of 0 and 1: the mover's men, its kings, the other's men and its kings.
+//! Four more can show its counts.
 
 use std::mem::MaybeUninit;
 
 use damier_core::{
-    Color, Position,
+    Color, Game, Position,
     geometry::{Bitboard, Bits, Board, Grid, MAX_BITS, Numbering},
-    raw::{RawPosition, Sets},
-    with_bits,
+    raw::{KING_RUN_LIMIT, RawGame, RawPosition, Sets},
+    rules, with_bits,
 };
+
+/// How near a game is to a draw, in shares from 0 to 1.
+#[derive(Clone, Copy, Default)]
+pub struct DrawCounts {
+    /// Of the count of plies that ends first.
+    plies: f32,
+    /// Of the repetitions that draw.
+    repetitions: f32,
+}
+
+impl DrawCounts {
+    /// Those of a game.
+    #[inline(never)]
+    pub fn of(game: &Game) -> DrawCounts {
+        let rules = rules::of(game.position().variant());
+        let share = |part: f32, whole: f32| (part / whole).min(1.0);
+        let plies = game.counters().nearest(rules);
+        DrawCounts {
+            plies: plies
+                .map_or(0.0, |(gone, left)| share(gone.into(), f32::from(gone) + f32::from(left))),
+            repetitions: rules
+                .repetition
+                .map_or(0.0, |times| share((game.repetitions() - 1) as f32, f32::from(times - 1))),
+        }
+    }
+}
 
 /// Where each square of a board is shown.
 pub(crate) struct Observer {
     /// Whether a plane is the diagram, and not the playable squares by number.
     planes: bool,
+    /// Whether the counts follow the pieces.
+    pub(crate) has_counts: bool,
     /// The cells of one plane.
     area: usize,
     /// By turn, the cell that shows each bit.
@@ -43,9 +72,10 @@ fn kinds<B: Bitboard>(position: &Position) -> [B; 4] {
 }
 
 impl Observer {
-    pub(crate) fn new(board: &Board, planes: bool) -> Observer {
+    pub(crate) fn new(board: &Board, planes: bool, has_counts: bool) -> Observer {
         let area = if planes { board.width * board.height } else { board.squares }.into();
-        let mut observer = Observer { planes, area, places: [[0; _]; 2], shown: [[0; _]; 2] };
+        let mut observer =
+            Observer { planes, has_counts, area, places: [[0; _]; 2], shown: [[0; _]; 2] };
         for square in board.squares_of(board.all::<u128>()) {
             let (x, y) = board.coordinates(square);
             let cell = if planes { y * board.width + x } else { square.number() - 1 };
@@ -63,7 +93,7 @@ impl Observer {
 
     pub(crate) fn shape(&self, board: &Board) -> Vec<usize> {
         if self.planes {
-            vec![4, board.height.into(), board.width.into()]
+            vec![self.cells() / self.area, board.height.into(), board.width.into()]
         } else {
             vec![self.cells()]
         }
@@ -71,10 +101,31 @@ impl Observer {
 
     #[inline(always)]
     pub(crate) fn cells(&self) -> usize {
-        4 * self.area
+        (4 << u8::from(self.has_counts)) * self.area
     }
 
-    /// Writes every cell of an observation.
+    /// Writes the planes after the pieces: the two draw counts, each on every cell, and the
+    /// Frisian count of each side, on the square of its king.
+    #[inline(never)]
+    pub(crate) fn write_counts(
+        &self,
+        position: &Position,
+        counts: DrawCounts,
+        cells: &mut [MaybeUninit<f32>],
+    ) {
+        let planes = cells[4 * self.area..self.cells()].chunks_exact_mut(self.area);
+        for (plane, value) in planes.zip([counts.plies, counts.repetitions, 0.0, 0.0]) {
+            plane.fill(MaybeUninit::new(value));
+        }
+        for (run, plane) in position.king_runs().into_iter().zip(6..) {
+            let Some((bit, moves)) = run else { continue };
+            let place = self.places[position.turn() as usize][usize::from(bit)];
+            cells[plane * self.area + usize::from(place)]
+                .write(f32::from(moves) / f32::from(KING_RUN_LIMIT));
+        }
+    }
+
+    /// Writes the planes of the pieces.
     #[inline(always)]
     pub(crate) fn write(&self, board: &Board, position: &Position, cells: &mut [MaybeUninit<f32>]) {
         if !has_halves(board) {
@@ -90,7 +141,7 @@ impl Observer {
 
     #[inline(never)]
     fn write_pieces<B: Bitboard>(&self, position: &Position, cells: &mut [MaybeUninit<f32>]) {
-        let (cells, places) = (&mut cells[..self.cells()], &self.places[position.turn() as usize]);
+        let (cells, places) = (&mut cells[..4 * self.area], &self.places[position.turn() as usize]);
         cells.fill(MaybeUninit::new(0.0));
         for (plane, set) in kinds::<B>(position).into_iter().enumerate() {
             for bit in Bits(set) {

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, mem::MaybeUninit, sync::Arc};
 
 use damier_core::{Color, Game, Move, Position, Square, Variant};
-use damier_env::{Actions, Batch, Encoding, Outputs, Setting, Tree, Tuning};
+use damier_env::{Actions, Batch, Encoding, Layout, Outputs, Setting, Tree, Tuning};
 
 const GAMES: usize = 4;
 
@@ -64,10 +64,17 @@ fn shown(encoding: &Encoding, call: impl FnOnce(Outputs)) -> (Vec<f32>, Vec<u8>)
 }
 
 fn follow_random_games(variant: Variant, planes: bool, compact: bool) {
-    let (encoding, start) =
-        (Arc::new(Encoding::new(variant, planes, compact)), Position::new(variant));
-    let setting =
-        Setting { encoding: encoding.clone(), start, random_plies: 0, max_plies: 250, rival: None };
+    let (encoding, start) = (
+        Arc::new(Encoding::new(variant, Layout { planes, from_to: !compact, counts: false })),
+        Position::new(variant),
+    );
+    let setting = Setting {
+        encoding: encoding.clone(),
+        starts: vec![start],
+        random_plies: 0,
+        max_plies: 250,
+        rival: None,
+    };
     let (mut batch, mut rng) =
         (Batch::new(setting, GAMES, 1).unwrap(), fastrand::Rng::with_seed(1));
     let (mut observations, mut masks) = shown(&encoding, |out| batch.reset(Some(1), out).unwrap());
@@ -106,7 +113,7 @@ fn a_batch_shows_and_plays_what_the_core_does() {
 fn a_tree_that_is_kept_from_move_to_move_chooses_legal_moves() {
     for &variant in Variant::ALL {
         let (encoding, mut game) =
-            (Arc::new(Encoding::new(variant, false, true)), Game::new(variant));
+            (Arc::new(Encoding::new(variant, Layout::default())), Game::new(variant));
         let mut tree = Tree::new(encoding, &game, Tuning::default(), 1);
         while game.outcome().is_none() && game.history().count() < 150 {
             tree.begin(&game, 6);

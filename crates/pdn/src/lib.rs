@@ -15,12 +15,14 @@ mod record;
 mod replay;
 mod setup;
 pub mod tags;
+mod tree;
 mod write;
 
 pub use self::{
     decode::{Decoded, Encoding, parse_encoding},
     reader::{Options, Reader},
     record::{GameResult, Item, Note, Record, Written},
+    tree::{Annotations, EditError, Node, NodeId, Step, Tree},
     write::{
         write_commented_game, write_fen_tag, write_game, write_moves, write_record, write_tag,
     },

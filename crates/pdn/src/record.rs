@@ -43,6 +43,26 @@ pub struct Written {
     pub played: Option<(Position, Move)>,
 }
 
+impl Written {
+    /// A legal move that stands in no file.
+    pub(crate) fn of(position: Position, mv: Move) -> Written {
+        let spots = [mv.from(), mv.to()].map(|square| Spot::Number(square.number()));
+        Written { played: Some((position, mv)), ..Written::new(spots[..].into(), mv.is_capture()) }
+    }
+
+    pub(crate) fn new(spots: SmallVec<[Spot; 5]>, takes: bool) -> Written {
+        Written {
+            spots,
+            takes,
+            joined: false,
+            number: 0,
+            has_ellipsis: false,
+            line: 0,
+            played: None,
+        }
+    }
+}
+
 impl fmt::Display for Written {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut sign = None;
@@ -122,6 +142,12 @@ pub struct Record {
 const MAX_WARNINGS: usize = 100;
 
 impl Record {
+    /// A game that stands in no file, and has no moves yet.
+    pub fn new(start: Position, tags: Vec<(String, String)>) -> Record {
+        let variant = Some(start.variant());
+        Record { number: 1, tags, variant, start: Some(start), ..Record::default() }
+    }
+
     /// The value of the first tag with this name.
     pub fn tag(&self, name: &str) -> Option<&str> {
         self.tags.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())

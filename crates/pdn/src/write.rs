@@ -240,6 +240,13 @@ fn opening_ply(items: &[Item], next: usize) -> usize {
     ply(first).or_else(by_reply).map_or(next + (next + side) % 2, |ply| ply + side)
 }
 
+impl Record {
+    /// The ply of its first move as its numbers count: 0 for `1.`, 1 for `1...`, and so on.
+    pub fn first_ply(&self) -> usize {
+        opening_ply(&self.body, self.start.as_ref().map_or(0, first_ply))
+    }
+}
+
 /// Appends a game that was read, with all its tags and annotations, and a blank line.
 pub fn write_record(out: &mut String, record: &Record) {
     write_record_tags(out, record);

@@ -181,11 +181,13 @@ impl EngineOptions {
         observer: &mut dyn Observer,
     ) -> Option<Analysis> {
         engine.book_move(game).or_else(|| match self.handicap() {
-            Some(level) => engine.play_at(level, game, limits.even_time()).inspect(|found| {
-                if found.depth > 0 {
-                    observer.deepened(found);
-                }
-            }),
+            Some(level) => {
+                engine.play_at(level, game, limits.even_time(), &mut ()).inspect(|found| {
+                    if found.depth > 0 {
+                        observer.deepened(found);
+                    }
+                })
+            }
             None => engine.search(game, limits, observer),
         })
     }
@@ -242,7 +244,7 @@ impl Player for EnginePlayer {
         let (game, limits) = (referee.game(), self.limits(referee));
         let (_, engine) = self.engine.as_mut().ok_or_else(crate::no_move)?;
         let chosen = engine.book_move(game).or_else(|| match self.options.level {
-            Some(level) => engine.play_at(level, game, limits.even_time()),
+            Some(level) => engine.play_at(level, game, limits.even_time(), &mut ()),
             None => engine.play(game, limits, &mut ()),
         });
         engine.check_tables().map_err(|why| Fault::new(Reason::Crash, why))?;

@@ -40,6 +40,7 @@ pub use self::{
     hash_size::{HashError, HashSize, parse_size},
     hub::HubOptions,
     llm::{LlmError, LlmOptions},
+    mcts::{MAX_LEAVES, MAX_SIMULATIONS},
     options::OptionError,
     outside::{DEFAULT_TIMEOUT, LaunchOptions},
     pool::ProcessPool,

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use damier_core::Variant;
 use damier_engine::eval::Weights;
-use damier_env::{Encoding, Tree, Tuning};
+use damier_env::{Encoding, Layout, Tree, Tuning};
 use damier_referee::{Action, Fault, MoveReport, Referee};
 
 use super::{Player, Seat};
@@ -13,6 +13,9 @@ use super::{Player, Seat};
 pub const DEFAULT_SIMULATIONS: u32 = 1000;
 /// The most, which take about 400 MB.
 pub const MAX_SIMULATIONS: u32 = 1_000_000;
+
+/// The most leaves of one tree that a network values at once.
+pub const MAX_LEAVES: u32 = 1024;
 
 pub(super) struct MctsPlayer {
     simulations: u32,
@@ -35,7 +38,7 @@ impl MctsPlayer {
 
 impl Player for MctsPlayer {
     fn begin(&mut self, seat: &Seat, referee: &Referee) -> Result<(), Fault> {
-        let encoding = Encoding::new(referee.game().position().variant(), false, true);
+        let encoding = Encoding::new(referee.game().position().variant(), Layout::default());
         self.tree = Some(Tree::new(encoding.into(), referee.game(), Tuning::default(), seat.seed));
         Ok(())
     }

@@ -16,14 +16,14 @@ use super::{
     hub::{HubOptions, HubPlayer},
     json::{JsonPlayer, Speaker},
     llm::{LlmError, LlmOptions, LlmPlayer, split_at_url},
-    mcts::{DEFAULT_SIMULATIONS, MAX_SIMULATIONS, MctsPlayer},
+    mcts::{DEFAULT_SIMULATIONS, MAX_LEAVES, MAX_SIMULATIONS, MctsPlayer},
     options::{OptionError, Options},
     outside::LaunchOptions,
     python::PythonAgent,
     simple::Picker,
 };
 
-const KINDS: &str = "random, greedy, human, engine[:level=N], mcts[:simulations=N], json:COMMAND, course:COMMAND, hub:COMMAND, dxp:HOST:PORT, python:module:Class or llm,model=NAME:URL";
+const KINDS: &str = "random, greedy, human, engine[:level=N], mcts[:simulations=N], json:COMMAND, course:COMMAND, hub:COMMAND, dxp:HOST:PORT, python:module:Class, onnx:FILE or llm,model=NAME:URL";
 
 /// What sort of player it is, with its options.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -92,6 +92,9 @@ pub enum SpecError {
     /// A Python player lacks its module or its class.
     #[error("write a Python player like python:my_module:MyAgent, not python:{0}")]
     NoClass(String),
+    /// A network has no file.
+    #[error("onnx needs a file, like onnx:model.onnx or onnx,simulations=100:model.onnx")]
+    NoModel,
     /// A language model is not named rightly.
     #[error(transparent)]
     Llm(#[from] LlmError),
@@ -112,7 +115,7 @@ fn parse(text: &str) -> Result<PlayerSpec, SpecError> {
     if word == "llm" {
         return language_model(text);
     }
-    let is_program = matches!(word.as_str(), "json" | "course" | "hub" | "dxp" | "python");
+    let is_program = matches!(word.as_str(), "json" | "course" | "hub" | "dxp" | "python" | "onnx");
     if !is_program && !matches!(word.as_str(), "random" | "greedy" | "human" | "engine" | "mcts") {
         return Err(SpecError::UnknownKind(excerpt(text)));
     }
@@ -137,6 +140,7 @@ fn parse(text: &str) -> Result<PlayerSpec, SpecError> {
             },
         ),
         "dxp" => Kind::Dxp(dxp(tail.trim(), &mut options)?),
+        "onnx" => Kind::Python(onnx(tail.trim(), &mut options)?),
         _ => Kind::Python(python(tail, &mut options)?),
     };
     options.finish(&word)?;
@@ -241,10 +245,29 @@ fn python(target: &str, options: &mut Options) -> Result<PythonAgent, SpecError>
     Ok(PythonAgent { module: module.trim().into(), class: class.trim().into(), keywords, dir })
 }
 
+/// A network is run by the Python package, which has onnxruntime.
+fn onnx(file: &str, options: &mut Options) -> Result<PythonAgent, SpecError> {
+    if file.is_empty() {
+        return Err(SpecError::NoModel);
+    }
+    let mut keywords = vec![("model".into(), file.into())];
+    for (key, range) in [("simulations", 0..=MAX_SIMULATIONS), ("leaves", 1..=MAX_LEAVES)] {
+        keywords.extend(options.number(key, range)?.map(|count| (key.into(), count.to_string())));
+    }
+    let dir = options.text("dir").map(PathBuf::from);
+    Ok(PythonAgent { module: "draughts.onnx".into(), class: "OnnxAgent".into(), keywords, dir })
+}
+
 impl PlayerSpec {
     /// Whether it is one of Damier's own players, which need nothing outside this process.
     pub fn is_built_in(&self) -> bool {
         matches!(self.kind, Kind::Random | Kind::Greedy | Kind::Engine(_) | Kind::Mcts(_))
+    }
+
+    /// Its name if it was given one, and else its kind: a command is no name to publish.
+    pub fn public_name(&self) -> &str {
+        let kind = self.text.split([':', ',']).next().unwrap_or_default();
+        if self.name == self.text { kind } else { &self.name }
     }
 
     /// Whether it is a language model.

@@ -6,6 +6,7 @@ mod arena;
 mod array;
 mod board;
 mod convert;
+mod data;
 mod free;
 mod hub;
 mod learning;
@@ -15,6 +16,9 @@ mod pdn;
 mod player;
 mod rate;
 mod search;
+mod seat;
+mod snapshot;
+mod tables;
 mod threads;
 mod variants;
 
@@ -36,6 +40,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<free::PyFreeBoard>()?;
     arena::register(module)?;
     board::register(module)?;
+    data::register(module)?;
     hub::register(module)?;
     learning::register(module)?;
     matches::register(module)?;
@@ -43,6 +48,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     player::register(module)?;
     rate::register(module)?;
     search::register(module)?;
+    seat::register(module)?;
+    tables::register(module)?;
     variants::register(module)?;
     // Nothing here is for `import *`.
     module.delattr("__all__")

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use damier_core::{Position, Reason, notation::Style};
+use damier_engine::Level;
 use damier_players::{Kind, LaunchOptions, Player, PlayerSpec, Seat};
 use damier_referee::{
     Action, Fault, GameReport, MoveReport, Referee,
@@ -11,6 +12,7 @@ use damier_referee::{
 use damier_runner::{
     Lineup, Match, Observer, Openings,
     rate::{ERRORS, MAX_GAMES, Rater},
+    scale::Scale,
 };
 use damier_wire::action::ActionMessage;
 use indicatif::ProgressBar;
@@ -177,6 +179,16 @@ fn rate(
     Ok((json, caller.first_fault.into_inner().unwrap_or_default()))
 }
 
+/// The ratings of the frozen levels, from the first on.
+#[pyfunction]
+fn level_ratings(variant: &str) -> PyResult<Vec<f64>> {
+    let scale = Scale::of(variant_from(variant)?);
+    let rungs =
+        (1..Level::HIGHEST).filter_map(|level| scale.rung(&format!("engine:level={level}")));
+    Ok(rungs.map(|rung| rung.rating).collect())
+}
+
 pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(level_ratings, module)?)?;
     module.add_function(wrap_pyfunction!(rate, module)?)
 }

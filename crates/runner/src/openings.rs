@@ -41,7 +41,7 @@ pub struct NoBallots(Variant);
 impl Openings {
     /// The ballots, if the variant has the moves that they were chosen for.
     pub fn ballots(variant: Variant) -> Result<Openings, NoBallots> {
-        let is_english = rules::of(variant).same_moves_as.unwrap_or(variant) == Variant::English;
+        let is_english = rules::family(variant) == Variant::English;
         if is_english { Ok(Openings::Ballots) } else { Err(NoBallots(variant)) }
     }
 

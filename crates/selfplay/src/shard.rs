@@ -13,7 +13,8 @@ use crate::{Record, Settings};
 
 const MAGIC: &[u8; 4] = b"DAMP";
 const VERSION: u16 = 1;
-const HEADER_BYTES: usize = 64;
+/// Where the records begin.
+pub const HEADER_BYTES: usize = 64;
 const NAME_BYTES: usize = 16;
 /// The ending of a shard's name.
 pub const EXTENSION: &str = "shard";
@@ -129,17 +130,28 @@ fn checksum(header: &[u8], records: &[u8]) -> [u8; 4] {
     sum.finalize().to_le_bytes()
 }
 
+/// A shard's header and the bytes of its records, if they fit its checksum.
+fn read_checked(path: &Path) -> Result<(Header, Vec<u8>), Problem> {
+    let mut file = File::open(path)?;
+    let ((header, start), mut bytes) = (Header::read_from(&mut file)?, Vec::new());
+    file.read_to_end(&mut bytes)?;
+    let (start, sum) = start.split_at(HEADER_BYTES - 4);
+    if checksum(start, &bytes) == sum { Ok((header, bytes)) } else { Err(Problem::Damaged) }
+}
+
+/// A shard's header, after a check of the whole file.
+pub fn check(path: &Path) -> Result<Header, Error> {
+    let (header, _) = read_checked(path).map_err(|problem| Error { path: path.into(), problem })?;
+    Ok(header)
+}
+
 /// Reads a shard, and checks all of it.
 pub fn read(path: &Path) -> Result<(Header, Vec<Record>), Error> {
     let read = || {
-        let mut file = File::open(path)?;
-        let ((header, start), mut bytes) = (Header::read_from(&mut file)?, Vec::new());
-        file.read_to_end(&mut bytes)?;
-        let (start, sum) = start.split_at(HEADER_BYTES - 4);
+        let (header, bytes) = read_checked(path)?;
         let variant = header.settings.variant;
         let records = bytes.chunks(Record::size(variant)).map(|bytes| Record::read(variant, bytes));
-        let records = records.collect::<Option<_>>().filter(|_| checksum(start, &bytes) == sum);
-        Ok((header, records.ok_or(Problem::Damaged)?))
+        Ok((header, records.collect::<Option<_>>().ok_or(Problem::Damaged)?))
     };
     read().map_err(|problem| Error { path: path.into(), problem })
 }

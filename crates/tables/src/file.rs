@@ -7,11 +7,11 @@
 use std::{
     fs::{self, File},
     io::{self, BufWriter, Write},
-    os::unix::fs::FileExt,
     path::{Path, PathBuf},
     sync::atomic::{AtomicU8, Ordering::Relaxed},
 };
 
+use positioned_io::ReadAt;
 use rayon::prelude::*;
 use zstd::bulk::{Compressor, Decompressor};
 
@@ -65,7 +65,7 @@ impl TableFile {
         if size < header.len() as u64 {
             return damaged("the file is cut short");
         }
-        file.read_exact_at(&mut header, 0).map_err(failed)?;
+        file.read_exact_at(0, &mut header).map_err(failed)?;
         let words: Vec<u32> =
             header.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
         let [MAGIC, version, name, ref entries @ .., sum] = words[..] else {
@@ -103,7 +103,7 @@ impl TableFile {
         let (offset, length, sum) = self.blocks[block];
         let mut frame = vec![0; length as usize];
         self.file
-            .read_exact_at(&mut frame, offset)
+            .read_exact_at(offset, &mut frame)
             .map_err(|error| Error::Io(self.path.clone(), error))?;
         if crc32fast::hash(&frame) == sum { Ok(frame) } else { Err(self.corrupt()) }
     }

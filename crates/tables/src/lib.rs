@@ -16,7 +16,7 @@ use std::path::PathBuf;
 
 use damier_core::{
     Move, Position, Variant, decided, movegen,
-    rules::{self, Goal, Spec},
+    rules::{self, Goal, Spec, family},
     with_spec,
 };
 
@@ -65,8 +65,8 @@ impl Value {
         if won { Value::Win(0) } else { Value::Loss(0) }
     }
 
-    /// The same, or `None` if there is one.
-    fn if_ended(position: &Position) -> Option<Value> {
+    /// The value of a position that has no legal move; `None` if it has one.
+    pub fn if_ended(position: &Position) -> Option<Value> {
         with_spec!(position.variant(), S => {
             (!movegen::can_move::<S>(position)).then(|| Value::at_end::<S>(position))
         })
@@ -74,7 +74,7 @@ impl Value {
 
     /// The value of the move that leads to a position of this value.
     #[inline(always)]
-    fn before(self) -> Value {
+    pub fn before(self) -> Value {
         match self {
             Value::Win(plies) => Value::Loss(plies + 1),
             Value::Draw => Value::Draw,
@@ -84,7 +84,7 @@ impl Value {
 
     /// Higher for what a player prefers.
     #[inline(always)]
-    fn merit(self) -> i32 {
+    pub fn merit(self) -> i32 {
         match self {
             Value::Win(plies) => 1000 - i32::from(plies),
             Value::Draw => 0,
@@ -120,11 +120,6 @@ pub fn max_pieces(variant: Variant) -> Result<u32, Error> {
         33..=50 => Ok(5),
         _ => Ok(4),
     }
-}
-
-/// The variant under whose name the tables are stored.
-fn family(variant: Variant) -> Variant {
-    rules::of(variant).same_moves_as.unwrap_or(variant)
 }
 
 fn after(position: &Position, mv: Move) -> Position {

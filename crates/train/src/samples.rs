@@ -63,11 +63,10 @@ impl Sample {
 
 /// The samples in a shard, in the order played.
 pub fn from_shard(variant: Variant, path: &Path) -> anyhow::Result<Vec<Sample>> {
-    let moves_of = |variant| rules::of(variant).same_moves_as.unwrap_or(variant);
     let (header, records) = shard::read(path)?;
     let played = header.settings.variant;
     ensure!(
-        moves_of(played) == moves_of(variant),
+        rules::family(played) == rules::family(variant),
         "{}: this shard is of {played}, not {variant}",
         path.display()
     );

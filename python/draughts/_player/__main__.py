@@ -33,8 +33,16 @@ def _import(module: str) -> ModuleType:
     return importlib.import_module(module)
 
 
-def _make_engine(module: ModuleType, name: str, options: list[str]) -> Engine:
+def _make_engine(module: ModuleType, name: str, options: list[str], variant: str) -> Engine:
     keywords = {key: _literal(value) for key, _, value in (o.partition("=") for o in options)}
+    if module.__name__ == "draughts.onnx":
+        try:
+            model = module.OnnxAgent(**keywords)
+            model._ready_for(variant)
+        except ValueError as error:
+            # The file is at fault, so a traceback would only hide the cause.
+            sys.exit(str(error))
+        return AgentEngine(model)
     player: Any = getattr(module, name)(**keywords)
     return player if isinstance(player, Engine) else AgentEngine(player)
 
@@ -76,7 +84,7 @@ def main() -> None:
             generators.seed(game["seed"])
     else:
         module = _import(sys.argv[1])
-    engine = _make_engine(module, sys.argv[2], sys.argv[3:])
+    engine = _make_engine(module, sys.argv[2], sys.argv[3:], game["variant"])
     while True:
         print(answer, file=actions, flush=True)
         _play(engine, game, views, actions)

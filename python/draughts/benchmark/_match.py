@@ -19,7 +19,8 @@ from draughts.benchmark._openings import default_openings
 from draughts.benchmark._seeds import draw_salts, global_generators_kept
 from draughts.benchmark._stats import BenchmarkStats, GameResult
 from draughts.boards import BaseBoard, StandardBoard
-from draughts.engines import Agent, AgentEngine, Engine
+from draughts.engines import Engine
+from draughts.engines._players import Player, as_engine
 from draughts.models import Color
 
 _worker: Worker
@@ -32,12 +33,6 @@ def _start_worker(pickled: bytes) -> None:
 
 def _play_in_worker(job: Job) -> GameResult:
     return _worker.play(job)
-
-
-def _as_engine(player: Engine | Agent) -> Engine:
-    if hasattr(player, "get_best_move") and not isinstance(player, type):
-        return player  # type: ignore[return-value]
-    return AgentEngine(player)  # type: ignore[arg-type]
 
 
 def _at_least(least: int, name: str, value: SupportsIndex) -> int:
@@ -57,7 +52,7 @@ def _distinct_names(engines: tuple[Engine, Engine]) -> list[str]:
 
 
 class Benchmark:
-    """A match between two engines or agents.
+    """A match between two players: agents, engines, or texts such as "engine:level=3".
 
     Each opening is played twice, with the colours swapped. `openings` is a list of FENs; by
     default every pair of games has a new, balanced one. A game is drawn after `max_moves` plies.
@@ -67,8 +62,8 @@ class Benchmark:
 
     def __init__(
         self,
-        engine1: Engine | Agent,
-        engine2: Engine | Agent,
+        engine1: Player,
+        engine2: Player,
         board_class: type[BaseBoard] = StandardBoard,
         games: SupportsIndex = 10,
         openings: Iterable[str | tuple[str, str]] | None = None,
@@ -86,7 +81,7 @@ class Benchmark:
             raise ValueError(f"move_time is a positive number of seconds, not {move_time}")
         if isinstance(openings, str):
             raise TypeError("openings is a list of FENs, not one FEN")
-        self.e1, self.e2 = _as_engine(engine1), _as_engine(engine2)
+        self.e1, self.e2 = (as_engine(player, board_class.VARIANT) for player in (engine1, engine2))
         self.e1_name, self.e2_name = _distinct_names((self.e1, self.e2))
         self.board_class, self.swap = board_class, swap_colors
         self.n_games = _at_least(0, "games", games)

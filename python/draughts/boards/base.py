@@ -176,7 +176,7 @@ class BaseBoard(_native.Board):
     @classmethod
     def from_pdn(cls: type[_B], pdn: str) -> _B:
         """The first game of a PDN text, with its history, whatever its GameType says."""
-        record = _native.PdnReader(None, pdn, cls.VARIANT, "utf-8").next_record()
+        record = _native.PdnReader(None, pdn, cls.VARIANT, "utf-8", True).next_record()
         if record is None:
             raise ValueError("the text holds no game")
         _, _, tags, _, _, error = record.facts()

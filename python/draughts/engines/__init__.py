@@ -1,7 +1,7 @@
 """Engines and agents."""
 
 from draughts.engines.agent import Agent, AgentEngine, BaseAgent
-from draughts.engines.alpha_beta import AlphaBetaEngine
+from draughts.engines.alpha_beta import AlphaBetaEngine, Line
 from draughts.engines.engine import Engine
 from draughts.engines.hub import HubEngine
 from draughts.engines.simple import SimpleEngine
@@ -14,6 +14,7 @@ __all__ = [
     "BaseAgent",
     "Engine",
     "HubEngine",
+    "Line",
     "SimpleEngine",
     "TurboEngine",
 ]

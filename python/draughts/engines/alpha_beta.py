@@ -2,28 +2,52 @@
 
 from __future__ import annotations
 
-import functools
-import math
 import operator
 import os
-from typing import Literal, overload
+import random
+from typing import Literal, NamedTuple, overload
 
 from draughts import _native
 from draughts.boards.base import BaseBoard
+from draughts.engines import _settings
 from draughts.engines.engine import Engine
 from draughts.move import Move
 
-_WIN = 1000.0
-_tables = functools.lru_cache(maxsize=4)(_native.Tables)
+_WIN = _settings.WIN
+_DEPTH = _settings.DefaultDepth(6)
+
+
+class Line(NamedTuple):
+    """A move that the engine has weighed, and the play that it expects after it."""
+
+    score: float
+    """In men for the side to move; a win in n plies is 1000 - n."""
+    moves: list[Move]
+    depth: int
+    """The depth that the search finished."""
+    nodes: int
+    """The positions that the whole search visited."""
 
 
 class AlphaBetaEngine(Engine):
     """Damier's engine, for every variant. It searches to whichever limit comes first.
 
     Scores are in men for the side to move; a win in n plies is 1000 - n. The search runs without
-    the GIL, unless a subclass overrides `evaluate`.
+    the GIL, unless a subclass overrides `evaluate`. With `level` or `nodes` there is no limit on
+    the depth unless one is given.
     """
 
+    level: float | None = None
+    """A strength from 1 to 8, in place of a depth. The random moves of a low one follow `seed`, or
+    else the `random` module."""
+    node_limit: int | None = None
+    """The most positions to visit, which the constructor takes as `nodes`."""
+    threads = 1
+    """The threads of one search. With more than one, results vary from run to run."""
+    hash: int | str | None = None
+    """The size of the transposition table: megabytes, or a text such as "2GB"."""
+    weights: str | os.PathLike[str] | None = None
+    """A file of weights from `damier-train`."""
     tables: str | os.PathLike[str] | None = None
     """A folder of endgame tables from `damier tables build`."""
     seed: int | None = None
@@ -35,35 +59,51 @@ class AlphaBetaEngine(Engine):
 
     def __init__(
         self,
-        depth_limit: int | None = 6,
+        depth_limit: int | None = _DEPTH,
         time_limit: float | None = None,
         name: str | None = None,
         *,
         tables: str | os.PathLike[str] | None = None,
         seed: int | None = None,
+        level: float | None = None,
+        nodes: int | None = None,
+        threads: int = 1,
+        hash: int | str | None = None,
+        weights: str | os.PathLike[str] | None = None,
     ) -> None:
+        if isinstance(depth_limit, _settings.DefaultDepth):
+            depth_limit = int(depth_limit) if level is None and nodes is None else None
         super().__init__(depth_limit, time_limit, name)
-        self.tables = tables
-        self.seed = seed
-        self._limits()
+        self.tables, self.seed, self.weights = tables, seed, weights
+        self.level, self.node_limit, self.threads, self.hash = level, nodes, threads, hash
+        self._resources()
 
-    def _limits(self) -> tuple[int | None, float | None]:
-        depth = None if self.depth_limit is None else operator.index(self.depth_limit)
-        seconds = self.time_limit
-        if seconds is not None and not seconds > 0:
-            raise ValueError(f"time_limit is a positive number of seconds, not {seconds}")
-        if depth is not None and (depth < 1 or (depth > _native.MAX_DEPTH and seconds is None)):
-            raise ValueError(f"depth_limit is from 1 to {_native.MAX_DEPTH}, not {depth}")
-        if depth is None and seconds is None:
-            depth = 6
-        return depth and min(depth, _native.MAX_DEPTH), seconds
+    def _resources(
+        self,
+    ) -> tuple[int | None, float | None, int | None, float | None, int, int | None]:
+        limits = _settings.limits(self.depth_limit, self.time_limit, self.node_limit, self.level)
+        return *limits, _settings.threads(self.threads), _settings.table_bytes(self.hash)
+
+    def _search(
+        self, board: BaseBoard, seed: int | None, lines: int | None
+    ) -> list[tuple[int, list[Move]]]:
+        self._check(board)
+        own = getattr(self.evaluate, "__func__", None) is AlphaBetaEngine.evaluate
+        weights = _settings.weights(self.weights, board.VARIANT)
+        settings = *self._resources(), weights, _settings.tables(self.tables, board.VARIANT)
+        evaluate = None if own else self.evaluate
+        found, self.nodes, self.completed_depth = _native.search(
+            board, settings, evaluate, seed, lines
+        )
+        self.inspected_nodes = self.nodes
+        return found
 
     def _check(self, board: BaseBoard) -> None:
         """Refuse a board that this engine does not play."""
 
     def evaluate(self, board: BaseBoard) -> float:
         """The static value of a board. Override this to search with an evaluation of your own."""
-        return _native.evaluate(board) / 100
+        return _native.evaluate(board, _settings.weights(self.weights, board.VARIANT)) / 100
 
     def compute_hash(self, board: BaseBoard) -> int:
         """The board's `key`."""
@@ -83,17 +123,24 @@ class AlphaBetaEngine(Engine):
         self, board: BaseBoard, with_evaluation: bool = False
     ) -> Move | tuple[Move, float]:
         """Search a board. Raise ValueError if it has no legal move."""
-        self._check(board)
-        own = getattr(self.evaluate, "__func__", None) is AlphaBetaEngine.evaluate
-        tables = _tables(os.path.abspath(self.tables), board.VARIANT) if self.tables else None
         seed = None if self.seed is None else operator.index(self.seed) % 2**64
-        found = _native.search(board, *self._limits(), None if own else self.evaluate, tables, seed)
-        move, score, self.nodes, self.completed_depth = found
-        self.inspected_nodes = self.nodes
-        return (move, _in_men(score)) if with_evaluation else move
+        if seed is None and self.level is not None:
+            seed = random.getrandbits(64)
+        score, (move,) = self._search(board, seed, None)[0]
+        return (move, _settings.in_men(score)) if with_evaluation else move
 
+    def analyse(self, board: BaseBoard, lines: int = 1) -> list[Line]:
+        """The best moves, each with its score and line, the best first.
 
-def _in_men(score: int) -> float:
-    if abs(score) <= _native.MAX_EVALUATION:
-        return score / 100
-    return math.copysign(_WIN - (_native.WIN - abs(score)), score)
+        Raise ValueError if the board has no legal move.
+
+        >>> from draughts import Board
+        >>> best, second = AlphaBetaEngine(depth_limit=8).analyse(Board(), lines=2)
+        >>> best.depth, best.score >= second.score
+        (8, True)
+        """
+        if operator.index(lines) < 1:
+            raise ValueError(f"lines is 1 or more, not {lines}")
+        found = self._search(board, None, min(lines, 2**31))
+        effort = self.completed_depth, self.nodes
+        return [Line(_settings.in_men(score), moves, *effort) for score, moves in found]

@@ -1,14 +1,18 @@
 """Damier's engine under a later name of py-draughts."""
 
 import os
+from typing import Any
 
 from draughts import _native
 from draughts.boards.base import BaseBoard
 from draughts.boards.standard import StandardBoard as StandardBoard
+from draughts.engines._settings import DefaultDepth
 from draughts.engines.alpha_beta import AlphaBetaEngine
 from draughts.engines.engine import Engine as Engine
 from draughts.models import Color as Color
 from draughts.move import Move as Move
+
+_DEPTH = DefaultDepth(12)
 
 
 class TurboEngine(AlphaBetaEngine):
@@ -16,13 +20,14 @@ class TurboEngine(AlphaBetaEngine):
 
     def __init__(
         self,
-        depth_limit: int | None = 12,
+        depth_limit: int | None = _DEPTH,
         time_limit: float | None = None,
         name: str | None = None,
         *,
         tables: str | os.PathLike[str] | None = None,
+        **options: Any,
     ) -> None:
-        super().__init__(depth_limit, time_limit, name, tables=tables)
+        super().__init__(depth_limit, time_limit, name, tables=tables, **options)
 
     def _check(self, board: BaseBoard) -> None:
         if isinstance(board, BaseBoard) and board.VARIANT != "international":

@@ -18,15 +18,20 @@ _LIGHT, _DARK, _CROWN = (240, 217, 181), (181, 136, 99), (225, 170, 40)
 _WHITE, _BLACK = (251, 246, 234), (43, 39, 36)
 
 
-class Table:
-    def __init__(self, encoding: Encoding, max_plies: int, render_mode: str | None) -> None:
-        self.encoding = encoding
+class Episode:
+    def __init__(
+        self, encoding: Encoding, max_plies: int, render_mode: str | None, fen: str | None = None
+    ) -> None:
+        self.encoding, self._fen = encoding, fen
         self._max_plies = whole("max_plies", max_plies, 2, 2**31)
         self._render_mode = render_mode and one_of("render_mode", render_mode, *RENDER_MODES)
         self.reset()
+        if self.over:
+            raise ValueError(f"the game is over in {fen}")
 
     def reset(self) -> None:
-        self.board, self._plies = self.encoding._new_board(), 0
+        board = self.encoding._new_board()
+        self.board, self._plies = board if self._fen is None else board.from_fen(self._fen), 0
         self.forfeited = False
 
     @property

@@ -11,11 +11,11 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 from draughts.env._encoding import Encoding
-from draughts.env._table import RENDER_MODES, Table
+from draughts.env._episode import RENDER_MODES, Episode
 from draughts.env._vector import MAX_PLIES
 from draughts.models import Color
 
-__all__ = ["DraughtsEnv", "env"]
+__all__ = ["DraughtsEnv", "env", "raw_env"]
 
 
 class DraughtsEnv(AECEnv):
@@ -29,6 +29,8 @@ class DraughtsEnv(AECEnv):
         actions: Literal["compact", "from_to"] = "compact",
         max_plies: int = MAX_PLIES,
         render_mode: str | None = None,
+        fen: str | None = None,
+        counts: bool = False,
     ) -> None:
         super().__init__()
         self.metadata = {
@@ -38,10 +40,10 @@ class DraughtsEnv(AECEnv):
             "is_parallelizable": False,
         }
         self.render_mode = render_mode
-        self.encoding = encoding = Encoding(variant, observation, actions)
-        self._table = Table(encoding, max_plies, render_mode)
+        self.encoding = encoding = Encoding(variant, observation, actions, counts)
+        self._episode = Episode(encoding, max_plies, render_mode, fen)
         self.possible_agents = ["player_0", "player_1"]
-        first = self._table.board.turn
+        first = self._episode.board.turn
         self._sides = {"player_0": first, "player_1": Color(-first.value)}
         self.action_spaces = {agent: spaces.Discrete(encoding.num_actions) for agent in self._sides}
         self.observation_spaces = {
@@ -59,40 +61,44 @@ class DraughtsEnv(AECEnv):
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self._table.reset()
+        self._episode.reset()
         self.agents = list(self.possible_agents)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self._take_stock()
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
-        observation, mask = self._table.view(self._sides[agent])
+        observation, mask = self._episode.view(self._sides[agent])
         return {"observation": observation, "action_mask": mask}
 
     def step(self, action: Any) -> None:
-        if self._table.over:
+        if self._episode.over:
             self._was_dead_step(action)
             return
-        self._table.act(action)
+        self._episode.act(action)
         self._take_stock()
 
     def _take_stock(self) -> None:
-        table = self._table
+        episode = self._episode
         self.agent_selection = next(
-            a for a, side in self._sides.items() if side == table.board.turn
+            a for a, side in self._sides.items() if side == episode.board.turn
         )
-        self.rewards = {agent: table.reward(side) for agent, side in self._sides.items()}
-        self.terminations = dict.fromkeys(self.agents, table.terminated)
-        self.truncations = dict.fromkeys(self.agents, table.truncated)
+        self.rewards = {agent: episode.reward(side) for agent, side in self._sides.items()}
+        self.terminations = dict.fromkeys(self.agents, episode.terminated)
+        self.truncations = dict.fromkeys(self.agents, episode.truncated)
         self._accumulate_rewards()
         if self.render_mode == "human":
             self.render()
 
     def render(self) -> str | NDArray[np.uint8] | None:
-        return self._table.render()
+        return self._episode.render()
 
     def close(self) -> None:
         """There is nothing to release."""
+
+
+raw_env = DraughtsEnv
+"""The environment without a wrapper, under PettingZoo's usual name."""
 
 
 def env(variant: str = "checkers", **options: Any) -> Any:

@@ -16,7 +16,8 @@ from typing import Any
 from draughts import _native
 from draughts._views import chooser
 from draughts.boards import BaseBoard
-from draughts.engines import Agent, AgentEngine, Engine
+from draughts.engines import Engine
+from draughts.engines._players import Player, as_engine, public_name
 
 # The least milliseconds between two moves when engines play each other, so that people can follow.
 _PACE = 500
@@ -33,13 +34,16 @@ def _call(url: str, body: object = None, key: str = "") -> Any:
 
 
 class Server:
-    """A game in the browser from `board`. A colour without an engine is played by the visitor."""
+    """A game in the browser from `board`. A colour without an engine is played by the visitor.
+
+    An engine may also be an agent, or a player's text such as "engine:level=3".
+    """
 
     def __init__(
         self,
         board: BaseBoard,
-        white_engine: Engine | Agent | None = None,
-        black_engine: Engine | Agent | None = None,
+        white_engine: Player | None = None,
+        black_engine: Player | None = None,
     ) -> None:
         self.board = board
         self.white_engine = white_engine
@@ -80,12 +84,13 @@ class Server:
         for player in players:
             if player is None or id(player) in ids:
                 continue
-            engine = player if isinstance(player, Engine) else AgentEngine(player)
+            engine = as_engine(player, self.board.VARIANT)
+            name = public_name(engine)
             try:
-                client = _native.Client(url, None, engine.name, False, None)
+                client = _native.Client(url, None, name, False, None)
             except ValueError:
                 # The name is the other engine's, or looks like a built-in player's.
-                client = _native.Client(url, None, f"Python {engine.name}"[:50], True, None)
+                client = _native.Client(url, None, f"Python {name}"[:50], True, None)
             stack.callback(client.close)
             ids[id(player)] = _call(f"{url}/api/agents/me", key=client.key)["id"]
 

@@ -37,6 +37,8 @@ pub enum Reason {
     Adjudication,
     /// The game could not be played out, and counts for nobody.
     Void,
+    /// Both players have agreed to a draw.
+    Agreement,
 }
 
 impl Reason {
@@ -55,6 +57,7 @@ impl Reason {
         Reason::MaxPlies,
         Reason::Adjudication,
         Reason::Void,
+        Reason::Agreement,
     ];
 
     /// The name used in JSON and PDN, such as `no-moves`.
@@ -73,6 +76,7 @@ impl Reason {
             Reason::MaxPlies => "max-plies",
             Reason::Adjudication => "adjudication",
             Reason::Void => "void",
+            Reason::Agreement => "agreement",
         }
     }
 }
@@ -170,6 +174,7 @@ impl fmt::Display for Outcome {
             Reason::Adjudication if self.winner.is_some() => "is lost, by adjudication",
             Reason::Adjudication => "by adjudication",
             Reason::Void => "the game is void",
+            Reason::Agreement => "by agreement",
         })
     }
 }

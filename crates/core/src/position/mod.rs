@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Plain moves in a row that one king may make under the Frisian limit.
-const KING_RUN_LIMIT: u8 = 3;
+pub const KING_RUN_LIMIT: u8 = 3;
 
 /// One side's run of plain moves with the same king: its length, above six bits for its square.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -23,12 +23,12 @@ pub(crate) struct KingRun(pub(crate) u8);
 
 impl KingRun {
     #[inline(always)]
-    fn king(self) -> u64 {
+    pub(crate) fn king(self) -> u64 {
         1 << (self.0 % 64)
     }
 
     #[inline(always)]
-    fn length(self) -> u8 {
+    pub(crate) fn length(self) -> u8 {
         self.0 / 64
     }
 

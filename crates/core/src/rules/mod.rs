@@ -162,6 +162,11 @@ impl Rules {
     }
 }
 
+/// The variant whose weights, books and tables this one shares, as they have the same moves.
+pub fn family(variant: Variant) -> Variant {
+    of(variant).same_moves_as.unwrap_or(variant)
+}
+
 /// A variant known at compile time. Code that is generic over it has its rules folded in.
 pub trait Spec: 'static {
     /// A set of its squares.

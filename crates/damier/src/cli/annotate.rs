@@ -34,10 +34,10 @@ fn remarks(position: &Position, verdict: &Verdict, in_book: bool) -> (Option<Ite
         None => score::describe(own * sign),
     });
     let after = if in_book { after + BOOK_MARK } else { after };
-    let Some(lapse) = verdict.lapse else { return (None, Item::Comment(after)) };
+    let Some(lapse) = verdict.lapse() else { return (None, Item::Comment(after)) };
     let (mark, word) = if lapse == Lapse::Blunder { ("??", "Blunder") } else { ("?", "Mistake") };
     let comment =
-        format!("{after}. {word}: {} was best ({before})", position.notation(verdict.best));
+        format!("{after}. {word}: {} was best ({before})", position.notation(verdict.line[0]));
     (Some(Item::Strength(mark.into())), Item::Comment(comment))
 }
 

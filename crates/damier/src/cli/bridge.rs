@@ -104,10 +104,9 @@ impl Args {
     }
 
     fn connect(&self) -> anyhow::Result<Bridge> {
-        let PlayerSpec { name, text, .. } = &self.player;
-        // A command is no name to publish.
-        let kind = text.split([':', ',']).next().unwrap_or_default();
-        let name = if name == text { Name::Tagged(kind) } else { Name::Chosen(name) };
+        let name = self.player.public_name();
+        let is_chosen = self.player.name != self.player.text;
+        let name = if is_chosen { Name::Chosen(name) } else { Name::Tagged(name) };
         self.sign_in.connect(&self.url, name, "name=")
     }
 }

@@ -23,7 +23,7 @@ const MAX_GAMES: u64 = 1_000_000_000;
 const EXAMPLES: &str = "Players:
   random, greedy, human, mcts[:simulations=N],
   engine[:level=N,depth=N,nodes=N,move-time=T,threads=N,tables=DIR,weights=FILE]
-  json:COMMAND, course:COMMAND, hub:COMMAND, python:module:Class
+  json:COMMAND, course:COMMAND, hub:COMMAND, python:module:Class, onnx:FILE
   llm,model=NAME[,key-env=VAR,tries=N,legal-moves=no,tools=yes,temperature=X,...]:URL
   Each takes name=NAME; a program's options stand before the colon: json,name=ann:./bot
 

@@ -9,7 +9,7 @@ use std::{
 
 use damier_core::{Color, Game, Move, Position, Variant};
 
-use super::{Book, Entry, Key, key, owner, squares};
+use super::{Book, Entry, Key, family, key, squares};
 use crate::{Engine, Limits};
 
 /// The moves that get a score in a position that no game has reached.
@@ -88,12 +88,12 @@ pub struct BookBuilder {
 impl BookBuilder {
     /// For a book that ends after so many plies.
     pub fn new(variant: Variant, plies: usize) -> BookBuilder {
-        BookBuilder { variant: owner(variant), plies, nodes: BTreeMap::new() }
+        BookBuilder { variant: family(variant), plies, nodes: BTreeMap::new() }
     }
 
     /// Whether games of this variant belong in it.
     pub fn takes(&self, variant: Variant) -> bool {
-        owner(variant) == self.variant
+        family(variant) == self.variant
     }
 
     fn node(&mut self, position: Position, ply: usize) -> &mut Node {

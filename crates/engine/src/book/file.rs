@@ -9,7 +9,7 @@ use std::{
 
 use damier_core::{Position, Variant, text::excerpt};
 
-use super::{Book, Entry, key, owner};
+use super::{Book, Entry, family, key};
 
 const MAGIC: &[u8] = b"DAMB";
 const VERSION: u16 = 1;
@@ -108,7 +108,7 @@ impl Book {
             VERSION => return Err(Problem::Damaged),
             other => return Err(Problem::Version(other)),
         }
-        let (name, variant) = (String::from_utf8_lossy(cursor.counted()?), owner(wanted));
+        let (name, variant) = (String::from_utf8_lossy(cursor.counted()?), family(wanted));
         if name != variant.name() {
             return Err(Problem::Variant { found: excerpt(&name), wanted });
         }

@@ -8,7 +8,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use damier_core::{Color, Move, Position, Variant, rules};
+use damier_core::{Color, Move, Position, Variant, rules::family};
 use rust_embed::Embed;
 
 pub use self::{
@@ -43,11 +43,6 @@ fn squares(mv: Move) -> Vec<u8> {
     numbers
 }
 
-/// The variant whose book another one uses.
-fn owner(variant: Variant) -> Variant {
-    rules::of(variant).same_moves_as.unwrap_or(variant)
-}
-
 #[derive(Debug, PartialEq, Eq)]
 struct Entry {
     squares: Vec<u8>,
@@ -75,7 +70,7 @@ impl Book {
     pub fn built_in(variant: Variant) -> Option<Arc<Book>> {
         static BOOKS: [OnceLock<Option<Arc<Book>>>; Variant::ALL.len()] =
             [const { OnceLock::new() }; Variant::ALL.len()];
-        let variant = owner(variant);
+        let variant = family(variant);
         let load = || {
             let file = BuiltIn::get(&format!("{variant}.book"))?;
             Book::from_bytes(&file.data, variant).ok().map(Arc::new)
@@ -95,7 +90,7 @@ impl Book {
 
     /// Its moves in a position, the most played first. None is illegal, whatever the file held.
     pub fn moves(&self, position: &Position) -> Vec<BookMove> {
-        let is_ours = owner(position.variant()) == self.variant;
+        let is_ours = family(position.variant()) == self.variant;
         let Some(entries) = self.positions.get(&key(position)).filter(|_| is_ours) else {
             return Vec::new();
         };

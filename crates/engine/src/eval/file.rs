@@ -108,8 +108,7 @@ impl Weights {
                 let name = String::from_utf8_lossy(&body[2..][..NAME_BYTES]);
                 let named: Variant =
                     name.trim_end_matches('\0').parse().map_err(|_| Problem::Damaged)?;
-                let moves_of = |variant| rules::of(variant).same_moves_as.unwrap_or(variant);
-                if moves_of(named) != moves_of(variant) {
+                if rules::family(named) != rules::family(variant) {
                     return Err(Problem::OtherVariant(named, variant));
                 }
                 let shape = Shape::new(hidden as usize, layer as usize, buckets as usize);

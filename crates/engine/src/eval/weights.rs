@@ -76,8 +76,7 @@ impl Weights {
     }
 
     fn embedded(folder: &str, variant: Variant) -> Option<Weights> {
-        let trained = rules::of(variant).same_moves_as.unwrap_or(variant);
-        let file = Files::get(&format!("{folder}{trained}.bin"))?;
+        let file = Files::get(&format!("{folder}{}.bin", rules::family(variant)))?;
         Some(Weights::from_bytes(&file.data, variant).expect("the built-in weights are whole"))
     }
 
@@ -117,6 +116,12 @@ impl Weights {
     /// The integers, in the order of [`Shape::tensors`].
     pub fn values(&self) -> &[i16] {
         &self.values
+    }
+
+    /// The static value of a position for the side to move, in hundredths of a man.
+    pub fn evaluate(&self, position: &Position) -> i32 {
+        let board = rules::of(self.variant).board;
+        with_bits!(board, B => Evaluator::<B>::new(self).evaluate(position))
     }
 
     /// The log-odds of the mover's expected score, without a search.

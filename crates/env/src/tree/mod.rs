@@ -1,5 +1,7 @@
 //! PUCT for one game. A simulation is two calls, so that a network can value the leaf in between.
 
+mod parallel;
+
 use std::{hint::select_unpredictable, sync::Arc};
 
 use damier_core::{
@@ -12,8 +14,10 @@ use rand_distr::{Distribution, Gamma};
 use smallvec::SmallVec;
 use wide::{f32x8, i32x8};
 
+use self::parallel::Waiting;
 use crate::{
-    Encoding,
+    DrawCounts, Encoding, Gumbel,
+    gumbel::Halving,
     nodes::{Block, LANES, Nodes, highest},
     options::Options,
     value_for,
@@ -35,11 +39,15 @@ pub struct Tuning {
     pub noise: f32,
     /// That noise's concentration; the smaller, the fewer moves get it.
     pub alpha: f32,
+    /// The share of a position's value that is its best move's, and not the mean of all.
+    pub minimax: f32,
+    /// With these, the root has a Gumbel search.
+    pub gumbel: Option<Gumbel>,
 }
 
 impl Default for Tuning {
     fn default() -> Tuning {
-        Tuning { exploration: 1.5, noise: 0.0, alpha: 1.0 }
+        Tuning { exploration: 1.5, noise: 0.0, alpha: 1.0, minimax: 0.0, gumbel: None }
     }
 }
 
@@ -74,6 +82,9 @@ pub struct Tree {
     nodes: Nodes,
     /// The root's priors with their noise, if there is any.
     noisy: Vec<[f32; LANES]>,
+    halving: Option<Box<Halving>>,
+    /// Simulations that have been set aside, so that several leaves are valued at once.
+    waiting: Vec<Waiting>,
     /// The simulations that are still to be made.
     left: u32,
     /// Whether the last search was cut short for want of memory.
@@ -81,6 +92,7 @@ pub struct Tree {
     /// The simulation in hand: its edges, and the position and the node that they have reached.
     path: SmallVec<[u32; 12]>,
     leaf: Position,
+    leaf_counts: DrawCounts,
     reached: usize,
     tally: Tally,
 }
@@ -96,6 +108,9 @@ impl Tree {
             root: Tally::default(),
             nodes: Nodes::default(),
             noisy: Vec::new(),
+            halving: tuning.gumbel.map(|options| Halving::new(options).into()),
+            waiting: Vec::new(),
+            leaf_counts: DrawCounts::default(),
             left: 0,
             out_of_memory: false,
             path: SmallVec::new(),
@@ -132,6 +147,7 @@ impl Tree {
     /// Begins a search of a game that has a legal move. If it is the game before, or one or two
     /// plies further, the part of the tree below it is kept.
     pub fn begin(&mut self, game: &Game, simulations: u32) {
+        self.drop_waiting();
         let (node, root) = self.find((0, self.root), &self.game, game, 2).unwrap_or_default();
         match root.visits {
             0 => self.nodes.clear(),
@@ -145,6 +161,9 @@ impl Tree {
     }
 
     fn draw_noise(&mut self) {
+        if let Some(halving) = self.halving.as_mut().filter(|_| self.root.visits > 0) {
+            halving.begin(&self.nodes, self.left, &mut self.rng);
+        }
         self.noisy.clear();
         let Tuning { noise, alpha, .. } = self.tuning;
         if noise > 0.0
@@ -197,8 +216,39 @@ impl Tree {
             block.visits[lane] += 1;
             block.sums[lane] += value;
         }
+        if self.tuning.minimax > 0.0 {
+            self.back_up_minimax();
+        }
         self.root = Tally { visits: self.root.visits + 1, sum: self.root.sum - value };
         self.left -= 1;
+    }
+
+    /// Values each edge of the path anew from the edges below it, partly by the best of them. A
+    /// mean alone takes many simulations to show that a single reply refutes a move.
+    #[inline(never)]
+    fn back_up_minimax(&mut self) {
+        for &edge in self.path.iter().rev() {
+            let (block, lane) = (edge as usize / LANES, edge as usize % LANES);
+            let node = self.nodes.blocks[block].below[lane] as usize;
+            if node == 0 {
+                continue;
+            }
+            let (mut tried, mut visits, mut sum, mut best) = (0, 0, 0.0, -1.0f32);
+            for (_, below, lane) in self.nodes.tried(node) {
+                tried += 1;
+                visits += below.visits[lane];
+                sum += below.sums[lane];
+                best = best.max(below.value(lane));
+            }
+            let (own, all) =
+                (self.nodes.blocks[node].own_value, self.nodes.blocks[block].visits[lane]);
+            let mean = (sum + own * (all - visits) as f32) / all as f32;
+            if tried < self.nodes.width(node) {
+                best = best.max(mean);
+            }
+            let value = mean + self.tuning.minimax * (best - mean);
+            self.nodes.blocks[block].sums[lane] = -value * all as f32;
+        }
     }
 
     #[inline(always)]
@@ -238,7 +288,10 @@ impl Tree {
         if self.root.visits == 0 {
             return false;
         }
-        let edge = self.most_urgent(self.reached, self.tally);
+        let edge = match &mut self.halving {
+            Some(halving) if self.reached == 0 => halving.next(&self.nodes),
+            _ => self.most_urgent(self.reached, self.tally),
+        };
         self.path.push(edge as u32);
         let (block, lane) = (&self.nodes.blocks[edge / LANES], edge % LANES);
         (self.reached, self.tally) = (block.below[lane] as usize, Tally::of(block, lane));
@@ -268,10 +321,10 @@ impl Tree {
         }
     }
 
-    /// The position that waits for its value.
+    /// The leaf in hand, which waits for its value: its position, its counts and its edges.
     #[inline(always)]
-    pub(crate) fn leaf(&self) -> &Position {
-        &self.leaf
+    pub(crate) fn leaf(&self) -> (&Position, DrawCounts, &[Block]) {
+        (&self.leaf, self.leaf_counts, &self.nodes.blocks[self.reached..])
     }
 
     /// Starts to fetch its edges.
@@ -300,6 +353,7 @@ impl Tree {
     #[inline(always)]
     pub(crate) fn expand(&mut self, value: f32) {
         self.link();
+        self.nodes.blocks[self.reached].own_value = value;
         self.back_up(value);
         if self.path.is_empty() {
             self.draw_noise();
@@ -318,13 +372,34 @@ impl Tree {
         edges.map(|(_, block, lane)| (block.actions[lane], block.visits[lane], block.value(lane)))
     }
 
-    /// The move with the most visits, and among those the best value.
-    pub fn best(&self) -> Option<Move> {
+    /// Each action of the root with its share in what the search has found: the improved policy of
+    /// a Gumbel search, or else the visits.
+    pub(crate) fn policy(&self) -> SmallVec<[(u16, f32); 32]> {
+        let Some(halving) = self.halving.as_ref().filter(|_| self.root.visits > 0) else {
+            let all = self.tried().map(|(_, visits, _)| visits).sum::<i32>() as f32;
+            return self.tried().map(|(action, visits, _)| (action, visits as f32 / all)).collect();
+        };
+        halving.options.policy(&self.nodes)
+    }
+
+    /// What sequential halving has left, or else the edge with the most visits, and among those
+    /// the best value.
+    fn best_edge(&self) -> Option<usize> {
         let rank = |&(_, block, lane): &(_, &Block, usize)| {
             (block.visits[lane], (block.value(lane) * 1e6) as i32)
         };
-        let (edge, ..) = self.nodes.tried(0).max_by_key(rank)?;
-        Some(self.move_of(edge, self.game.position()))
+        let (most_visited, ..) = self.nodes.tried(0).max_by_key(rank)?;
+        self.halving.as_ref().map_or(Some(most_visited), |halving| halving.best(&self.nodes))
+    }
+
+    /// The action to play.
+    pub(crate) fn best_action(&self) -> Option<u16> {
+        self.best_edge().map(|edge| self.nodes.blocks[edge / LANES].actions[edge % LANES])
+    }
+
+    /// The move to play.
+    pub fn best(&self) -> Option<Move> {
+        self.best_edge().map(|edge| self.move_of(edge, self.game.position()))
     }
 
     /// The mean value of the simulations for the side to move.
@@ -344,6 +419,7 @@ pub(crate) fn arrive<S: Spec>(tree: &mut Tree, game: &mut Game, options: &mut Op
     }
     let outcome = tree.add_leaf::<S>(game, options);
     tree.leaf = *game.position();
+    tree.leaf_counts = tree.encoding.counts(game);
     let Some(outcome) = outcome else { return true };
     tree.back_up(value_for(tree.leaf.turn(), outcome.winner()));
     false

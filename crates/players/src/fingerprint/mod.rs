@@ -47,7 +47,8 @@ impl PlayerSpec {
             Kind::Hub(program, options) => files::of_command(program, &options.params),
             Kind::Llm(options) => options.files(),
             Kind::Python(agent) => {
-                if agent.module.split('.').next() == Some("draughts") {
+                if agent.module.split('.').next() == Some("draughts") && agent.class != "OnnxAgent"
+                {
                     add_engine(&mut digest, variant);
                 }
                 files::of_agent(agent, launch)

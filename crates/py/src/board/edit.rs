@@ -3,8 +3,7 @@
 use damier_core::{
     Color, Game, Piece, Position, Setup, Variant,
     draw::Counters,
-    notation::Style,
-    raw::{RawGame, RawPosition},
+    raw::RawGame,
     rules::{self, Count},
     with_bits,
 };
@@ -14,6 +13,7 @@ use super::{Board, arrays::piece_sets, object::State};
 use crate::{
     convert::{Object, color_from, index_of, integer, piece_from, square_at, value_error},
     moves::PyMove,
+    snapshot,
 };
 
 /// White's men and kings, then Black's, with bit i for square index i.
@@ -97,13 +97,11 @@ fn set_up(board: Board<'_>, figures: Option<Vec<i64>>, turn: Option<Object<'_>>)
 
 pub(super) fn set_turn(board: &Board, value: &Object) -> PyResult<()> {
     let (turn, game) = (color_from(value)?, &mut board.state()?.game);
-    let (position, mut setup) = (*game.position(), Setup::of(game.position()));
-    if turn != position.turn() {
+    if turn != game.position().turn() {
+        let mut setup = Setup::of(game.position());
         setup.turn = turn;
-        let turned = settle(&setup)
-            .map_err(value_error)?
-            .with_king_run_bits(position.king_run_bits().swap_bytes());
-        game.set_state(turned, game.counters());
+        settle(&setup).map_err(value_error)?;
+        game.set_state(damier_core::raw::with_turn(game.position(), turn), game.counters());
     }
     Ok(())
 }
@@ -192,39 +190,15 @@ fn set_history(board: Board<'_>, moves: Vec<Bound<'_, PyMove>>) -> PyResult<()> 
     Ok(())
 }
 
-/// One position of a pickled board: its FEN, Frisian king runs and draw counters, and the move
-/// played in it.
-type Snapshot = (String, u16, u64, Option<String>);
-
 #[pyfunction]
-fn save(board: Board<'_>) -> PyResult<Vec<Snapshot>> {
-    let (mut game, mut snapshots, mut played) = (board.game()?.clone(), Vec::new(), None);
-    loop {
-        let position = game.position();
-        let text = played.map(|mv| Style::NUMERIC.in_full(position, mv));
-        snapshots.push((position.fen(), position.king_run_bits(), game.counters().to_bits(), text));
-        played = game.undo();
-        if played.is_none() {
-            snapshots.reverse();
-            return Ok(snapshots);
-        }
-    }
+fn save(board: Board<'_>) -> PyResult<Vec<snapshot::Ply>> {
+    Ok(snapshot::save(board.game()?.clone()))
 }
 
 #[pyfunction]
-fn restore(board: Board<'_>, snapshots: Vec<Snapshot>) -> PyResult<()> {
+fn restore(board: Board<'_>, snapshots: Vec<snapshot::Ply>) -> PyResult<()> {
     let variant = board.state()?.game.position().variant();
-    let mut game = Game::new(variant);
-    for (fen, king_runs, counters, played) in snapshots {
-        let position = damier_core::raw::stored_position(variant, &fen)
-            .map_err(value_error)?
-            .with_king_run_bits(king_runs);
-        game.set_state(position, Counters::from_bits(counters));
-        if let Some(text) = played {
-            game.play_unchecked(position.parse_move(&text).map_err(value_error)?);
-        }
-    }
-    *board.state()? = State { game, draft: None };
+    *board.state()? = State { game: snapshot::restore(variant, snapshots)?, draft: None };
     Ok(())
 }
 

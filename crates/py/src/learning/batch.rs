@@ -1,25 +1,25 @@
-//! The games of a `VecEnv`, and their built-in opponents.
+//! The games of a `VecEnv`.
 
-use std::sync::{Arc, Mutex, PoisonError};
-
-use damier_core::{Color, Game, Move, Position, Reason};
-use damier_env::{Batch, BatchError, Outputs, Rival, Setting};
-use damier_players::{Kind, LaunchOptions, Player, PlayerSpec, Seat};
-use damier_referee::{Action, Fault, Referee, clock::TimeControl};
+use damier_core::{Color, Game, Move, Position};
+use damier_env::{Batch, BatchError, Chooser, Outputs, Rival, Setting, Snapshot};
+use damier_players::Kind;
 use numpy::{PyArrayMethods, PyReadonlyArray1};
 use pyo3::{
     exceptions::{PyIndexError, PyRuntimeError},
     prelude::*,
-    types::PyTuple,
 };
 
 use super::PyEncoding;
 use crate::{
     array::{self, UninitArray},
     board::Board,
-    convert::{Object, memory_error, value_error, variant_from},
-    moves,
+    convert::{Object, memory_error, value_error},
+    seat::PyOpponent,
+    snapshot,
 };
+
+/// A game of a pickled batch, its plies, and its generator.
+type SavedGame = (Vec<snapshot::Ply>, u32, u64);
 
 pub(super) fn exception(error: BatchError) -> PyErr {
     match error {
@@ -30,72 +30,61 @@ pub(super) fn exception(error: BatchError) -> PyErr {
     }
 }
 
-struct Opponents {
-    spec: PlayerSpec,
-    /// Players that no thread is using, kept for their memory.
-    idle: Mutex<Vec<Box<dyn Player>>>,
-}
-
-impl Opponents {
-    /// Each move is that of a new game, so that it does not depend on which player makes it.
-    fn choose(&self, game: &Game, seed: u64) -> Result<Move, Fault> {
-        let no_move = || Fault::new(Reason::Crash, "it made no move");
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let spare = idle().pop();
-        let mut player =
-            spare.or_else(|| self.spec.build(&LaunchOptions::default())).ok_or_else(no_move)?;
-        let referee = Referee::new(game.clone(), TimeControl::Unlimited, None);
-        let seat =
-            Seat { color: game.position().turn(), seed, names: ["", ""], game: 1, match_id: None };
-        player.begin(&seat, &referee)?;
-        let Action::Move(mv) = player.act(&referee)? else { return Err(no_move()) };
-        idle().push(player);
-        Ok(mv)
-    }
-}
-
-/// A built-in player.
-#[pyclass(module = "draughts._native", name = "Opponent", frozen)]
-pub(super) struct PyOpponent {
-    players: Arc<Opponents>,
-    text: String,
-    variant: String,
-}
-
-#[pymethods]
-impl PyOpponent {
-    #[new]
-    fn new(text: &str, variant: &str) -> PyResult<PyOpponent> {
-        let is_built_in = |spec: &PlayerSpec| {
-            matches!(spec.kind, Kind::Random | Kind::Greedy | Kind::Engine(_) | Kind::Mcts(_))
+/// Reads the FENs that games start from, and refuses one from which the learner may never move.
+fn starts(setting: &Setting, fens: Vec<String>) -> PyResult<Vec<Position>> {
+    let variant = setting.encoding.variant();
+    let rival_may_start = setting.rival.as_ref().is_some_and(|rival| rival.starts != Some(false));
+    let read = |fen: &str| {
+        let start = Position::from_fen(variant, fen).map_err(|error| error.to_string())?;
+        let ends = |&mv: &Move| {
+            let mut game = Game::from(start);
+            game.play_unchecked(mv);
+            game.outcome().is_some()
         };
-        let spec: PlayerSpec = text.parse().map_err(value_error)?;
-        if !is_built_in(&spec) {
-            return Err(value_error(format!(
-                "opponent is random, greedy, engine[:…] or mcts[:…], not '{text}'"
-            )));
+        let may_end = rival_may_start && start.legal_moves().iter().any(ends);
+        if may_end || Game::from(start).outcome().is_some() {
+            return Err(format!("a game from {start} can be over before your first move"));
         }
-        spec.check(variant_from(variant)?, &LaunchOptions::default()).map_err(value_error)?;
-        let players = Arc::new(Opponents { spec, idle: Mutex::default() });
-        Ok(PyOpponent { players, text: text.into(), variant: variant.into() })
+        Ok(start)
+    };
+    match &fens[..] {
+        [] => Ok(vec![Position::new(variant)]),
+        [only] => Ok(vec![read(only).map_err(value_error)?]),
+        all => {
+            let named = |game, why| value_error(format!("game {game}: {why}"));
+            all.iter()
+                .enumerate()
+                .map(|(game, fen)| read(fen).map_err(|why| named(game, why)))
+                .collect()
+        }
     }
+}
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        (py.get_type::<PyOpponent>(), (&self.text, &self.variant)).into_pyobject(py)
-    }
+/// The other side: a player's text, or `True` if Python moves for it.
+#[derive(FromPyObject)]
+enum OpponentArgument<'py> {
+    Text(Bound<'py, PyOpponent>),
+    IsInPython(bool),
+}
 
-    fn choose<'py>(&self, board: Board<'py>, seed: u64) -> PyResult<Object<'py>> {
-        let game = board.game()?.clone();
-        let mv = board.py().detach(|| self.players.choose(&game, seed)).map_err(|fault| {
-            PyRuntimeError::new_err(format!("the opponent failed: {}", fault.detail))
-        })?;
-        moves::object(board.py(), game.position(), mv)
+impl OpponentArgument<'_> {
+    fn chooser(self) -> Option<Chooser> {
+        let players = match self {
+            OpponentArgument::Text(opponent) => opponent.get().players.clone(),
+            OpponentArgument::IsInPython(yes) => return yes.then_some(Chooser::Caller),
+        };
+        Some(match players.spec.kind {
+            Kind::Random => Chooser::Random,
+            _ => Chooser::Player(Box::new(move |game, seed| {
+                players.choose(game, seed, false).map_err(|fault| fault.detail.into())
+            })),
+        })
     }
 }
 
 /// Many games.
 #[pyclass(module = "draughts._native", name = "Batch")]
-pub(super) struct PyBatch(pub(super) Batch);
+pub(crate) struct PyBatch(pub(crate) Batch);
 
 impl PyBatch {
     /// Runs a call without the GIL, and gives its observations, masks, rewards and dones.
@@ -127,39 +116,46 @@ impl PyBatch {
         encoding: &PyEncoding,
         games: usize,
         threads: usize,
-        fen: Option<&str>,
+        fens: Vec<String>,
         plies: (u32, u32),
-        opponent: Option<&PyOpponent>,
+        opponent: OpponentArgument<'_>,
         opponent_starts: Option<bool>,
     ) -> PyResult<PyBatch> {
-        let (variant, (random_plies, max_plies)) = (encoding.0.variant(), plies);
-        let start = fen
-            .map_or(Ok(Position::new(variant)), |fen| Position::from_fen(variant, fen))
-            .map_err(value_error)?;
-        let ends = |&mv: &Move| {
-            let mut game = Game::from(start);
-            game.play_unchecked(mv);
-            game.outcome().is_some()
-        };
-        let may_start = opponent.is_some() && opponent_starts != Some(false);
-        if Game::from(start).outcome().is_some()
-            || may_start && start.legal_moves().iter().any(ends)
-        {
-            return Err(value_error(format!(
-                "a game from {start} can be over before your first move"
-            )));
-        }
-        let rival = opponent.map(|opponent| {
-            let players = opponent.players.clone();
-            let is_random = players.spec.kind == Kind::Random;
-            let choose = move |game: &Game, seed| {
-                players.choose(game, seed).map_err(|fault| fault.detail.into())
-            };
-            Rival { choose: (!is_random).then(|| Box::new(choose) as _), starts: opponent_starts }
-        });
-        let encoding = encoding.0.clone();
-        let setting = Setting { encoding, start, random_plies, max_plies, rival };
+        let (encoding, (random_plies, max_plies)) = (encoding.0.clone(), plies);
+        let rival = opponent.chooser().map(|chooser| Rival { chooser, starts: opponent_starts });
+        let mut setting = Setting { encoding, starts: Vec::new(), random_plies, max_plies, rival };
+        setting.starts = starts(&setting, fens)?;
         Batch::new(setting, games, threads).map(PyBatch).map_err(memory_error)
+    }
+
+    fn set_starts(&mut self, fens: Vec<String>) -> PyResult<()> {
+        self.0.set_starts(starts(self.0.setting(), fens)?);
+        Ok(())
+    }
+
+    fn save(&self) -> PyResult<Vec<SavedGame>> {
+        self.0.check_ready().map_err(exception)?;
+        Ok(self.0.snapshots().map(|own| (snapshot::save(own.game), own.plies, own.seed)).collect())
+    }
+
+    fn restore(&mut self, py: Python<'_>, games: Vec<SavedGame>) -> PyResult<()> {
+        let variant = self.0.encoding().variant();
+        let read = |(saved, plies, seed)| {
+            let game = snapshot::restore(variant, saved)?;
+            let finished = || value_error("the pickle holds a game that is over");
+            game.outcome().is_none().then_some(Snapshot { game, plies, seed }).ok_or_else(finished)
+        };
+        let games = games.into_iter().map(read).collect::<PyResult<_>>()?;
+        self.with_outputs(py, |batch, out| batch.restore(games, out)).map(drop)
+    }
+
+    fn awaiting_opponent<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let games: Vec<_> = self.0.awaiting_rival().map(|game| game as i64).collect();
+        array::collect(py, games.into_iter())
+    }
+
+    fn check_ready(&self) -> PyResult<()> {
+        self.0.check_ready().map_err(exception)
     }
 
     fn reset<'py>(
@@ -178,16 +174,21 @@ impl PyBatch {
     }
 
     /// The four arrays of a step, then the games that ended, their last observations, and for
-    /// every game whether it was cut off.
-    fn step<'py>(&mut self, actions: PyReadonlyArray1<'py, i64>) -> PyResult<Vec<Object<'py>>> {
+    /// every game whether it was cut off. With `some`, an action may be `WAIT` or `RESIGN`.
+    fn step<'py>(
+        &mut self,
+        actions: PyReadonlyArray1<'py, i64>,
+        some: bool,
+    ) -> PyResult<Vec<Object<'py>>> {
         // A copy, as another thread could change the array while this one has no GIL.
         let (py, actions) = (actions.py(), actions.to_vec()?);
-        let (ended, arrays) = self.with_outputs(py, |batch, out| batch.step(&actions, out))?;
+        let step = if some { Batch::step_some } else { Batch::step };
+        let (ended, arrays) = self.with_outputs(py, |batch, out| step(batch, &actions, out))?;
         let encoding = self.0.encoding();
         let games = array::collect(py, ended.iter().map(|end| end.game as i64))?;
         let mut last = UninitArray::rows(py, ended.len(), &encoding.shape())?;
         for (end, cells) in ended.iter().zip(last.cells().chunks_exact_mut(encoding.cells())) {
-            encoding.observe(&end.position, cells);
+            encoding.observe(&end.position, || end.counts, cells);
         }
         let truncated = array::zeros(py, &[actions.len()], |cells: &mut [bool]| {
             ended.iter().for_each(|end| cells[end.game] = end.truncated);

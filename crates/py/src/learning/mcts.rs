@@ -1,6 +1,6 @@
 //! The trees of an `MCTS`.
 
-use damier_env::{BatchedMcts, Tuning};
+use damier_env::{BatchedMcts, Gumbel, Statistic, Tuning};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
@@ -27,18 +27,20 @@ impl PyBatchedMcts {
     #[new]
     fn new(
         encoding: &PyEncoding,
-        exploration: f32,
-        noise: f32,
-        alpha: f32,
+        puct: (f32, f32, f32, f32),
+        gumbel: Option<(u32, f32, f32)>,
+        leaves: usize,
         seed: u64,
         threads: usize,
     ) -> PyBatchedMcts {
-        PyBatchedMcts(BatchedMcts::new(
-            encoding.0.clone(),
-            Tuning { exploration, noise, alpha },
-            seed,
-            threads,
-        ))
+        let (exploration, noise, alpha, minimax) = puct;
+        let gumbel = gumbel.map(|(considered, value_scale, noise)| Gumbel {
+            considered,
+            value_scale,
+            noise,
+        });
+        let tuning = Tuning { exploration, noise, alpha, gumbel, minimax };
+        PyBatchedMcts(BatchedMcts::new(encoding.0.clone(), tuning, leaves, seed, threads))
     }
 
     fn clear(&mut self) {
@@ -87,9 +89,18 @@ impl PyBatchedMcts {
         self.0.expand(logits.as_slice()?, values.as_slice()?).map_err(value_error)
     }
 
-    fn by_action<'py>(&self, py: Python<'py>, visits: bool) -> PyResult<Object<'py>> {
+    fn actions<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        array::collect(py, self.0.actions())
+    }
+
+    fn by_action<'py>(&self, py: Python<'py>, statistic: &str) -> PyResult<Object<'py>> {
+        let statistic = match statistic {
+            "visits" => Statistic::Visits,
+            "value" => Statistic::Value,
+            _ => Statistic::Policy,
+        };
         let mut rows = UninitArray::new(py, &[self.0.games(), self.0.encoding().actions()])?;
-        self.0.by_action(visits, rows.cells());
+        self.0.by_action(statistic, rows.cells());
         Ok(rows.finish())
     }
 

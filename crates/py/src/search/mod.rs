@@ -1,5 +1,7 @@
 //! The engine, for `draughts.engines`.
 
+mod batch;
+
 use std::{
     cell::Cell,
     path::PathBuf,
@@ -8,22 +10,25 @@ use std::{
 };
 
 use damier_core::{Game, Position, raw::RawPosition};
-use damier_engine::{Engine, Limits, Observer};
+use damier_engine::{Analysis, Engine, Level, Limits, Observer, TABLE_BYTES, eval::Weights};
+use damier_players::HashSize;
 use pyo3::prelude::*;
 
 use crate::{
     board::Board,
     convert::{Object, value_error, variant_from},
-    moves, threads,
+    moves,
+    tables::PyTables,
+    threads,
 };
 
 /// How often a search takes the GIL to look for Ctrl-C, or for the end of its `move_time`.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(20);
 
 thread_local! {
-    /// Kept between searches for its memory alone: each search starts afresh, so that its result
-    /// depends on its arguments only.
-    static SPARE: Cell<Option<Engine>> = const { Cell::new(None) };
+    /// An engine with its threads and the bytes of its table. It is kept between searches for its
+    /// memory alone: each search starts afresh, so that its result depends on its arguments only.
+    static SPARE: Cell<Option<((usize, usize), Engine)>> = const { Cell::new(None) };
 }
 
 /// Python's say in a search.
@@ -68,59 +73,152 @@ impl Observer for Caller {
     }
 }
 
-/// The endgame tables of a variant in a folder.
-#[pyclass(module = "draughts._native", frozen)]
-struct Tables(Arc<damier_tables::Tables>);
+/// A file of weights, read for a variant.
+#[pyclass(module = "draughts._native", name = "Weights", frozen)]
+struct PyWeights(Arc<Weights>);
 
 #[pymethods]
-impl Tables {
+impl PyWeights {
     #[new]
-    fn new(folder: PathBuf, variant: &str) -> PyResult<Tables> {
-        damier_tables::Tables::open(&folder, variant_from(variant)?)
-            .map(Tables)
-            .map_err(value_error)
+    fn new(path: PathBuf, variant: &str) -> PyResult<PyWeights> {
+        Weights::read(&path, variant_from(variant)?).map(PyWeights).map_err(value_error)
     }
 }
 
-/// Searches a board: the best move, its score in hundredths of a man, the nodes and the depth.
-/// A seed varies the opening.
+/// The bytes of the transposition table for a size such as `64MB`.
+#[pyfunction]
+fn table_bytes(hash: &str) -> PyResult<usize> {
+    hash.parse().and_then(HashSize::table_bytes).map_err(value_error)
+}
+
+/// What an engine searches with: the depth, seconds, nodes and level; the threads and the bytes of
+/// its table; its weights and its endgame tables.
+#[derive(FromPyObject)]
+struct Arguments<'py>(
+    Option<u32>,
+    Option<f64>,
+    Option<u64>,
+    Option<f64>,
+    usize,
+    Option<usize>,
+    Option<Bound<'py, PyWeights>>,
+    Option<Bound<'py, PyTables>>,
+);
+
+#[derive(Clone)]
+struct Settings {
+    limits: Limits,
+    level: Option<Level>,
+    threads: usize,
+    table_bytes: usize,
+    weights: Option<Arc<Weights>>,
+    tables: Option<Arc<damier_tables::Tables>>,
+}
+
+impl From<Arguments<'_>> for Settings {
+    fn from(arguments: Arguments) -> Settings {
+        let Arguments(depth, seconds, nodes, level, threads, bytes, weights, tables) = arguments;
+        let time =
+            seconds.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
+        Settings {
+            limits: Limits { depth, time, nodes, ..Limits::default() },
+            level: level.and_then(Level::with_fraction),
+            threads,
+            table_bytes: bytes.unwrap_or(TABLE_BYTES),
+            weights: weights.map(|weights| weights.get().0.clone()),
+            tables: tables.map(|tables| tables.get().0.clone()),
+        }
+    }
+}
+
+impl Settings {
+    /// Lends this thread's engine, set up like this.
+    fn with_engine<T>(
+        &self,
+        work: impl FnOnce(&mut Engine) -> T,
+    ) -> Result<T, damier_tables::Error> {
+        let size = (self.threads, self.table_bytes);
+        let spare = SPARE.take().filter(|(own, _)| *own == size);
+        let mut engine = spare.map_or_else(|| Engine::with_memory(size.0, size.1), |(_, own)| own);
+        engine.use_weights(self.weights.clone());
+        engine.use_tables(self.tables.clone());
+        let result = work(&mut engine);
+        let tables_read = engine.check_tables();
+        engine.use_tables(None);
+        SPARE.set(Some((size, engine)));
+        tables_read.map(|()| result)
+    }
+
+    /// So many lines, as its level judges them if it has one.
+    fn analyse(
+        &self,
+        engine: &mut Engine,
+        game: &Game,
+        lines: usize,
+        observer: &mut dyn Observer,
+    ) -> Option<Analysis> {
+        let limits = Limits { lines, ..self.limits };
+        match self.level {
+            Some(level) => engine.search_at(level, game, limits, observer),
+            None => engine.search(game, limits, observer),
+        }
+    }
+}
+
+/// A line's score in hundredths of a man, and its moves.
+type Line<'py> = (i32, Vec<Object<'py>>);
+
+/// Searches a board: the lines, the nodes and the depth. Without `lines` it is a search for the
+/// move to play, whose opening a seed varies.
 #[pyfunction]
 fn search<'py>(
     board: Board<'py>,
-    depth: Option<u32>,
-    seconds: Option<f64>,
+    settings: Arguments<'py>,
     evaluate: Option<Object<'py>>,
-    tables: Option<&Tables>,
     seed: Option<u64>,
-) -> PyResult<(Object<'py>, i32, u64, u32)> {
-    let (py, game) = (board.py(), board.game()?.clone());
-    let time = seconds.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
+    lines: Option<usize>,
+) -> PyResult<(Vec<Line<'py>>, u64, u32)> {
+    let (py, game, settings) = (board.py(), board.game()?.clone(), Settings::from(settings));
     let limits =
-        Limits { depth, time, hurry: time.is_some() || seed.is_some(), ..Limits::default() };
+        Limits { hurry: settings.limits.time.is_some() || seed.is_some(), ..settings.limits };
     let evaluation = evaluate.map(|function| (board.as_any().clone().unbind(), function.unbind()));
+    let holds_gil = evaluation.is_some();
     let mut caller = Caller { evaluation, last_look: Instant::now(), error: None };
-    let mut engine = SPARE.take().unwrap_or_else(|| Engine::new(1));
-    engine.new_game(seed.map_or(0, |seed| seed ^ game.position().key()));
-    let search = if seed.is_some() { Engine::play } else { Engine::search };
-    engine.use_tables(tables.map(|tables| tables.0.clone()));
-    let analysis = match caller.evaluates() {
-        true => search(&mut engine, &game, limits, &mut caller),
-        false => py.detach(|| search(&mut engine, &game, limits, &mut caller)),
+    let mut run = || {
+        settings.with_engine(|engine| {
+            engine.new_game(seed.map_or(0, |seed| seed ^ game.position().key()));
+            match (lines, settings.level, seed) {
+                (Some(lines), ..) => settings.analyse(engine, &game, lines, &mut caller),
+                (_, Some(level), _) => engine.play_at(level, &game, limits.time, &mut caller),
+                (.., Some(_)) => engine.play(&game, limits, &mut caller),
+                (.., None) => engine.search(&game, limits, &mut caller),
+            }
+        })
     };
-    let tables_read = engine.check_tables();
-    engine.use_tables(None);
-    SPARE.set(Some(engine));
-    tables_read.map_err(value_error)?;
+    let found = if holds_gil { run() } else { py.detach(run) }.map_err(value_error)?;
     caller.error.map_or(Ok(()), Err)?;
-    let found = analysis
+    let Analysis { mut line, score, others, depth, nodes, .. } = found
         .ok_or_else(|| value_error(format!("there is no legal move in {}", game.position())))?;
-    Ok((moves::object(py, game.position(), found.best())?, found.score, found.nodes, found.depth))
+    line.truncate(if lines.is_some() { usize::MAX } else { 1 });
+    let objects = |(score, line): (i32, Vec<_>)| {
+        let mut position = *game.position();
+        let moves = line.into_iter().map(|mv| {
+            let object = moves::object(py, &position, mv);
+            position.play_unchecked(mv);
+            object
+        });
+        Ok((score, moves.collect::<PyResult<_>>()?))
+    };
+    let lines = [(score, line)].into_iter().chain(others).map(objects);
+    Ok((lines.collect::<PyResult<_>>()?, nodes, depth))
 }
 
 /// The engine's static value of a board, in hundredths of a man for the side to move.
 #[pyfunction]
-fn evaluate(board: Board<'_>) -> PyResult<i32> {
-    Ok(damier_engine::evaluate(board.game()?.position()))
+fn evaluate(board: Board<'_>, weights: Option<&PyWeights>) -> PyResult<i32> {
+    let position = board.position()?;
+    let weights = weights.map_or_else(|| Weights::built_in(position.variant()), |own| &own.0);
+    Ok(weights.evaluate(&position))
 }
 
 /// The number of move sequences of a length.
@@ -147,7 +245,10 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("WIN", damier_engine::score::WIN)?;
     module.add("MAX_EVALUATION", damier_engine::score::MAX_EVALUATION)?;
     module.add("MAX_DEPTH", damier_engine::MAX_DEPTH)?;
-    module.add_class::<Tables>()?;
+    module.add("MAX_THREADS", damier_engine::MAX_THREADS)?;
+    module.add_class::<PyWeights>()?;
+    module.add_function(wrap_pyfunction!(table_bytes, module)?)?;
+    module.add_function(wrap_pyfunction!(batch::analyse, module)?)?;
     module.add_function(wrap_pyfunction!(perft, module)?)?;
     module.add_function(wrap_pyfunction!(search, module)?)?;
     module.add_function(wrap_pyfunction!(evaluate, module)?)

@@ -36,6 +36,8 @@ const NODES: [u64; 2] = [25_000, 200_000];
 const LEVEL_COSTS: [f64; 8] = [60.0, 60.0, 60.0, 60.0, 100.0, 200.0, 400.0, 8000.0];
 /// Level 7 is about as strong as a search of this many nodes, or stronger.
 const LEVEL_7_NODES: u64 = 3000;
+/// Where it is far weaker than that, rungs are sought from this many nodes on.
+const FEWEST_NODES: u64 = 100;
 
 /// The matches above the frozen rungs are numbered from here, for their seeds.
 const FIRST_TOP_MATCH: u64 = 1000;
@@ -60,7 +62,10 @@ impl Strength {
     /// The player that lies a share of the way from this one to a stronger one.
     fn towards(self, stronger: Strength, share: f64) -> Strength {
         let nodes = |strength| match strength {
-            Strength::Level(_) => LEVEL_7_NODES as f64,
+            Strength::Level(_) if stronger.cost() > 1.25 * LEVEL_7_NODES as f64 => {
+                LEVEL_7_NODES as f64
+            }
+            Strength::Level(_) => (stronger.cost() / 8.0).max(FEWEST_NODES as f64),
             Strength::Nodes(nodes) => nodes as f64,
         };
         if let (Strength::Level(low), Strength::Level(high)) = (self, stronger) {

@@ -244,8 +244,8 @@ async fn review_game(
         let remarks = game.history().zip(verdicts).map(|((position, _), verdict)| MoveReview {
             before: for_white(position, verdict.scores[0]),
             after: for_white(position, verdict.scores[1]),
-            best: position.notation(verdict.best),
-            lapse: verdict.lapse.map(|lapse| match lapse {
+            best: position.notation(verdict.line[0]),
+            lapse: verdict.lapse().map(|lapse| match lapse {
                 Lapse::Mistake => Severity::Mistake,
                 Lapse::Blunder => Severity::Blunder,
             }),
