@@ -8,7 +8,10 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
+import gymnasium
+
 import peers
+from draughts import AlphaBetaEngine, analyse
 from draughts.env import VecEnv
 from draughts.mcts import MCTS
 
@@ -72,6 +75,26 @@ def steps(variant: str, games: int, threads: int) -> float:
     for _ in range(200):
         env.step(env.sample())
     return rate(lambda: len(env.step(env.sample())[0]))
+
+
+def gymnasium_steps(**options: Any) -> float:
+    envs = gymnasium.make_vec("draughts.env.gymnasium:Draughts-v0", 256, **options)
+    infos = [envs.reset(seed=1)[1]]
+
+    def work() -> int:
+        infos[0] = envs.step(infos[0]["action_mask"].argmax(axis=1))[4]
+        return envs.num_envs
+
+    return rate(work)
+
+
+def labels(threads: int | None) -> float:
+    """Positions a second at depth 6; without threads, by a loop of `get_best_move`."""
+    env, engine = VecEnv("international", 512, seed=1, random_plies=20), AlphaBetaEngine(6)
+    boards = [env.board(game) for game in range(env.num_envs)]
+    if threads is None:
+        return rate(lambda: len([engine.get_best_move(board) for board in boards]))
+    return rate(lambda: len(analyse(boards, depth=6, threads=threads, progress=False).best))
 
 
 def playouts() -> float:
@@ -139,6 +162,23 @@ def speed() -> None:
         ),
         "mcts, to py-draughts": (playouts, lambda: peer("py-draughts", PY_DRAUGHTS_MCTS)),
     }
+    compare(pairs)
+
+
+def python_surface() -> None:
+    compare(
+        {
+            "labels, two threads to one": (lambda: labels(2), lambda: labels(1)),
+            "labels, to a loop": (lambda: labels(1), lambda: labels(None)),
+            "make_vec, to a vector of single environments": (
+                lambda: gymnasium_steps(threads=1),
+                lambda: gymnasium_steps(vectorization_mode="sync"),
+            ),
+        }
+    )
+
+
+def compare(pairs: dict[str, tuple[Callable[[], float], Callable[[], float]]]) -> None:
     for name, (ours, theirs) in pairs.items():
         runs = [(ours(), theirs()) for _ in range(ROUNDS)]
         own, other = map(statistics.median, zip(*runs, strict=True))
@@ -146,4 +186,5 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    {"speed": speed, "network": network_share, "memory": memory}[(sys.argv[1:] or ["speed"])[0]]()
+    parts = {"speed": speed, "network": network_share, "memory": memory, "python": python_surface}
+    parts[(sys.argv[1:] or ["speed"])[0]]()

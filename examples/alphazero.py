@@ -49,10 +49,11 @@ Workers = tuple[int, Callable[..., Future[Samples]]]
 
 def build(state: dict[str, Any]) -> nn.Net:
     kind = nn.MLP if "widths" in state["net"] else nn.ResNet
-    net = kind(state["variant"], **state["net"])
+    net: nn.Net = kind(state["variant"], **state["net"])
     if "weights" in state:
         net.load_state_dict(state["weights"])
-    return net.to(nn.best_device())
+    net.to(nn.best_device())
+    return net
 
 
 def self_play(state: dict[str, Any], games: int, seed: int) -> Samples:

@@ -1,5 +1,6 @@
 """A person at a real Chromium."""
 
+import os
 import re
 import shutil
 from pathlib import Path
@@ -57,6 +58,13 @@ class Visitor:
         for number in squares:
             self.square(number).click(**options)
 
+    def shoot(self, name):
+        """Checks that the page fits its screen, and saves a picture if DAMIER_SHOTS is a folder."""
+        width = self.page.viewport_size["width"]
+        if folder := os.environ.get("DAMIER_SHOTS"):
+            self.page.screenshot(path=f"{folder}/{name}-{width}.png", full_page=True)
+        assert self.page.evaluate("document.documentElement.scrollWidth") == width
+
     def barriers(self):
         """What axe-core finds wrong with the page's labels, structure and contrast."""
         self.page.evaluate(AXE.read_text(encoding="utf-8"))
@@ -91,3 +99,8 @@ def play_out(host, match, visitors):
     for visitor in visitors.values():
         visitor.sees(game["result"]["text"])
     return game
+
+
+def played(host, match, count):
+    eventually(lambda: host.get(f"/api/matches/{match}")["moveCount"] >= count)
+    return host.get(f"/api/matches/{match}")["moves"]

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 from arena_host import Host
+from browser import Visitor, launch
+from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -86,3 +88,24 @@ def serve(damier):
 @pytest.fixture
 def host(serve):
     return serve()
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture
+def visit(chromium, host):
+    """Makes visitors, none of whom may meet an error in the console."""
+    visitors = []
+
+    def arrive(url=host.url, **options):
+        visitors.append(Visitor(chromium, url, **options))
+        return visitors[-1]
+
+    yield arrive
+    for visitor in visitors:
+        visitor.page.context.close()
+    assert [error for visitor in visitors for error in visitor.errors] == []

@@ -7,38 +7,12 @@ import subprocess
 import sys
 
 import pytest
-from arena_host import Agent, eventually, move
-from browser import DESKTOP, PHONE, Visitor, launch, play_out
-from playwright.sync_api import expect, sync_playwright
+from arena_host import Agent, move
+from browser import DESKTOP, PHONE, play_out, played
+from playwright.sync_api import expect
 
 HTML = "<img src=x onerror=alert(1)>"
 TWO_ROUTES = "B:W6,7,14,15,32:B2"
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    with sync_playwright() as playwright:
-        yield launch(playwright)
-
-
-@pytest.fixture
-def visit(chromium, host):
-    """Makes visitors, none of whom may meet an error in the console."""
-    visitors = []
-
-    def arrive(url=host.url, **options):
-        visitors.append(Visitor(chromium, url, **options))
-        return visitors[-1]
-
-    yield arrive
-    for visitor in visitors:
-        visitor.page.context.close()
-    assert [error for visitor in visitors for error in visitor.errors] == []
-
-
-def played(host, match, count):
-    eventually(lambda: host.get(f"/api/matches/{match}")["moveCount"] >= count)
-    return host.get(f"/api/matches/{match}")["moves"]
 
 
 def test_a_whole_game_against_the_computer_begins_with_one_click(visit, host):
@@ -312,7 +286,16 @@ def pages(host):
     agent = host.agent("W" * 64)
     host.finished(finished := agent.begin("random", "random"))
     games = [f"/game/{match}" for match in (finished, agent.begin(agent.id, "random"))]
-    return ["/", *games, "/analysis", "/games", "/host", "/leaderboard", "/tournaments"]
+    return [
+        "/",
+        *games,
+        "/analysis",
+        "/games",
+        f"/player/{agent.id}",
+        "/host",
+        "/leaderboard",
+        "/tournaments",
+    ]
 
 
 @pytest.mark.parametrize(("scheme", "screen"), [("light", DESKTOP), ("dark", PHONE)])
@@ -333,7 +316,7 @@ def test_every_page_is_small_fits_a_phone_and_has_a_strict_policy(visit, host, p
         assert "default-src 'none'" in answer.headers["content-security-policy"]
         assert page.evaluate("document.documentElement.scrollWidth") == 375, path
         sizes = page.evaluate("performance.getEntries().map(entry => entry.transferSize ?? 0)")
-        assert 10_000 < sum(sizes) < 150_000
+        assert 10_000 < sum(sizes) < (80_000 if path == "/" else 150_000)
 
 
 def test_the_python_server_opens_the_same_board(visit):

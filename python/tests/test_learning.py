@@ -9,11 +9,13 @@ from pathlib import Path
 import pytest
 from arena_host import eventually
 
-from draughts.env import VecEnv
+from draughts.data import Dataset
+from draughts.env import VecEnv, mean_score
+from draughts.onnx import OnnxAgent
 
 torch = pytest.importorskip("torch", reason="scripts/test learning runs these")
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
-QUICK = ["--games", "16", "--test-games", "0", "--opponent", "random"]
+QUICK = ["--games", "16", "--test-games", "0", "--rating-games", "2"]
 
 
 class Games(torch.utils.data.IterableDataset):
@@ -52,6 +54,49 @@ def test_alphazero_resumes_and_its_checkpoint_plays(python, damier, host):
     assert reason in ("no-moves", "move-limit", "insufficient-material")
 
 
+def test_alphazero_trains_a_residual_net_for_another_variant(python, damier):
+    flags = ["--variant", "russian", "--net", "resnet", "--games", 4, "--rounds", 1]
+    python(EXAMPLES / "alphazero.py", *QUICK, *flags, cwd=damier.folder)
+    games, complaints = damier.match("onnx:alphazero/model.onnx", "random", "--variant", "russian")
+    assert len(games) == 2 and not complaints
+
+
+@pytest.mark.parametrize(
+    ("example", "length"), [("ppo", ("--rounds", 20)), ("engine_labels", ("--steps", 200))]
+)
+def test_an_example_exports_a_network_that_beats_a_random_player(python, damier, example, length):
+    python(EXAMPLES / f"{example}.py", *length, "--out", "net.onnx", cwd=damier.folder)
+    env = VecEnv("checkers", 100, opponent=OnnxAgent(damier.folder / "net.onnx"), seed=1)
+    assert mean_score(env, env.sample) < 0.2
+
+
+def test_a_data_loader_with_workers_gives_every_position(damier):
+    assert (
+        damier.run("selfplay", "--out", "data", "--positions", 900, "--nodes", 50).returncode == 0
+    )
+    data = Dataset(damier.folder / "data", 200)
+    options = {"num_workers": 2, "multiprocessing_context": "spawn"}
+    batches = list(torch.utils.data.DataLoader(data, batch_size=None, **options))
+    assert torch.equal(batches[1].observations, torch.from_numpy(data[1].observations))
+    assert sum(len(batch.actions) for batch in batches) == 900
+
+
+@pytest.mark.parametrize("native", [False, True])
+def test_maskable_ppo_trains_and_predicts(native):
+    from sb3_contrib import MaskablePPO
+
+    from draughts.env.gymnasium import DraughtsEnv
+    from draughts.env.sb3 import DraughtsVecEnv
+
+    single = DraughtsEnv(illegal="raise")
+    env = DraughtsVecEnv("checkers", 8) if native else single
+    model = MaskablePPO("MlpPolicy", env, n_steps=64, seed=1).learn(512)
+    observation, _ = single.reset()
+    action, _ = model.predict(observation, action_masks=single.action_masks())
+    assert single.action_masks()[action] and model.num_timesteps == 512
+    single.step(action)
+
+
 def test_self_play_on_ray_survives_the_death_of_a_worker(tmp_path):
     psutil = pytest.importorskip("psutil")
     alone = ["unshare", "-rn", sys.executable, "-c", LOOPBACK_ONLY]
@@ -75,7 +120,8 @@ def test_self_play_on_ray_survives_the_death_of_a_worker(tmp_path):
         finally:
             run.terminate()
     state = torch.load(tmp_path / "alphazero/checkpoint.pt")
-    assert (state["round"], len(state["buffer"][0])) == (2, 2 * 2 * 16 * 128)
+    # Positions with a single legal move are left out.
+    assert state["round"] == 2 and 0.6 < len(state["buffer"][0]) / (2 * 2 * 16 * 160) <= 1
 
 
 # Brings the namespace's loopback up (SIOCSIFFLAGS), and then runs its arguments.

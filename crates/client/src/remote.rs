@@ -16,7 +16,10 @@ use serde::{
     Serialize,
     de::{DeserializeOwned, IgnoredAny},
 };
-use ureq::http::{Method, Request, StatusCode};
+use ureq::{
+    http::{Method, Request, StatusCode},
+    tls::{PemItem, RootCerts, TlsConfig, parse_pem},
+};
 
 use crate::Event;
 
@@ -112,11 +115,23 @@ pub(crate) struct Remote {
     queue: Mutex<Option<Variant>>,
 }
 
+/// The authorities in the file that `SSL_CERT_FILE` names, for an arena with a certificate of its
+/// own. Without that variable they are the public ones.
+fn authorities() -> RootCerts {
+    let Some(path) = std::env::var_os("SSL_CERT_FILE") else { return RootCerts::WebPki };
+    let pem = std::fs::read(path).unwrap_or_default();
+    RootCerts::from(parse_pem(&pem).filter_map(|item| match item {
+        Ok(PemItem::Certificate(certificate)) => Some(certificate),
+        _ => None,
+    }))
+}
+
 impl Remote {
     pub(crate) fn new(url: &str, events: Sender<Event>) -> Remote {
         let config = ureq::Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
+            .tls_config(TlsConfig::builder().root_certs(authorities()).build())
             .timeout_global(Some(REQUEST_TIMEOUT))
             .timeout_connect(Some(CONNECT_TIMEOUT));
         Remote {

@@ -6,6 +6,7 @@
 //!
 //! This crate is internal to Damier and may change in any release.
 
+pub mod collection;
 mod decode;
 mod guess;
 mod lex;

@@ -45,9 +45,14 @@ pub struct Written {
 
 impl Written {
     /// A legal move that stands in no file.
-    pub(crate) fn of(position: Position, mv: Move) -> Written {
+    pub fn of(position: Position, mv: Move) -> Written {
         let spots = [mv.from(), mv.to()].map(|square| Spot::Number(square.number()));
         Written { played: Some((position, mv)), ..Written::new(spots[..].into(), mv.is_capture()) }
+    }
+
+    /// Whether it goes on with the capture that is written before it.
+    pub fn is_further_hop(&self) -> bool {
+        self.joined
     }
 
     pub(crate) fn new(spots: SmallVec<[Spot; 5]>, takes: bool) -> Written {

@@ -94,6 +94,16 @@ pub struct Node {
 }
 
 impl Node {
+    /// Its step: a move as is usual in the variant, or as it was written if it is not legal; or a FEN.
+    pub fn text(&self) -> String {
+        match (self.played(), &self.step) {
+            (Some((position, mv)), _) => position.notation(mv),
+            (_, Step::Move(written)) => written.to_string(),
+            (_, Step::Setup(fen)) => fen.clone(),
+            (_, Step::Start) => String::new(),
+        }
+    }
+
     /// The legal move that leads to it, with the position before.
     pub fn played(&self) -> Option<(Position, Move)> {
         if let Step::Move(written) = &self.step { written.played } else { None }

@@ -8,7 +8,7 @@ use std::{
 
 use damier_core::{Game, raw::RawGame};
 use damier_pdn::{
-    NodeId, Note, Options, Reader, Record, Step, Tree, parse_encoding, write_fen_tag, write_moves,
+    NodeId, Note, Options, Reader, Record, Tree, parse_encoding, write_fen_tag, write_moves,
     write_record, write_tag,
 };
 use pyo3::prelude::*;
@@ -139,14 +139,8 @@ impl PdnRecord {
         node: NodeId,
     ) -> PyResult<(Option<Object<'py>>, String)> {
         let node = &self.tree(node)?.nodes()[node];
-        Ok(match (node.played(), &node.step) {
-            (Some((position, mv)), _) => {
-                (Some(moves::object(py, &position, mv)?), position.notation(mv))
-            }
-            (_, Step::Move(written)) => (None, written.to_string()),
-            (_, Step::Setup(fen)) => (None, fen.clone()),
-            (_, Step::Start) => (None, String::new()),
-        })
+        let mv = node.played().map(|(position, mv)| moves::object(py, &position, mv));
+        Ok((mv.transpose()?, node.text()))
     }
 
     /// Gives a board the moves to a node as its history.

@@ -18,7 +18,8 @@ mod worker;
 pub use self::{
     cluster::{RayAddress, RaySelfPlay, serve_jobs},
     driver::{Host, drive},
-    export::{ExportError, Listed},
+    export::{Export, ExportError, Listed},
+    journal::eval_command,
     matches::{Files, Finished, MakePairing, Match, MatchError, Observer, ScaleRatings},
     openings::{MAX_RANDOM_PLIES, NoBallots, Openings},
     recording::Stop,

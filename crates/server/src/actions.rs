@@ -11,7 +11,7 @@ use damier_core::{Color, rules};
 use damier_referee::Action;
 use damier_wire::{
     action::{ActionError, ActionMessage},
-    http::{self, Player, Submission},
+    http::{self, Offer, OfferKind, Player, Submission},
 };
 use serde_json::Value;
 
@@ -140,6 +140,8 @@ pub(crate) fn after(
     took: Duration,
 ) -> Result<Match> {
     game.referee.charge(took);
+    // A move declines the other side's offer. One's own of a draw stands until that.
+    game.offer.take_if(|offer| *offer != Offer { kind: OfferKind::Draw, by: color.into() });
     if !game.is_over() {
         game.referee.act(color, action).map_err(|why| ApiError::bad("invalid_action", why))?;
         game.is_heavy = game.is_heavy || game::is_heavy(game.referee.position());

@@ -3,7 +3,7 @@
 use std::{
     collections::{HashMap, HashSet},
     sync::Arc,
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use damier_wire::http::{Player, Role};
@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use tokio::sync::watch;
 
 use crate::{
-    config::{CONNECTED_FOR, QUEUE_PATIENCE, TAKES_CHALLENGES_FOR},
+    config::{BETWEEN_POLLS, CONNECTED_FOR, QUEUE_PATIENCE, TAKES_CHALLENGES_FOR},
     error::{ApiError, Result},
 };
 
@@ -56,31 +56,48 @@ pub(crate) struct Presence {
 struct Known {
     by_key: HashMap<KeyHash, Arc<Player>>,
     seen: HashMap<String, Instant>,
-    takers: HashMap<String, Taker>,
+    /// The players that take challenges, and those that wait for their matches at all.
+    takers: HashMap<String, Polls>,
+    listeners: HashMap<String, Polls>,
 }
 
-/// A player who has said that it takes challenges.
-struct Taker {
-    open_polls: u32,
-    last_poll: Instant,
+/// A player's long polls and sockets of one kind.
+struct Polls {
+    open: u32,
+    last_ended: Instant,
 }
 
-impl Taker {
-    fn is_there(&self) -> bool {
-        self.open_polls > 0 || self.last_poll.elapsed() < TAKES_CHALLENGES_FOR
+impl Polls {
+    fn are_recent(&self, patience: Duration) -> bool {
+        self.open > 0 || self.last_ended.elapsed() < patience
     }
 }
 
-/// Its player takes challenges while this lives, and for a moment after.
-pub(crate) struct TakingChallenges<'a> {
-    presence: &'a Presence,
-    id: &'a str,
+type PollsOf = fn(&mut Known) -> &mut HashMap<String, Polls>;
+
+/// One of them, for as long as this lives.
+pub(crate) struct OpenPoll {
+    presence: Arc<Presence>,
+    kind: PollsOf,
+    id: String,
 }
 
-impl Drop for TakingChallenges<'_> {
+impl Drop for OpenPoll {
     fn drop(&mut self) {
-        if let Some(taker) = self.presence.known.lock().takers.get_mut(self.id) {
-            *taker = Taker { open_polls: taker.open_polls - 1, last_poll: Instant::now() };
+        if let Some(polls) = (self.kind)(&mut self.presence.known.lock()).get_mut(&self.id) {
+            *polls = Polls { open: polls.open - 1, last_ended: Instant::now() };
+        }
+    }
+}
+
+impl Known {
+    /// One who listens for matches is gone when it stops, unless it has sent something since.
+    fn is_connected(&self, id: &str) -> bool {
+        let heard = self.seen.get(id).filter(|time| time.elapsed() < CONNECTED_FOR);
+        match self.listeners.get(id) {
+            Some(polls) if polls.are_recent(BETWEEN_POLLS) => true,
+            Some(polls) => heard.is_some_and(|&time| time > polls.last_ended + BETWEEN_POLLS),
+            None => heard.is_some(),
         }
     }
 }
@@ -139,23 +156,36 @@ impl Presence {
         self.known.lock().seen.get(id).unwrap_or(&self.started).elapsed() < QUEUE_PATIENCE
     }
 
-    pub(crate) fn take_challenges<'a>(&'a self, id: &'a str) -> TakingChallenges<'a> {
-        let new = Taker { open_polls: 0, last_poll: Instant::now() };
-        self.known.lock().takers.entry(id.into()).or_insert(new).open_polls += 1;
-        TakingChallenges { presence: self, id }
+    fn open_poll(self: &Arc<Self>, id: &str, kind: PollsOf) -> OpenPoll {
+        let new = Polls { open: 0, last_ended: Instant::now() };
+        kind(&mut self.known.lock()).entry(id.into()).or_insert(new).open += 1;
+        OpenPoll { presence: self.clone(), kind, id: id.into() }
+    }
+
+    /// The player takes challenges while the result lives, and for a moment after.
+    pub(crate) fn take_challenges(self: &Arc<Self>, id: &str) -> OpenPoll {
+        self.open_poll(id, |known| &mut known.takers)
+    }
+
+    /// The player is connected likewise.
+    pub(crate) fn listen(self: &Arc<Self>, id: &str) -> OpenPoll {
+        self.open_poll(id, |known| &mut known.listeners)
     }
 
     pub(crate) fn takes_challenges(&self, id: &str) -> bool {
-        self.known.lock().takers.get(id).is_some_and(Taker::is_there)
+        let known = self.known.lock();
+        known.takers.get(id).is_some_and(|polls| polls.are_recent(TAKES_CHALLENGES_FOR))
+    }
+
+    pub(crate) fn is_connected(&self, id: &str) -> bool {
+        Player::role_of(id) == Role::BuiltIn || self.known.lock().is_connected(id)
     }
 
     /// The agents that are connected, by name.
     pub(crate) fn connected(&self) -> Vec<Player> {
         let known = self.known.lock();
-        let is_connected = |player: &&Arc<Player>| {
-            player.kind == Role::Agent
-                && known.seen.get(&player.id).is_some_and(|time| time.elapsed() < CONNECTED_FOR)
-        };
+        let is_connected =
+            |player: &&Arc<Player>| player.kind == Role::Agent && known.is_connected(&player.id);
         let mut agents: Vec<_> = known
             .by_key
             .values()
@@ -167,8 +197,9 @@ impl Presence {
     }
 
     pub(crate) fn forget_the_absent(&self) {
-        let Known { by_key, seen, takers } = &mut *self.known.lock();
-        takers.retain(|_, taker| taker.is_there());
+        let Known { by_key, seen, takers, listeners } = &mut *self.known.lock();
+        takers.retain(|_, polls| polls.are_recent(TAKES_CHALLENGES_FOR));
+        listeners.retain(|_, polls| polls.are_recent(2 * CONNECTED_FOR));
         seen.retain(|_, time| time.elapsed() < QUEUE_PATIENCE);
         by_key.retain(|_, player| seen.contains_key(&player.id));
     }

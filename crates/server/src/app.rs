@@ -1,8 +1,10 @@
 //! What all requests share.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
+use damier_core::Variant;
 use damier_engine::Engine;
+use damier_tables::Tables;
 use parking_lot::Mutex;
 use rusqlite::Connection;
 use tokio::sync::watch;
@@ -11,6 +13,7 @@ use crate::{
     Config,
     agents::Presence,
     bots::Bots,
+    collections::Collections,
     config::LONG_POLL,
     error::{ApiError, Result},
     game::Match,
@@ -38,6 +41,12 @@ pub(crate) struct Shared {
     /// For questions about positions and files.
     pub(crate) replays: WorkerPool<()>,
     pub(crate) analysts: WorkerPool<Option<Engine>>,
+    /// For analyses that go on until they are stopped. They give way to all other work.
+    pub(crate) live_analysts: WorkerPool<Option<Engine>>,
+    /// For collections of games, and for the exports of tournaments.
+    pub(crate) bulk: WorkerPool<()>,
+    pub(crate) collections: Collections,
+    pub(crate) tables: HashMap<Variant, Arc<Tables>>,
     /// For all work on a [heavy](Match::is_heavy) match.
     pub(crate) heavy_matches: WorkerPool<()>,
     /// Sees only what has been committed.

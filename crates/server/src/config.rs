@@ -17,8 +17,10 @@ pub const DEFAULT_ABANDON_AFTER: Duration = Duration::from_secs(600);
 pub(crate) const GUEST_PATIENCE: Duration = Duration::from_secs(24 * 3600);
 /// How long an agent stays in the queue after its last request.
 pub(crate) const QUEUE_PATIENCE: Duration = Duration::from_secs(300);
-/// How long after its last request an agent is listed as connected.
+/// How long after its last request an agent is listed as connected; and one that waits for matches
+/// with a long poll or a socket, after the end of that.
 pub(crate) const CONNECTED_FOR: Duration = Duration::from_secs(45);
+pub(crate) const BETWEEN_POLLS: Duration = Duration::from_millis(500);
 /// How long after a poll that says so an agent takes challenges.
 pub(crate) const TAKES_CHALLENGES_FOR: Duration = Duration::from_secs(5);
 /// How long a long poll is held.
@@ -53,6 +55,23 @@ pub(crate) const BOT_NODES_PER_SECOND: f64 = 6e6;
 pub(crate) const MAX_PACE: Duration = Duration::from_secs(10);
 /// The longest analysis of one position, and of a whole game.
 pub(crate) const MAX_ANALYSIS: Duration = Duration::from_secs(2);
+/// A review's time is counted in nodes, at this rate, so that it is the same each time.
+pub(crate) const REVIEW_NODES_PER_SECOND: f64 = 3e6;
+/// The longest live analysis of one position, and the least that it gets while others wait.
+pub(crate) const MAX_LIVE_ANALYSIS: Duration = Duration::from_secs(300);
+pub(crate) const LIVE_ANALYSIS_TURN: Duration = Duration::from_secs(1);
+pub(crate) const MAX_LINES: usize = 5;
+/// The bytes and the games of an uploaded collection, and the memory of all of them.
+pub(crate) const MAX_COLLECTION: usize = 16 << 20;
+pub(crate) const MAX_COLLECTION_GAMES: usize = 50_000;
+pub(crate) const MAX_COLLECTIONS_MEMORY: usize = 128 << 20;
+pub(crate) const MAX_COLLECTIONS: usize = 1000;
+/// The arena's latest games that its explorer starts with.
+pub(crate) const EXPLORED_GAMES: i64 = 100_000;
+/// The moves of a game's tree, variations included.
+pub(crate) const MAX_TREE_NODES: usize = 10_000;
+/// The longest work on a collection, and on a tournament's games.
+pub(crate) const MAX_BULK_WORK: Duration = Duration::from_secs(30);
 /// The longest work on a line of moves, and on a PDN file.
 pub(crate) const MAX_REPLAY: Duration = Duration::from_millis(750);
 pub(crate) const MAX_IMPORT: Duration = Duration::from_secs(5);
@@ -111,6 +130,10 @@ pub struct Config {
     pub mcp_analysis: bool,
     /// Without one, the server runs no program.
     pub ladder: Option<LadderConfig>,
+    /// A folder of endgame tables, for analysis.
+    pub tables: Option<PathBuf>,
+    /// PDN files whose games everybody may search.
+    pub games: Vec<PathBuf>,
 }
 
 impl Config {
@@ -128,6 +151,8 @@ impl Config {
             allowed_hosts: Vec::new(),
             mcp_analysis: false,
             ladder: None,
+            tables: None,
+            games: Vec::new(),
         }
     }
 }

@@ -8,7 +8,7 @@ use std::{
 use damier_core::{Color, Game, Outcome, Position, Reason, Variant};
 use damier_referee::Referee;
 use damier_wire::{
-    http::{Player, Role},
+    http::{Offer, Player, Role},
     view::turn_number,
 };
 use parking_lot::Mutex;
@@ -71,6 +71,10 @@ pub(crate) struct Match {
     pub(crate) ended: Option<SystemTime>,
     /// Not stored: after a restart the turn begins anew, so no clock pays for the downtime.
     pub(crate) turn_began: Instant,
+    /// Not stored either: an offer lapses with a restart.
+    pub(crate) offer: Option<Offer>,
+    /// Nor this: the id of the match between two people that it follows.
+    pub(crate) rematch_of: Option<String>,
     /// The actions that are being judged, by side and arrival. All states of a match share them.
     pub(crate) arrivals: Arc<Mutex<Vec<(Color, Instant)>>>,
 }
@@ -95,6 +99,8 @@ impl Match {
             created: SystemTime::now(),
             ended: None,
             turn_began: Instant::now(),
+            offer: None,
+            rematch_of: None,
             arrivals: Arc::default(),
         }
     }
@@ -111,6 +117,10 @@ impl Match {
     pub(crate) fn order(&self) -> [Color; 2] {
         let first = self.referee.game().start().turn();
         [first, !first]
+    }
+
+    pub(crate) fn plies(&self) -> usize {
+        self.referee.game().history().len()
     }
 
     pub(crate) fn sequence(&self) -> usize {

@@ -1,15 +1,18 @@
 //! Starting, accepting connections, and stopping.
 
 use std::{
+    collections::HashMap,
     io,
     net::{Ipv4Addr, SocketAddr, ToSocketAddrs},
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::Arc,
     thread::{self, JoinHandle},
     time::Duration,
 };
 
 use axum::{Router, extract::Request};
+use damier_core::Variant;
+use damier_tables::Tables;
 use damier_wire::http::Role;
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -28,6 +31,7 @@ use crate::{
     agents::Presence,
     app::{App, Shared},
     bots::{self, Bots},
+    collections::Collections,
     config::{LadderConfig, MAX_BODY, SLOW_CLIENT},
     guard::{Throttle, Uploads},
     ladder::{Ladder, folder::Folder},
@@ -55,6 +59,12 @@ pub enum StartError {
     /// The ladder's folder cannot be used.
     #[error("cannot use the folder {0} for the ladder: {1}")]
     Ladder(PathBuf, io::Error),
+    /// A file of games cannot be used.
+    #[error("cannot read the games in {0}: {1}")]
+    Games(PathBuf, io::Error),
+    /// The endgame tables cannot be used.
+    #[error(transparent)]
+    Tables(#[from] damier_tables::Error),
     /// The system refused a thread or the like.
     #[error(transparent)]
     System(#[from] io::Error),
@@ -81,6 +91,8 @@ impl Server {
             .map_err(|error| StartError::Listen(config.listen.clone(), error))?;
         let address = listener.local_addr()?;
 
+        let tables = config.tables.as_deref().map(open_tables).transpose()?.unwrap_or_default();
+        let collections = Collections::open(&config.games)?;
         let unusable = |cause: String| StartError::Database(config.db.clone(), cause);
         let (database, reader) =
             store::open(&config.db).map_err(|error| unusable(error.to_string()))?;
@@ -115,6 +127,10 @@ impl Server {
             uploads: Uploads::new(),
             replays: WorkerPool::new("replay", cores, 15)?,
             analysts: WorkerPool::new("analyst", cores, 15)?,
+            live_analysts: WorkerPool::new("live analyst", cores, 19)?,
+            bulk: WorkerPool::new("bulk", cores, 19)?,
+            collections,
+            tables,
             heavy_matches: WorkerPool::new("heavy", cores, 15)?,
             reader: Arc::new(Mutex::new(reader)),
             home: Mutex::default(),
@@ -180,6 +196,21 @@ impl Drop for Server {
         let _ = self.writer.take().map(JoinHandle::join);
         tracing::info!("stopped");
     }
+}
+
+/// The tables of every variant that has any in a folder.
+fn open_tables(folder: &Path) -> Result<HashMap<Variant, Arc<Tables>>, damier_tables::Error> {
+    let mut found = HashMap::new();
+    for &variant in Variant::ALL {
+        match Tables::open(folder, variant) {
+            Ok(tables) => _ = found.insert(variant, tables),
+            Err(damier_tables::Error::Unavailable(_)) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    let none =
+        || format!("{} holds no tables: make them with damier tables build", folder.display());
+    if found.is_empty() { Err(damier_tables::Error::Unavailable(none())) } else { Ok(found) }
 }
 
 fn bind(text: &str) -> io::Result<TcpListener> {

@@ -35,6 +35,11 @@ impl Progress<'_> {
         (self.is_abandoned)()
     }
 
+    /// How long the task has run.
+    pub(crate) fn elapsed(&self) -> Duration {
+        self.began.elapsed()
+    }
+
     /// Fails if the caller has gone, or the task has run for longer than `allowed`.
     pub(crate) fn check(&self, allowed: Duration) -> Result<()> {
         if self.is_abandoned() || self.began.elapsed() > allowed {
@@ -64,6 +69,12 @@ impl<S: Default + 'static> WorkerPool<S> {
             })?;
         }
         Ok(WorkerPool { tasks, threads })
+    }
+
+    /// Tells whether any task waits for a thread.
+    pub(crate) fn has_backlog(&self) -> impl Fn() -> bool + Send + use<S> {
+        let tasks = self.tasks.clone();
+        move || !tasks.is_empty()
     }
 
     /// Runs a task in its turn, unless the caller has gone by then.

@@ -101,6 +101,7 @@ impl Registry {
                 rated: game.rated,
                 tournament_id: game.tournament.clone(),
                 created_by: game.creator.clone(),
+                rematch_of: game.rematch_of.clone(),
             };
             list.0.insert(
                 game.number,

@@ -1,16 +1,17 @@
 /** Requests to the arena, and this browser's keys. */
 
-/** @import { MatchRecord } from "./types.js" */
+/** @import { MatchList, MatchRecord, OwnMatch } from "./types.js" */
 import { h, sleep } from "./dom.js";
 
 const RETRY = 1000;
 
 /** An error that the server explained. */
 export class Refusal extends Error {
-  /** @param {{error: string, details?: string}} body */
+  /** @param {{error: string, details?: string, currentSequence?: number}} body */
   constructor(body) {
     super(body.details ?? body.error);
     this.code = body.error;
+    this.sequence = body.currentSequence;
   }
 }
 
@@ -29,6 +30,7 @@ async function request(path, options, repeatable) {
   for (;;) {
     const answer = await fetch(`/api${path}`, options).catch(() => null);
     const body = answer?.status === 204 ? {} : await answer?.json().catch(() => null);
+    options.signal?.throwIfAborted();
     showConnection(Boolean(body));
     if (body && answer?.ok) return body;
     if (body && !(repeatable && answer?.status === 429)) throw new Refusal(body);
@@ -40,17 +42,35 @@ async function request(path, options, repeatable) {
 /** @param {object} [body] */
 const encoded = (body) => (body instanceof Blob ? body : JSON.stringify(body));
 
-/** @param {string} path */
-export const get = (path) => request(path, {}, true);
+/**
+ * @param {string} path
+ * @param {AbortSignal} [signal]
+ */
+export const get = (path, signal) => request(path, { signal }, true);
 
 /**
  * Asks a question that changes nothing.
  * @param {string} path
  * @param {object} body
+ * @param {AbortSignal} [signal]
  */
-export const ask = (path, body) => request(path, { method: "POST", body: encoded(body) }, true);
+export const ask = (path, body, signal) =>
+  request(path, { method: "POST", body: encoded(body), signal }, true);
 
-/** @returns {{id: string, apiKey: string} | null} */
+/** A function that cancels the requests of its last signal, and gives a new one. */
+export function cancelling() {
+  let latest = new AbortController();
+  return () => {
+    latest.abort();
+    latest = new AbortController();
+    return latest.signal;
+  };
+}
+
+/** @param {string} path */
+export const socket = (path) => new WebSocket(`${location.origin.replace("http", "ws")}/ws${path}`);
+
+/** @returns {{id: string, apiKey: string, name?: string, secret?: string} | null} */
 export const guest = () => JSON.parse(localStorage.getItem("guest") ?? "null");
 
 /** The host's key, if it was entered in this browser. */
@@ -90,8 +110,10 @@ function askForSecret() {
 }
 
 /** @param {string} [secret] */
-const register = (secret) =>
-  request("/guests", { method: "POST", body: JSON.stringify({ secret }) }, false);
+const register = async (secret) => ({
+  ...(await request("/guests", { method: "POST", body: JSON.stringify({ secret }) }, false)),
+  secret,
+});
 
 /**
  * Sends a request with a key, by default this browser's guest's.
@@ -140,14 +162,26 @@ export async function follow(match, report) {
     report(match);
   };
   while (match.status !== "finished") {
-    const socket = new WebSocket(
-      `${location.origin.replace("http", "ws")}/ws/watch/${match.matchId}`,
-    );
-    socket.addEventListener("message", (event) => take(JSON.parse(event.data)));
-    await new Promise((resolve) => socket.addEventListener("close", resolve));
+    const link = socket(`/watch/${match.matchId}`);
+    link.addEventListener("message", (event) => take(JSON.parse(event.data)));
+    await new Promise((resolve) => link.addEventListener("close", resolve));
     if (match.result) return;
     await sleep(RETRY / 4);
     take(await get(`/matches/${match.matchId}`));
+  }
+}
+
+/**
+ * Reports this browser's unfinished matches and invitations, now and whenever they change.
+ * @param {(matches: OwnMatch[]) => unknown} report
+ */
+export async function followOwnMatches(report) {
+  for (let version = "none"; ; ) {
+    const path = `/agents/me/matches?wait=true&version=${version}`;
+    /** @type {MatchList} */
+    const list = await send(path, { method: "GET", repeatable: true });
+    if (list.version !== version) await report(list.matches);
+    version = list.version;
   }
 }
 

@@ -63,3 +63,44 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** @param {number} milliseconds */
 export const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
+
+/**
+ * What was stored under a name, if anything.
+ * @param {Storage} storage
+ * @param {string} name
+ * @returns {any}
+ */
+export const recall = (storage, name) => JSON.parse(storage.getItem(name) ?? "null");
+
+/**
+ * Stores a value, and says whether there was room for it.
+ * @param {Storage} storage
+ * @param {string} name
+ * @param {unknown} value
+ */
+export function remember(storage, name, value) {
+  try {
+    storage.setItem(name, JSON.stringify(value));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * A query of the values that are not empty.
+ * @param {Record<string, string | number | null | undefined>} values
+ */
+export const query = (values) =>
+  String(
+    new URLSearchParams(
+      Object.entries(values).flatMap(([name, value]) => (value ? [[name, String(value)]] : [])),
+    ),
+  );
+
+/**
+ * @param {number} number
+ * @param {string} one
+ */
+export const count = (number, one, many = `${one}s`) =>
+  `${number.toLocaleString("en")} ${number === 1 ? one : many}`;

@@ -15,6 +15,7 @@ const PAGES = {
   host: ["/host", () => import("./pages/host.js")],
   ladder: ["/ladder", () => import("./pages/ladder.js")],
   leaderboard: ["/leaderboard", () => import("./pages/leaderboard.js")],
+  player: ["/leaderboard", () => import("./pages/player.js")],
   tournaments: ["/tournaments", () => import("./pages/tournaments.js")],
   tournament: ["/tournaments", () => import("./pages/tournament.js")],
 };

@@ -18,6 +18,11 @@ export type Accounts = {
   next: (number | null);
 };
 
+export type Accuracy = {
+  dark: (number | null);
+  light: (number | null);
+};
+
 export type Action = (ActionMessage & {
   reason?: (ResignationReason | null);
 });
@@ -70,6 +75,16 @@ export type Clocks = {
   control: string;
   dark: number;
   light: number;
+};
+
+export type CollectedGame = {
+  notes: string[];
+  tree: GameTree;
+};
+
+export type CollectionName = {
+  id: string;
+  name: string;
 };
 
 export type Color = ("light" | "dark");
@@ -127,8 +142,38 @@ export type EntryFault = {
   matchId: string;
 };
 
+export type ExactMove = {
+  plies: (number | null);
+  result: ExactResult;
+  step: Step;
+};
+
+export type ExactMoves = {
+  moves: ExactMove[];
+};
+
+export type ExactResult = ("win" | "draw" | "loss" | "unproven-win" | "unproven-loss");
+
+export type ExploredMove = {
+  black: number;
+  draws: number;
+  games: number;
+  step: Step;
+  white: number;
+};
+
+export type ExportedGame = {
+  pdn: string;
+};
+
 export type Forfeit = {
   loser: Color;
+};
+
+export type FoundGames = {
+  games: ListedGame[];
+  moves: ExploredMove[];
+  total: number;
 };
 
 export type FreePositionInfo = {
@@ -144,11 +189,24 @@ export type GameOver = {
   results: PlayerResult[];
 };
 
+export type GameTree = {
+  firstPly?: number;
+  gameId: string;
+  nodes: TreeNode[];
+  startFen: string;
+  tags?: string[][];
+};
+
+export type GuestName = {
+  name: string;
+};
+
 export type GuestRegistration = {
   secret?: (string | null);
 };
 
 export type Health = {
+  needsSecret: boolean;
   status: string;
   unfinishedMatches: number;
   version: string;
@@ -210,6 +268,38 @@ export type Level = {
   rating: number;
 };
 
+export type ListedGame = {
+  black: string;
+  date: string;
+  event: string;
+  gameId: (string | null);
+  number: number;
+  plies: number;
+  result: (string | null);
+  round: string;
+  white: string;
+};
+
+export type LiveAnalysis = {
+  depth: number;
+  done: boolean;
+  error: (string | null);
+  id: number;
+  lines: LiveLine[];
+  nodes: number;
+};
+
+export type LiveLine = {
+  moves: Step[];
+  score: number;
+};
+
+export type LiveQuery = {
+  id: number;
+  lines?: (number | null);
+  position?: (PositionQuery | null);
+};
+
 export type MatchList = {
   matches: OwnMatch[];
   version: string;
@@ -221,6 +311,7 @@ export type MatchRecord = (MatchSummary & {
   moves: Step[];
   movesFrom: number;
   movesUntilDraw: (number | null);
+  offer?: (Offer | null);
   presetMoves: number;
   sequence: number;
   startFen: string;
@@ -252,6 +343,8 @@ export type MoveReview = {
   before: number;
   best: string;
   lapse: (Severity | null);
+  line: Step[];
+  loss: number;
 };
 
 export type MoveView = {
@@ -288,6 +381,18 @@ export type NewTournament = {
   size?: (number | null);
 };
 
+export type Offer = {
+  by: Color;
+  kind: OfferKind;
+};
+
+export type OfferKind = ("draw" | "take-back");
+
+export type OfferRequest = {
+  accept?: boolean;
+  kind: OfferKind;
+};
+
 export type Openings = (string | string[]);
 
 export type OwnMatch = {
@@ -297,6 +402,7 @@ export type OwnMatch = {
   gameId: string;
   matchId: string;
   rated: boolean;
+  rematchOf?: (string | null);
   tournamentId: (string | null);
 };
 
@@ -328,6 +434,10 @@ export type PlayerState = ((GameOver | null) & {
   view: View;
 });
 
+export type Players = {
+  players: Player[];
+};
+
 export type PositionInfo = {
   fen: string;
   legalMoves: Step[];
@@ -345,6 +455,13 @@ export type PositionQuery = {
   gameId?: (string | null);
   milliseconds?: (number | null);
   moves?: string[];
+};
+
+export type Profile = {
+  connected: boolean;
+  model: (string | null);
+  player: Player;
+  ratings: RatingHistory[];
 };
 
 export type QueueRequest = {
@@ -387,6 +504,17 @@ export type RatingChange = {
   before: number;
 };
 
+export type RatingHistory = {
+  now: Rating;
+  points: RatingPoint[];
+};
+
+export type RatingPoint = {
+  endedAt: string;
+  matchId: string;
+  rating: number;
+};
+
 export type Registration = {
   model?: (string | null);
   name: string;
@@ -401,6 +529,7 @@ export type ResultView = {
 };
 
 export type Review = {
+  accuracy: Accuracy;
   moves: MoveReview[];
 };
 
@@ -425,6 +554,7 @@ export type Standing = {
   agentId: string;
   buchholz: number;
   byes: number;
+  connected?: boolean;
   draws: number;
   losses: number;
   name: string;
@@ -463,6 +593,11 @@ export type Tournament = (TournamentSummary & {
   tieBreaks: string[];
 });
 
+export type TournamentForfeit = {
+  loser: Color;
+  matchId: string;
+};
+
 export type TournamentSummary = {
   clock: (string | null);
   createdAt: string;
@@ -484,7 +619,24 @@ export type Tournaments = {
   tournaments: TournamentSummary[];
 };
 
+export type TreeNode = {
+  comment?: string;
+  fen?: (string | null);
+  isSetup?: boolean;
+  marks?: string;
+  nags?: number[];
+  parent?: number;
+  startingComment?: string;
+  step?: (Step | null);
+  text?: string;
+};
+
 export type UploadStatus = ("waiting" | "ok" | "build-failed" | "smoke-failed" | "unreadable" | "host-error");
+
+export type UploadedCollection = {
+  games: number;
+  id: string;
+};
 
 export type Variant = {
   algebraic: boolean;

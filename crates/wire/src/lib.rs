@@ -13,6 +13,7 @@ pub mod json;
 pub mod reply;
 pub mod rulebook;
 mod score;
+pub mod svg;
 pub mod view;
 
 pub use board_text::board_text;

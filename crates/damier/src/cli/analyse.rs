@@ -16,7 +16,8 @@ use super::{
 };
 
 const DEFAULT_TIME: Duration = Duration::from_secs(1);
-const DEFAULT_ANNOTATION_TIME: Duration = Duration::from_millis(100);
+/// For each move. Unlike a time, it gives the same annotations on every run.
+const DEFAULT_ANNOTATION_NODES: u64 = 500_000;
 const MAX_LINES: usize = 100;
 
 /// Search a position for the best move
@@ -33,7 +34,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", value_parser = number("the depth", 1, MAX_DEPTH), allow_negative_numbers = true)]
     depth: Option<u32>,
 
-    /// Search this long, like 100ms or 2s [default: 1s, or 100ms for each move with --annotate]
+    /// Search this long, like 100ms or 2s [default: 1s; with --annotate, 500,000 nodes a move]
     #[arg(long, value_name = "T", value_parser = parse_duration, conflicts_with = "depth")]
     move_time: Option<Duration>,
 
@@ -48,11 +49,13 @@ pub(super) struct Args {
     #[arg(long, value_name = "BOOK")]
     book: Option<BookChoice>,
 
-    /// Print the games of --pdn with a score after each move, and mistakes and blunders marked
-    #[arg(long, requires = "pdn", conflicts_with_all = ["json", "lines", "ply"])]
+    /// Print the games of --pdn with a score after each move, the better line after each mistake,
+    /// and each side's accuracy
+    #[arg(long, requires = "pdn", conflicts_with_all = ["lines", "ply"])]
     annotate: bool,
 
-    /// Print {best, score, depth, nodes, seconds, pv, lines, book}; the score is in hundredths of a man
+    /// Print {best, score, depth, nodes, seconds, pv, lines, book}; the score is in hundredths of a man.
+    /// With --annotate: [{game, accuracy, moves, pdn}]
     #[arg(long)]
     json: bool,
 }
@@ -93,12 +96,13 @@ fn written(mut position: Position, line: &[Move]) -> String {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let default_time = if args.annotate { DEFAULT_ANNOTATION_TIME } else { DEFAULT_TIME };
-    let time = args.move_time.or(args.depth.is_none().then_some(default_time));
-    let limits = Limits { depth: args.depth, time, lines: args.lines, ..Limits::default() };
+    let is_unbounded = args.depth.is_none() && args.move_time.is_none();
+    let time = args.move_time.or((is_unbounded && !args.annotate).then_some(DEFAULT_TIME));
+    let nodes = (is_unbounded && args.annotate).then_some(DEFAULT_ANNOTATION_NODES);
+    let limits = Limits { depth: args.depth, time, nodes, lines: args.lines, ..Limits::default() };
     let mut options = EngineOptions { book: args.book, ..args.resources.options() };
     if let Some((path, reading, only)) = args.start.file().filter(|_| args.annotate) {
-        return annotate(path, reading, only, &options, limits);
+        return annotate(path, reading, only, &options, limits, args.json);
     }
     let game = args.start.game()?;
     let position = *game.position();

@@ -7,8 +7,10 @@ mod bench;
 mod book;
 mod bridge;
 mod contest;
+mod diagram;
 mod dxp;
 mod engine_args;
+mod explore;
 mod hub;
 mod input_file;
 mod matches;
@@ -59,6 +61,8 @@ enum Command {
     Moves(moves::Args),
     Perft(perft::Args),
     Analyse(analyse::Args),
+    Explore(explore::Args),
+    Diagram(diagram::Args),
     Bench(bench::Args),
     Selfplay(selfplay::Args),
     Pdn(pdn::Args),
@@ -122,6 +126,8 @@ impl Command {
             Command::Moves(args) => moves::run(args),
             Command::Perft(args) => perft::run(args),
             Command::Analyse(args) => analyse::run(args),
+            Command::Explore(args) => explore::run(args),
+            Command::Diagram(args) => diagram::run(args),
             Command::Bench(args) => bench::run(args),
             Command::Selfplay(args) => selfplay::run(args, python),
             Command::Pdn(args) => pdn::run(args),

@@ -15,6 +15,7 @@ use super::{
 
 const EXAMPLES: &str = "Examples:
   damier serve
+  damier serve --games masters.pdn --tables tables
   damier serve --listen 0.0.0.0:8032 --db class.db --registration-secret opensesame
   damier serve --contest ladder --registration-secret opensesame --variant international";
 
@@ -65,6 +66,14 @@ pub(super) struct Args {
     /// Offer the engine's analysis as a tool at /mcp, to those with no game in progress
     #[arg(long)]
     mcp_analysis: bool,
+
+    /// Give exact results in the browser's analysis, by the endgame tables in this folder
+    #[arg(long, value_name = "DIR")]
+    tables: Option<PathBuf>,
+
+    /// PDN files whose games everybody can search and explore in the browser
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    games: Vec<PathBuf>,
 
     /// What to log on stderr: off, error, warn, info, or debug for every request
     #[arg(long, value_name = "LEVEL", default_value = "info")]
@@ -138,6 +147,8 @@ pub(super) fn run(args: Args, python: &str) -> anyhow::Result<()> {
         trust_proxy: args.trust_proxy,
         allowed_hosts: args.allow_host,
         mcp_analysis: args.mcp_analysis,
+        tables: args.tables,
+        games: args.games,
         ..defaults
     })?;
     let host_key = server.make_host_key(args.new_host_key)?;

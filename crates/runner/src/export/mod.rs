@@ -6,6 +6,7 @@ mod html;
 mod overview;
 mod roster;
 mod selection;
+mod served;
 mod turning_point;
 
 use std::{
@@ -16,8 +17,8 @@ use std::{
 
 use damier_referee::GameReport;
 
-pub use self::roster::Listed;
 use self::{files::Folder, overview::Overview, selection::Selection};
+pub use self::{roster::Listed, served::Export};
 use crate::{Files, Finished, Match};
 
 /// An export that cannot be written.

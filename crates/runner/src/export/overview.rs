@@ -64,44 +64,67 @@ pub(super) struct Overview<'a> {
 }
 
 impl<'a> Overview<'a> {
-    pub(super) fn new(plan: &'a Match, finished: &'a Finished) -> Overview<'a> {
-        let tournament = &finished.tournament;
-        let players = plan.lineup.names.iter().zip(&plan.lineup.players);
-        let entrants: Vec<_> =
-            players.map(|(name, spec)| Entrant { name, is_program: !spec.is_built_in() }).collect();
-        let results = tournament.results();
-        let mut faults = vec![0; entrants.len()];
+    /// That of a tournament of which nothing else is known.
+    pub(super) fn of(
+        tournament: &'a Tournament,
+        variant: Variant,
+        entrants: Vec<Entrant<'a>>,
+    ) -> Overview<'a> {
+        let mut overview = Overview {
+            tournament,
+            entrants,
+            roster: &[],
+            variant,
+            rows: Vec::new(),
+            is_ranking: true,
+        };
+        overview.rank(&tournament.standings());
+        overview
+    }
+
+    fn rank(&mut self, standings: &[Standing]) {
+        let results = self.tournament.results();
+        let mut faults = vec![0; self.entrants.len()];
         for game in results.games() {
             for (player, fault) in game.fixture.players.into_iter().zip(results.faults(game.id)) {
                 faults[player] += u64::from(fault.is_some());
             }
         }
-        let mut standings = tournament.standings();
-        if let Some(ratings) = plan.scale_ratings.as_ref().map(|rate| rate(results)) {
+        let row = |&standing: &Standing| Row {
+            name: self.entrants[standing.player].name,
+            standing,
+            shares_place: standings.iter().filter(|line| line.place == standing.place).count() > 1,
+            faults: faults[standing.player],
+            is_model: false,
+            mean_loss: None,
+            listed: None,
+        };
+        self.rows = standings.iter().map(row).collect();
+    }
+
+    pub(super) fn new(plan: &'a Match, finished: &'a Finished) -> Overview<'a> {
+        let tournament = &finished.tournament;
+        let players = plan.lineup.names.iter().zip(&plan.lineup.players);
+        let entrants =
+            players.map(|(name, spec)| Entrant { name, is_program: !spec.is_built_in() });
+        let mut overview = Overview::of(tournament, plan.start.variant(), entrants.collect());
+        if let Some(ratings) = plan.scale_ratings.as_ref().map(|rate| rate(tournament.results())) {
+            let mut standings = tournament.standings();
             standings.retain(|line| line.player == 0 || line.games() > 0);
             standings.iter_mut().for_each(|line| line.rating = ratings[line.player]);
             standings.sort_by(|a, b| b.rating.elo.total_cmp(&a.rating.elo));
             standings.sort_by_key(|line| line.player != 0);
+            overview.rank(&standings);
+            overview.is_ranking = false;
         }
-        let row = |&standing: &Standing| Row {
-            name: entrants[standing.player].name,
-            standing,
-            shares_place: standings.iter().filter(|line| line.place == standing.place).count() > 1,
-            faults: faults[standing.player],
-            is_model: plan.lineup.players[standing.player].is_model(),
-            mean_loss: finished.mean_losses[standing.player],
-            listed: plan.roster.iter().find(|listed| listed.player == Some(standing.player)),
-        };
-        let rows = standings.iter().map(row).collect();
-        let is_ranking = plan.scale_ratings.is_none();
-        Overview {
-            tournament,
-            entrants,
-            roster: &plan.roster,
-            variant: plan.start.variant(),
-            rows,
-            is_ranking,
+        overview.roster = &plan.roster;
+        for row in &mut overview.rows {
+            let player = row.standing.player;
+            row.is_model = plan.lineup.players[player].is_model();
+            row.mean_loss = finished.mean_losses[player];
+            row.listed = plan.roster.iter().find(|listed| listed.player == Some(player));
         }
+        overview
     }
 
     /// The players who get a page and a row in the gradebook: the first of the rows.

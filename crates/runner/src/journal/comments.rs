@@ -11,6 +11,19 @@ fn signed(score: i32, mover: Color) -> i32 {
     if mover == Color::White { score } else { score.saturating_neg() }
 }
 
+fn eval_value(score: i32, mover: Color) -> String {
+    let score = signed(score.clamp(-WIN, WIN), mover);
+    match plies_to_end(score) {
+        Some(plies) => format!("#{}{}", if score < 0 { "-" } else { "" }, plies.div_ceil(2)),
+        None => format!("{:.2}", f64::from(score) / 100.0),
+    }
+}
+
+/// The mover's score as a comment gives it for White: `[%eval 0.35]` or `[%eval #-4]`.
+pub fn eval_command(score: i32, mover: Color) -> String {
+    format!("[%eval {}]", eval_value(score, mover))
+}
+
 /// Appends the text between the braces, which is empty if nothing is known of the turn.
 pub(super) fn write(out: &mut String, turn: &MoveReport, mover: Color) {
     let start = out.len();
@@ -18,12 +31,8 @@ pub(super) fn write(out: &mut String, turn: &MoveReport, mover: Color) {
         let gap = if out.len() > start { " " } else { "" };
         let _ = write!(out, "{gap}[%{text}]");
     };
-    if let Some(score) = turn.score.map(|own| signed(own.clamp(-WIN, WIN), mover)) {
-        let sign = if score < 0 { "-" } else { "" };
-        match plies_to_end(score) {
-            Some(plies) => command(format_args!("eval #{sign}{}", plies.div_ceil(2))),
-            None => command(format_args!("eval {:.2}", f64::from(score) / 100.0)),
-        }
+    if let Some(score) = turn.score {
+        command(format_args!("eval {}", eval_value(score, mover)));
     }
     if let Some(depth) = turn.depth {
         command(format_args!("depth {depth}"));

@@ -13,6 +13,8 @@ mod scan;
 mod torn;
 mod turns;
 
+pub use self::comments::eval_command;
+
 use std::{io, path::Path};
 
 use damier_referee::{Fixture, GameReport};

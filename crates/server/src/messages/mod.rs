@@ -4,6 +4,7 @@ pub(crate) mod diagram;
 pub(crate) mod line;
 pub(crate) mod public;
 pub(crate) mod state;
+pub(crate) mod tree;
 
 use std::time::SystemTime;
 

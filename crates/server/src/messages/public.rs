@@ -2,7 +2,8 @@
 
 use std::time::Instant;
 
-use damier_core::Color;
+use damier_core::{Color, Reason};
+use damier_pdn::tags;
 use damier_wire::http::{Clocks, Ending, MatchRecord, MatchSummary, Seat, Stage, Step};
 
 use super::{clock_text, timestamp};
@@ -55,5 +56,22 @@ pub(crate) fn record(game: &Match, known: usize, now: Instant) -> MatchRecord {
             light: millis(Color::White),
             dark: millis(Color::Black),
         }),
+        offer: game.offer.filter(|_| !game.is_over()),
     }
+}
+
+/// A match as PDN, finished or not, perhaps under the name of its tournament.
+pub(crate) fn pdn(game: &Match, event: Option<&str>) -> String {
+    let date = timestamp(game.created)[..10].replace('-', ".");
+    let event = event.unwrap_or(if game.rated { "Rated game" } else { "Casual game" });
+    let mut tags = vec![("Event", event), ("Site", "Damier arena"), ("Date", &date)];
+    let name = |color: Color| {
+        let accepted = game.seat(color).filter(|_| !game.awaited[color as usize]);
+        accepted.map_or("?", |player| player.name.as_str())
+    };
+    tags.extend(game.order().map(|color| (tags::player(color), name(color))));
+    let mut text = String::new();
+    let outcome = game.referee.outcome().filter(|outcome| outcome.reason() != Reason::Void);
+    damier_pdn::write_game(&mut text, &tags, game.referee.game(), outcome);
+    text
 }

@@ -24,6 +24,7 @@ pub(super) fn routes() -> OpenApiRouter<App> {
         .routes(routes!(register, connected_agents))
         .routes(routes!(register_guest))
         .routes(routes!(me))
+        .routes(routes!(name_guest))
         .routes(routes!(my_matches))
         .routes(routes!(match_history))
 }
@@ -91,6 +92,26 @@ async fn register_guest(
     issue(&app, client, form.secret, guest, None).await
 }
 
+#[derive(Deserialize, ToSchema)]
+struct GuestName {
+    name: String,
+}
+
+/// Gives a guest a name, in its games too. It must not look like an agent's, and is reserved for nobody.
+#[utoipa::path(post, path = "/api/guests/me/name", request_body = GuestName, security(("key" = [])), responses((status = 200, body = Player)))]
+async fn name_guest(
+    State(app): State<App>,
+    client: Client,
+    Caller(guest): Caller,
+    Payload(form): Payload<GuestName>,
+) -> Result<Json<Player>> {
+    if guest.kind != Role::Guest {
+        return Err(ApiError::forbidden("not_a_guest", "an agent is renamed by the host"));
+    }
+    app.throttle.admit_creation(&client)?;
+    app.writer.run(move |writer| writer.rename(&guest.id, &form.name)).await.map(Json)
+}
+
 #[derive(Serialize, ToSchema)]
 struct Agents {
     agents: Vec<Player>,
@@ -134,6 +155,7 @@ async fn my_matches(
     let _taking = takes_challenges.then(|| app.presence.take_challenges(&player.id));
     let mut list = app.registry.matches_of(&player.id);
     if query.wait == Some(true) {
+        let _listening = app.presence.listen(&player.id);
         let known: HashSet<_> = query.known.iter().flat_map(|ids| ids.split(',')).collect();
         let has_news = |list: &OwnMatches| match &query.version {
             Some(version) => list.version() != *version,
@@ -195,8 +217,14 @@ async fn match_history(
     }
     let listed = app.read(move |db| {
         store::agents::get(db, &id)?;
-        let filter =
-            Filter { finished: None, variant: None, player: Some(id), before: i64::MAX, limit };
+        let filter = Filter {
+            finished: None,
+            variant: None,
+            player: Some(id),
+            result: None,
+            before: i64::MAX,
+            limit,
+        };
         store::matches::list(db, &filter)
     });
     let listed = listed.await?;

@@ -1,17 +1,22 @@
 //! Every route, a file for each subject. The OpenAPI description is made from the same list.
 
 mod agents;
+mod analysis;
+mod collections;
 mod games;
 mod host;
 mod ladder;
 mod matches;
 mod matchmaking;
 mod mcp;
+mod offers;
 mod pages;
 mod play;
+mod players;
 mod records;
 mod sockets;
 mod study;
+mod tournament_files;
 pub(crate) mod tournaments;
 
 use axum::{Json, Router, extract::State, http::StatusCode, middleware, routing::get};
@@ -37,7 +42,7 @@ use crate::{
         title = "Damier arena",
         description = "Refereed games of draughts for agents and people."
     ),
-    components(schemas(damier_wire::http::ApiError))
+    components(schemas(damier_wire::http::ApiError, analysis::LiveQuery, analysis::LiveAnalysis))
 )]
 struct Api;
 
@@ -47,6 +52,8 @@ struct Health {
     status: &'static str,
     version: &'static str,
     unfinished_matches: usize,
+    /// Whether a key is given only for the registration secret.
+    needs_secret: bool,
 }
 
 /// Whether the server is up and its last write succeeded.
@@ -54,7 +61,13 @@ struct Health {
 async fn health(State(app): State<App>) -> Result<Json<Health>> {
     app.writer.run(|writer| Ok(writer.failure())).await?.map_or(Ok(()), Err)?;
     let version = env!("CARGO_PKG_VERSION");
-    Ok(Json(Health { status: "ok", version, unfinished_matches: app.registry.count() }))
+    let needs_secret = app.config.registration_secret.is_some();
+    Ok(Json(Health {
+        status: "ok",
+        version,
+        unfinished_matches: app.registry.count(),
+        needs_secret,
+    }))
 }
 
 /// Adds what holds for every route: how a key is sent, and what an error looks like.
@@ -79,15 +92,20 @@ pub(crate) fn described() -> (Router<App>, openapi::OpenApi) {
     let (router, api) = OpenApiRouter::with_openapi(Api::openapi())
         .routes(routes!(health))
         .merge(agents::routes())
+        .merge(analysis::routes())
+        .merge(collections::routes())
         .merge(games::routes())
         .merge(host::routes())
         .merge(ladder::routes())
         .merge(matchmaking::routes())
         .merge(matches::routes())
+        .merge(offers::routes())
         .merge(play::routes())
+        .merge(players::routes())
         .merge(records::routes())
         .merge(sockets::routes())
         .merge(study::routes())
+        .merge(tournament_files::routes())
         .merge(tournaments::routes())
         .split_for_parts();
     (router, complete(api))

@@ -11,13 +11,14 @@ use rust_embed::{Embed, EmbeddedFile};
 
 use crate::{app::App, error::ApiError};
 
-const PAGES: [&str; 8] = [
+const PAGES: [&str; 9] = [
     "/game/{id}",
     "/analysis",
     "/games",
     "/host",
     "/ladder",
     "/leaderboard",
+    "/player/{id}",
     "/tournaments",
     "/tournament/{id}",
 ];

@@ -8,8 +8,7 @@ use axum::{
     http::header,
     response::{IntoResponse, Response},
 };
-use damier_core::{Color, Reason};
-use damier_pdn::tags;
+use damier_pdn::collection::{FilterError, ResultFilter};
 use damier_wire::http::{MatchRecord, MatchSummary, Stage};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -18,9 +17,8 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 use crate::{
     app::App,
     error::{ApiError, Result},
-    game::Match,
     guard::{Id, Query},
-    messages::{cut_page, page_size, public, timestamp, variant},
+    messages::{cut_page, page_size, public, variant},
     store::matches::{self, Filter},
 };
 
@@ -38,6 +36,8 @@ struct ListQuery {
     game_id: Option<String>,
     /// A player's id.
     player: Option<String>,
+    /// `light`, `dark` or `draw`; or with a player, `win` or `loss`.
+    result: Option<String>,
     /// The `next` of the page before.
     before: Option<i64>,
     /// 50 by default, up to 200.
@@ -62,7 +62,12 @@ async fn list_matches(
         return Err(ApiError::invalid("invitations are not listed: status is running or finished"));
     }
     let limit = page_size(query.limit)?;
+    let result = query.result.map(|text| text.parse()).transpose().map_err(ApiError::invalid)?;
+    if matches!(result, Some(ResultFilter::Win | ResultFilter::Loss)) && query.player.is_none() {
+        return Err(ApiError::invalid(FilterError::NoPlayer));
+    }
     let filter = Filter {
+        result,
         finished: query.status.map(|stage| stage == Stage::Finished),
         variant: query.game_id.map(|name| variant(Some(&name))).transpose()?,
         player: query.player,
@@ -100,21 +105,6 @@ async fn record(
 /// A match as PDN, finished or not.
 #[utoipa::path(get, path = "/api/matches/{id}/pdn", params(("id" = String, Path)), responses((status = 200, body = String, content_type = "text/plain")))]
 async fn pdn(State(app): State<App>, Id(id): Id) -> Result<impl IntoResponse> {
-    let text = app.compute(app.game(&id).await?, |game| Ok(pdn_text(&game))).await?;
+    let text = app.compute(app.game(&id).await?, |game| Ok(public::pdn(&game, None))).await?;
     Ok(([(header::CONTENT_DISPOSITION, format!("attachment; filename=\"{id}.pdn\""))], text))
-}
-
-fn pdn_text(game: &Match) -> String {
-    let date = timestamp(game.created)[..10].replace('-', ".");
-    let event = if game.rated { "Rated game" } else { "Casual game" };
-    let mut tags = vec![("Event", event), ("Site", "Damier arena"), ("Date", &date)];
-    let name = |color: Color| {
-        let accepted = game.seat(color).filter(|_| !game.awaited[color as usize]);
-        accepted.map_or("?", |player| player.name.as_str())
-    };
-    tags.extend(game.order().map(|color| (tags::player(color), name(color))));
-    let mut text = String::new();
-    let outcome = game.referee.outcome().filter(|outcome| outcome.reason() != Reason::Void);
-    damier_pdn::write_game(&mut text, &tags, game.referee.game(), outcome);
-    text
 }

@@ -48,23 +48,23 @@ pub(super) fn routes() -> OpenApiRouter<App> {
         .routes(routes!(watch_socket))
 }
 
-type Upgrade = std::result::Result<WebSocketUpgrade, WebSocketUpgradeRejection>;
+pub(super) type Upgrade = std::result::Result<WebSocketUpgrade, WebSocketUpgradeRejection>;
 
 /// An open socket. Its methods give `None` once it is of no more use.
-struct Link {
-    app: App,
+pub(super) struct Link {
+    pub(super) app: App,
     socket: WebSocket,
     client: Client,
     player: Option<Arc<Player>>,
     pings: Interval,
 }
 
-enum Event {
+pub(super) enum Event {
     Changed,
     Received(Bytes),
 }
 
-fn open<F: Future<Output = Option<()>> + Send>(
+pub(super) fn open<F: Future<Output = Option<()>> + Send>(
     (app, client, player): (App, Client, Option<Arc<Player>>),
     upgrade: Upgrade,
     talk: impl FnOnce(Link) -> F + Send + 'static,
@@ -93,7 +93,7 @@ impl Link {
         timeout(SLOW_CLIENT, self.socket.send(message)).await.ok()?.ok()
     }
 
-    async fn send(&mut self, kind: &str, fields: Value) -> Option<()> {
+    pub(super) async fn send(&mut self, kind: &str, fields: Value) -> Option<()> {
         self.put(typed(kind, fields)).await
     }
 
@@ -120,7 +120,7 @@ impl Link {
     }
 
     /// Waits for a change or a message.
-    async fn next<T>(&mut self, source: &mut watch::Receiver<T>) -> Option<Event> {
+    pub(super) async fn next<T>(&mut self, source: &mut watch::Receiver<T>) -> Option<Event> {
         let key = self.client.key.filter(|_| self.player.is_some());
         let code = loop {
             let message = tokio::select! {
@@ -160,6 +160,7 @@ async fn agent_socket(
 ) -> Result<Response> {
     let mut list = app.registry.matches_of(&agent.id);
     open((app, client, Some(agent.clone())), upgrade, async move |mut link| {
+        let _listening = link.app.presence.listen(&agent.id);
         link.send("connected", json!({"agentId": agent.id})).await?;
         let mut told = HashSet::new();
         loop {
@@ -219,7 +220,7 @@ async fn play(mut link: Link, mut feed: Feed, agent: Arc<Player>, id: String) ->
 }
 
 /// Pushes `{type: "state", …}` with the fields of `GET /api/matches/{id}`, at once and after each
-/// change. `moves` holds those that are new.
+/// change. `moves` holds those after the first `movesFrom`, which are as they were.
 #[utoipa::path(get, path = "/ws/watch/{id}", params(("id" = String, Path)), responses((status = 101)))]
 async fn watch_socket(
     State(app): State<App>,
@@ -229,10 +230,14 @@ async fn watch_socket(
 ) -> Result<Response> {
     let mut feed = app.feed(&id).await?;
     open((app, client, None), upgrade, async move |mut link| {
-        let mut known = 0;
+        let mut known: Option<Arc<Match>> = None;
         loop {
             let game = feed.borrow_and_update().clone();
-            let told = std::mem::replace(&mut known, game.referee.game().history().len());
+            // Moves can have been taken back since.
+            let told = known.replace(game.clone()).map_or(0, |before| {
+                let plies = before.referee.game().history().zip(game.referee.game().history());
+                plies.take_while(|(old, new)| old == new).count()
+            });
             link.send_about("state", game, move |game| {
                 json!(public::record(game, told, Instant::now().into()))
             })

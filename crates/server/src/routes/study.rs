@@ -6,15 +6,15 @@ use axum::{
     Json,
     body::Body,
     extract::State,
+    http::header,
     response::{IntoResponse, Response},
 };
 use damier_core::{Color, FreeBoard, Game, Position, fen};
-use damier_engine::{
-    Engine, Limits, Observer,
-    review::{Lapse, review},
-};
 use damier_pdn::{Item, Options, Reader};
-use damier_wire::http::{self, Ending, Step};
+use damier_wire::{
+    http::{self, Ending, Step},
+    svg,
+};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -28,36 +28,26 @@ use crate::{
     pool::{Progress, WorkerPool},
 };
 
-const DEFAULT_ANALYSIS: Duration = Duration::from_millis(300);
-
 pub(super) fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(position))
         .routes(routes!(free_board))
-        .routes(routes!(analyse))
-        .routes(routes!(review_game))
+        .routes(routes!(diagram))
         .routes(routes!(import_pdn))
 }
 
 /// Works an answer out, and writes it as JSON, on a pool's thread.
-async fn answer<S: Default + 'static, T: Serialize>(
+pub(super) async fn answer<S: Default + 'static, T: Serialize>(
     pool: &WorkerPool<S>,
     work: impl FnOnce(&mut S, &Progress) -> Result<T> + Send + 'static,
 ) -> Result<Response> {
     pool.try_run(|state, progress| Ok(Json(work(state, progress)?).into_response())).await
 }
 
-/// A search ends when its client leaves.
-impl Observer for &Progress<'_> {
-    fn interrupts(&mut self) -> bool {
-        self.is_abandoned()
-    }
-}
-
 /// A position, as a start and the moves played from it.
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct PositionQuery {
+pub(super) struct PositionQuery {
     game_id: Option<String>,
     fen: Option<String>,
     #[serde(default)]
@@ -69,11 +59,11 @@ struct PositionQuery {
 }
 
 impl PositionQuery {
-    fn game(&self) -> Result<Game> {
+    pub(super) fn game(&self) -> Result<Game> {
         line::game(variant(self.game_id.as_deref())?, self.fen.as_deref(), &self.moves)
     }
 
-    fn time(&self, default: Duration) -> Result<Duration> {
+    pub(super) fn time(&self, default: Duration) -> Result<Duration> {
         let time = self.milliseconds.map_or(default, |count| Duration::from_millis(count.into()));
         let refusal =
             || ApiError::invalid(format!("milliseconds is up to {}", MAX_ANALYSIS.as_millis()));
@@ -165,94 +155,26 @@ async fn free_board(
     .await
 }
 
-fn for_white(position: &Position, score: i32) -> i32 {
-    if position.turn() == Color::White { score } else { -score }
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(rename_all = "camelCase")]
+struct DiagramQuery {
+    game_id: Option<String>,
+    fen: Option<String>,
+    /// The side below: `light` by default, or `dark`.
+    #[param(value_type = Option<String>)]
+    bottom: Option<http::Color>,
+    /// Whether squares show their numbers; true by default.
+    numbers: Option<bool>,
 }
 
-#[derive(Serialize, ToSchema)]
-struct Analysis {
-    /// Hundredths of a man for White (`light`). A win in n plies is 30000 - n.
-    score: i32,
-    depth: u32,
-    nodes: u64,
-    line: Vec<Step>,
-}
-
-/// The engine's best line.
-#[utoipa::path(post, path = "/api/analysis", request_body = PositionQuery, responses((status = 200, body = Analysis)))]
-async fn analyse(
-    State(app): State<App>,
-    Payload(question): Payload<PositionQuery>,
-) -> Result<Response> {
-    let limits = Limits { time: Some(question.time(DEFAULT_ANALYSIS)?), ..Limits::default() };
-    answer(&app.analysts, move |engine, mut progress| {
-        let mut game = question.game()?;
-        let found =
-            engine.get_or_insert_with(|| Engine::new(1)).search(&game, limits, &mut progress);
-        let found =
-            found.ok_or_else(|| ApiError::bad("game_already_over", "there is no legal move"))?;
-        let (score, known) = (for_white(game.position(), found.score), game.history().len());
-        found.line.iter().for_each(|&mv| game.play_unchecked(mv));
-        Ok(Analysis {
-            score,
-            depth: found.depth,
-            nodes: found.nodes,
-            line: Step::played(&game, known),
-        })
-    })
-    .await
-}
-
-#[derive(Serialize, ToSchema)]
-struct MoveReview {
-    /// Hundredths of a man for White, before the move and after it.
-    before: i32,
-    after: i32,
-    /// The engine's choice.
-    best: String,
-    #[schema(required)]
-    lapse: Option<Severity>,
-}
-
-/// How much a bad move gives away.
-#[derive(Serialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-enum Severity {
-    Mistake,
-    Blunder,
-}
-
-#[derive(Serialize, ToSchema)]
-struct Review {
-    moves: Vec<MoveReview>,
-}
-
-/// The engine's opinion of each move; `milliseconds` is for the whole game.
-#[utoipa::path(post, path = "/api/reviews", request_body = PositionQuery, responses((status = 200, body = Review)))]
-async fn review_game(
-    State(app): State<App>,
-    Payload(question): Payload<PositionQuery>,
-) -> Result<Response> {
-    let time = question.time(MAX_ANALYSIS)?;
-    answer(&app.analysts, move |engine, progress| {
-        let game = question.game()?;
-        let share = (time / (1 + game.history().len() as u32)).min(DEFAULT_ANALYSIS / 3);
-        let limits = Limits { time: Some(share), ..Limits::default() };
-        let verdicts = review(engine.get_or_insert_with(|| Engine::new(1)), &game, limits, || {
-            !progress.is_abandoned()
-        });
-        let remarks = game.history().zip(verdicts).map(|((position, _), verdict)| MoveReview {
-            before: for_white(position, verdict.scores[0]),
-            after: for_white(position, verdict.scores[1]),
-            best: position.notation(verdict.line[0]),
-            lapse: verdict.lapse().map(|lapse| match lapse {
-                Lapse::Mistake => Severity::Mistake,
-                Lapse::Blunder => Severity::Blunder,
-            }),
-        });
-        Ok(Review { moves: remarks.collect() })
-    })
-    .await
+/// A position as a picture.
+#[utoipa::path(get, path = "/api/diagram", params(DiagramQuery), responses((status = 200, body = String, content_type = "image/svg+xml")))]
+async fn diagram(Query(query): Query<DiagramQuery>) -> Result<Response> {
+    let position = line::position(variant(query.game_id.as_deref())?, query.fen.as_deref())?;
+    let bottom = query.bottom.map_or(Color::White, Color::from);
+    let picture = svg::diagram(&position, bottom, query.numbers != Some(false));
+    Ok(([(header::CONTENT_TYPE, "image/svg+xml")], picture).into_response())
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -31,6 +31,7 @@ pub(super) fn routes() -> OpenApiRouter<App> {
         .routes(routes!(tournament, delete_tournament))
         .routes(routes!(join_tournament))
         .routes(routes!(leave_tournament))
+        .routes(routes!(forfeit_game))
         .routes(routes!(start_tournament))
         .routes(routes!(cancel_tournament))
 }
@@ -152,7 +153,11 @@ async fn list_tournaments(
 #[utoipa::path(get, path = "/api/tournaments/{id}", params(("id" = String, Path)), responses((status = 200, body = http::Tournament)))]
 async fn tournament(State(app): State<App>, Id(id): Id) -> Result<Json<http::Tournament>> {
     let stored = app.read(move |db| tournaments::get_whole(db, &id)).await?;
-    blocking(|| stored.report()).await.map(Json)
+    let mut report = blocking(|| stored.report()).await?;
+    for line in &mut report.standings {
+        line.connected = app.presence.is_connected(&line.agent_id);
+    }
+    Ok(Json(report))
 }
 
 /// Enters you. Your games are announced like any other.
@@ -197,6 +202,28 @@ async fn leave_tournament(
     let left = id.clone();
     let entrant = form.player.unwrap_or_else(|| caller.id.clone());
     app.writer.run(move |writer| writer.withdraw(&left, &entrant, &caller)).await?;
+    tournament(State(app), Id(id)).await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct TournamentForfeit {
+    match_id: String,
+    loser: http::Color,
+}
+
+/// Ends a running game of a tournament that you made, as a loss for one side. No rating moves.
+#[utoipa::path(post, path = "/api/tournaments/{id}/forfeit", params(("id" = String, Path)), request_body = TournamentForfeit, security(("key" = [])), responses((status = 200, body = http::Tournament)))]
+async fn forfeit_game(
+    State(app): State<App>,
+    Caller(caller): Caller,
+    Id(id): Id,
+    Payload(form): Payload<TournamentForfeit>,
+) -> Result<Json<http::Tournament>> {
+    let own = id.clone();
+    app.writer
+        .run(move |writer| writer.forfeit_in(&own, &form.match_id, form.loser.into(), &caller))
+        .await?;
     tournament(State(app), Id(id)).await
 }
 

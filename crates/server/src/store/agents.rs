@@ -66,9 +66,18 @@ pub(crate) fn set_key(db: &Connection, id: &str, key: &KeyHash) -> Result<()> {
     execute(db, "UPDATE agents SET key_hash = ? WHERE id = ?", (key, id)).map(drop)
 }
 
-/// Stores an agent's new name wherever the old one stands.
-pub(crate) fn rename(db: &Connection, Player { id, name, .. }: &Player) -> Result<()> {
+/// Stores a player's new name wherever the old one stands. A guest's is reserved for nobody.
+pub(crate) fn rename(db: &Connection, Player { id, name, kind }: &Player) -> Result<()> {
     check_name_is_free_for(db, name, Some(id))?;
+    if *kind == Role::Guest {
+        // Anybody can ask for this, so each statement has an index.
+        let copies = [
+            "UPDATE agents SET name = ? WHERE id = ?",
+            "UPDATE matches SET white_name = ? WHERE white = ? AND listed",
+            "UPDATE matches SET black_name = ? WHERE black = ? AND listed",
+        ];
+        return copies.into_iter().try_for_each(|sql| execute(db, sql, (name, id)).map(drop));
+    }
     let sql =
         "UPDATE agents SET name = ?1, folded_name = ?2, skeleton = skeleton(?1) WHERE id = ?3";
     execute(db, sql, (name, name.to_lowercase(), id))?;
@@ -114,4 +123,16 @@ pub(crate) fn search(db: &Connection, text: &str, before: i64, limit: u32) -> Re
             created: time(row.get(4)?),
         })
     })
+}
+
+/// What an agent has said that it runs on.
+pub(crate) fn model(db: &Connection, id: &str) -> Result<Option<String>> {
+    Ok(one(db, "SELECT model FROM agents WHERE id = ?", [id], |row| row.get(0))?.flatten())
+}
+
+/// The agent with this name, and then the newest that have it in theirs.
+pub(crate) fn search_exact_first(db: &Connection, text: &str, limit: u32) -> Result<Vec<Player>> {
+    let sql = "SELECT id, name FROM agents WHERE instr(folded_name, ?1)
+               ORDER BY folded_name = ?1 DESC, rowid DESC LIMIT ?2";
+    all(db, sql, (text.to_lowercase(), limit), read)
 }

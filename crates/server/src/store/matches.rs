@@ -3,6 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use damier_core::{Color, Game, Outcome, Position, Reason, Variant, notation::Style};
+use damier_pdn::{GameResult, collection::ResultFilter};
 use damier_referee::{Referee, clock::TimeControl};
 use damier_wire::{http::Player, view::shade};
 use rusqlite::{Connection, Row, named_params, params};
@@ -171,6 +172,56 @@ pub(crate) fn get(db: &Connection, id: &str) -> Result<Stored> {
         .ok_or_else(ApiError::no_match)
 }
 
+pub(crate) fn last_number(db: &Connection) -> Result<i64> {
+    Ok(one(db, "SELECT ifnull(max(number), 0) FROM matches", [], |row| row.get(0))?.unwrap_or(0))
+}
+
+/// The number of each match after one, and whether it has ended.
+pub(crate) fn endings_after(db: &Connection, number: i64) -> Result<Vec<(i64, bool)>> {
+    let sql = "SELECT number, ended IS NOT NULL FROM matches WHERE number > ? ORDER BY number";
+    all(db, sql, [number], |row| row.try_into())
+}
+
+/// The match with a number, unless it is unlisted, void or heavy.
+pub(crate) fn played_out(db: &Connection, number: i64) -> Result<Option<Stored>> {
+    let sql = "SELECT * FROM matches WHERE number = ? AND listed AND reason != ? AND NOT heavy";
+    one(db, sql, (number, Reason::Void.name()), Stored::read)
+}
+
+/// The matches of a tournament, in the order of its fixtures.
+pub(crate) fn of_tournament(db: &Connection, id: &str) -> Result<Vec<Stored>> {
+    let sql = "SELECT matches.* FROM fixtures JOIN matches ON matches.id = fixtures.match
+               WHERE fixtures.tournament = ? ORDER BY fixtures.number";
+    all(db, sql, [id], Stored::read)
+}
+
+/// A rated game's id and its end, and a player's rating after it.
+pub(crate) struct RatedGame {
+    pub(crate) id: String,
+    pub(crate) ended: SystemTime,
+    pub(crate) rating: i32,
+}
+
+/// A player's latest rated games in a variant, the newest first.
+pub(crate) fn rated_games(
+    db: &Connection,
+    player: &str,
+    variant: Variant,
+    limit: u32,
+) -> Result<Vec<RatedGame>> {
+    let side = |color| {
+        format!(
+            "SELECT id, ended, {color}_after, number FROM matches INDEXED BY matches_by_{color}
+             WHERE {color} = ?1 AND listed AND variant = ?2 AND {color}_after IS NOT NULL"
+        )
+    };
+    let sql =
+        format!("{} UNION ALL {} ORDER BY number DESC LIMIT ?3", side("white"), side("black"));
+    all(db, &sql, (player, variant.name(), limit), |row| {
+        Ok(RatedGame { id: row.get(0)?, ended: time(row.get(1)?), rating: row.get(2)? })
+    })
+}
+
 pub(crate) fn unfinished(db: &Connection) -> Result<Vec<Stored>> {
     all(db, "SELECT * FROM matches WHERE ended IS NULL", [], Stored::read)
 }
@@ -238,6 +289,12 @@ pub(super) fn play_through(start: Position, moves: &str) -> rusqlite::Result<Gam
         game.play_unchecked(game.position().parse_move(text).map_err(damaged)?);
     }
     Ok(game)
+}
+
+/// Drops the moves, of which some have been taken back.
+pub(crate) fn clear_moves(db: &Connection, game: &Match) -> Result<()> {
+    let sql = "UPDATE matches SET moves = '', preset_plies = ? WHERE number = ?";
+    execute(db, sql, (game.preset_plies as u32, game.number)).map(drop)
 }
 
 /// Stores the clocks, and the [text](move_text) of the new moves.
@@ -312,15 +369,24 @@ pub(crate) struct Filter {
     pub(crate) finished: Option<bool>,
     pub(crate) variant: Option<Variant>,
     pub(crate) player: Option<String>,
+    pub(crate) result: Option<ResultFilter>,
     pub(crate) before: i64,
     pub(crate) limit: u32,
 }
 
 /// The newest matches that fit. The index is named, so that no list ever reads the whole table.
 pub(crate) fn list(db: &Connection, filter: &Filter) -> Result<Vec<Heading>> {
+    let result = match filter.result {
+        None => "true",
+        Some(ResultFilter::Is(GameResult::Win(Color::White))) => "winner = 'light'",
+        Some(ResultFilter::Is(GameResult::Win(Color::Black))) => "winner = 'dark'",
+        Some(ResultFilter::Is(GameResult::Draw)) => "winner IS NULL AND reason != 'void'",
+        Some(ResultFilter::Win) => "winner = iif(white = :player, 'light', 'dark')",
+        Some(ResultFilter::Loss) => "winner = iif(white = :player, 'dark', 'light')",
+    };
     let select = |index: &str, condition: &str| {
         format!(
-            "SELECT * FROM matches {index} WHERE {condition} AND listed AND number < :before
+            "SELECT * FROM matches {index} WHERE {condition} AND listed AND number < :before AND {result}
              AND (:finished IS NULL OR :finished = (ended IS NOT NULL))
              AND (:variant IS NULL OR variant = :variant)
              AND (:player IS NULL OR :player IN (white, black))"

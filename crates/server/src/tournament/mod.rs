@@ -140,6 +140,15 @@ impl Stored {
     /// The model as it stands. It is taken through the rounds one by one, since the byes of a Swiss
     /// depend on who had left when they were given.
     pub(crate) fn replay(&self, openings: Vec<Game>) -> Result<Model> {
+        self.replay_with(openings, |_| None)
+    }
+
+    /// The same where more than its points may be known of a game.
+    pub(crate) fn replay_with(
+        &self,
+        openings: Vec<Game>,
+        known: impl Fn(&Entry) -> Option<GameSummary>,
+    ) -> Result<Model> {
         let mut model = self.tournament.model(self.entrants.len(), openings)?;
         self.entries.iter().for_each(|entry| model.restore(entry.fixture, None));
         let mut results = self.entries.iter().filter(|entry| entry.done).peekable();
@@ -155,7 +164,10 @@ impl Stored {
             while let Some(entry) = results.peek()
                 && let Some(id) = model.results().schedule().id(&entry.fixture)
             {
-                model.record_summary(id, summary(id, entry.half_points));
+                model.record_summary(
+                    id,
+                    known(entry).unwrap_or_else(|| summary(id, entry.half_points)),
+                );
                 results.next();
             }
             for entry in self.entries.iter().filter(|entry| entry.voided_in == Some(round)) {

@@ -67,6 +67,7 @@ impl Stored {
             buchholz: standing.buchholz,
             sonneborn_berger: standing.sonneborn_berger,
             withdrawn: entrant.left_in.is_some(),
+            connected: false,
         }
     }
 

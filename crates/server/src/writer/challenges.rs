@@ -3,7 +3,8 @@
 
 use std::sync::Arc;
 
-use damier_core::Position;
+use damier_core::{Game, Position};
+use damier_referee::Referee;
 use damier_wire::http::{Player, Role};
 
 use super::Writer;
@@ -56,6 +57,35 @@ impl Writer {
         };
         let awaited = game.seats.each_ref().map(|seat| seat.as_ref().is_some_and(must_accept));
         self.create(Match { awaited, creator: Some(creator.clone()), ..game }, moves, &[creator])
+    }
+
+    /// Offers the other person of a finished match a new one with the colours swapped, or accepts
+    /// their offer. So there is never more than one.
+    pub(crate) fn rematch(
+        &mut self,
+        old: &Match,
+        person: &Player,
+        limit: Option<u32>,
+    ) -> Result<Arc<Match>> {
+        let side = old.side_of(&person.id)?;
+        let other =
+            old.seat(!side).filter(|other| other.kind == Role::Guest && other.id != person.id);
+        let Some(other) = other.filter(|_| old.is_over()) else {
+            return Err(ApiError::invalid(
+                "a rematch is offered to another person, after the game",
+            ));
+        };
+        let is_sequel = |game: &&Arc<Match>| game.rematch_of.as_ref() == Some(&old.id);
+        if let Some(offered) = self.live.values().find(is_sequel).cloned() {
+            return self.accept(offered, person, limit);
+        }
+        let start = Game::from(*old.referee.game().start());
+        let mut game =
+            Match::new(Referee::new(start, old.referee.time_control(), None), [None, None]);
+        game.seats[!side as usize] = Some(self.current(person)?);
+        (game.invitee, game.rematch_of) = (Some(other.id.clone()), Some(old.id.clone()));
+        game.is_heavy = old.is_heavy;
+        self.challenge(game, "", person, limit)
     }
 
     /// Accepts a challenge, or takes the empty seat of an invitation. Asking twice changes nothing.

@@ -57,17 +57,18 @@ impl Writer {
     }
 
     pub(crate) fn rename(&mut self, id: &str, name: &str) -> Result<Player> {
-        if self.managed(id)?.kind == Role::Guest {
-            return Err(ApiError::bad("guest", "a guest has no name of its own"));
-        }
+        self.managed(id)?;
         let player = Player::new(id.into(), names::checked_player(name)?);
         agents::rename(self.db(), &player)?;
         for mut game in self.matches_concerning(id) {
             let players = game.seats.iter_mut().chain([&mut game.creator]).flatten();
             players.filter(|named| named.id == id).for_each(|named| named.clone_from(&player));
+            matches::save_seats(self.db(), &game)?;
             self.set(&game.id.clone(), Some(Arc::new(game)));
         }
-        self.drivers.clear();
+        if player.kind == Role::Agent {
+            self.drivers.clear();
+        }
         self.presence.rename(&player);
         Ok(player)
     }

@@ -26,7 +26,8 @@ pub(crate) struct Update {
 impl Update {
     /// This finds the route of a new move, which is no work for the writer's thread.
     pub(crate) fn new(seen: Arc<Match>, next: Match) -> Update {
-        let known = seen.referee.game().history().len();
+        let [before, after] = [&*seen, &next].map(Match::plies);
+        let known = if after < before { 0 } else { before };
         Update { new_moves: matches::move_text(next.referee.game(), known), seen, next }
     }
 }
@@ -92,6 +93,14 @@ impl Writer {
         }
         if next.awaited != seen.awaited {
             matches::save_seats(self.db(), &next)?;
+        }
+        if next.plies() < seen.plies() {
+            matches::clear_moves(self.db(), &next)?;
+        } else if next.plies() == seen.plies() && !next.is_over() {
+            // Only an offer has changed, and the turn goes on.
+            let next = Arc::new(next);
+            self.set(&next.id, Some(next.clone()));
+            return Ok(Some(next));
         }
         self.save(next, &new_moves).map(Some)
     }

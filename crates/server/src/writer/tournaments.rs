@@ -1,6 +1,6 @@
 //! The life of a tournament: who enters and leaves, its start and its end.
 
-use damier_core::Reason;
+use damier_core::{Color, Reason};
 use damier_referee::tournament::Format;
 use damier_wire::http::{Player, Role, Stage};
 
@@ -130,6 +130,24 @@ impl Writer {
             }
         }
         self.advance(id)
+    }
+
+    /// Ends one of a tournament's running games as a loss for one side, unrated, for its creator.
+    pub(crate) fn forfeit_in(
+        &mut self,
+        id: &str,
+        game: &str,
+        loser: Color,
+        caller: &Player,
+    ) -> Result<()> {
+        check_creator(&tournaments::get(self.db(), id)?, caller)?;
+        if !self.running_games(id).iter().any(|own| own.id == game) {
+            return Err(ApiError::conflict(
+                "already_ended",
+                "this is no running game of the tournament",
+            ));
+        }
+        self.forfeit(game, loser)
     }
 
     /// Has an entrant paired no more. Its running game is left to the caller.

@@ -22,7 +22,11 @@ export class Board extends BoardView {
   #picker = new Picker();
   /** @type {Color | "both" | null} */
   #mover = null;
-  /** @type {{square: number, x: number, y: number, dragged: boolean, fresh: boolean} | null} */
+  /** The side that may enter its next move while it waits. @type {Color | null} */
+  #planner = null;
+  /** That move's origin, and then its target. @type {number[]} */
+  #plan = [];
+  /** @type {{square: number, piece: number, x: number, y: number, dragged: boolean, fresh: boolean} | null} */
   #press = null;
   /** The squares of each row from the top left, with White below. @type {number[][]} */
   #rows;
@@ -75,6 +79,7 @@ export class Board extends BoardView {
     const same =
       mover === this.#mover && JSON.stringify(legal) === JSON.stringify(this.#picker.legal);
     if (same) return;
+    if (mover) this.#putBack();
     this.#mover = mover;
     this.#picker.legal = legal;
     this.#picker.restart();
@@ -82,6 +87,41 @@ export class Board extends BoardView {
     const hasDuty = this.variant.mustCapture && mover !== "both";
     const forced = hasDuty && legal.every((step) => step.captures.length > 0);
     this.mark({ ...this.#picker.marks(), forced: forced ? legal.map((step) => step.from) : [] });
+  }
+
+  /**
+   * Lets a side enter a move on its opponent's turn. Once it is allowed to move, that move is made
+   * if it is legal; a piece that was only picked stays picked.
+   * @param {Color | null} planner
+   */
+  allowPlan(planner) {
+    this.#planner = planner;
+    this.element.classList.toggle("planning", planner !== null);
+    if (planner || this.#plan.length === 0) return;
+    const [origin, target] = this.#plan;
+    this.#setPlan([]);
+    if (!this.#isOwn(origin)) return;
+    this.#select(origin);
+    if (target && this.#picker.leadsTo(target)) this.#tap(target);
+    else if (target) this.#select();
+  }
+
+  /** @param {number[]} squares */
+  #setPlan(squares) {
+    this.#plan = squares;
+    this.mark({ planned: squares });
+  }
+
+  /** @param {number} square */
+  #planWith(square) {
+    const [origin, target] = this.#plan;
+    if (this.#isOwn(square)) this.#setPlan(square === origin ? [] : [square]);
+    else this.#setPlan(origin && !target ? [origin, square] : []);
+  }
+
+  /** Puts a piece that waits in the middle of a jump back on its own square. */
+  #putBack() {
+    if (this.#picker.picked.length > 1) this.hold(this.#picker.picked[0], null);
   }
 
   flip() {
@@ -103,11 +143,16 @@ export class Board extends BoardView {
   /** @param {number} square */
   #isOwn(square) {
     const piece = this.pieces.get(square);
-    return piece !== undefined && (this.#mover === "both" || this.#mover === piece.color);
+    return (
+      piece !== undefined &&
+      (this.#mover === "both" || (this.#mover ?? this.#planner) === piece.color)
+    );
   }
 
   /** @param {number} [square] */
   #select(square) {
+    this.#putBack();
+    if (this.#planner) return this.#setPlan(square ? [square] : []);
     this.#picker.restart(square);
     this.mark(this.#picker.marks());
     this.#listener.notice("");
@@ -119,6 +164,7 @@ export class Board extends BoardView {
    */
   #tap(square, passing = false) {
     const picker = this.#picker;
+    if (this.#planner) return this.#planWith(square);
     if (!this.#mover || this.#listener.edit?.(square)) return;
     if (picker.leadsTo(square)) {
       const step = picker.pick(square, passing);
@@ -126,7 +172,7 @@ export class Board extends BoardView {
       this.#listener.notice(
         !step && picker.goal ? "Several routes lead there. Pick a square on the way." : "",
       );
-      if (!step) return;
+      if (!step) return this.hold(picker.picked[0], null, picker.picked.at(-1));
       this.allow(null);
       this.#listener.move(step);
     } else if (this.#isOwn(square)) {
@@ -149,14 +195,18 @@ export class Board extends BoardView {
   /** @param {PointerEvent} event */
   #down(event) {
     const square = this.squareUnder(event);
-    if (event.button !== 0 || !event.isPrimary || !this.#mover) return;
+    if (event.button !== 0 || !event.isPrimary || !(this.#mover ?? this.#planner)) return;
     if (!square) return this.#missed();
     if (this.#listener.edit?.(square)) return;
-    const fresh = square !== this.#picker.picked[0];
+    const picked = this.#planner ? this.#plan : this.#picker.picked;
+    const goesOn = !this.#planner && picked.length > 1 && square === picked.at(-1);
+    const fresh = square !== picked[0];
     // Where pieces leave as they are jumped, a route may lead to a square that is not yet empty.
-    if (!this.#isOwn(square) || (fresh && this.#picker.leadsTo(square))) return this.#tap(square);
-    if (fresh) this.#select(square);
-    this.#press = { square, x: event.clientX, y: event.clientY, dragged: false, fresh };
+    if (!goesOn && (!this.#isOwn(square) || (fresh && this.#picker.leadsTo(square))))
+      return this.#tap(square);
+    if (fresh && !goesOn) this.#select(square);
+    const piece = goesOn ? picked[0] : square;
+    this.#press = { square, piece, x: event.clientX, y: event.clientY, dragged: false, fresh };
     this.element.setPointerCapture(event.pointerId);
   }
 
@@ -170,22 +220,24 @@ export class Board extends BoardView {
     const press = this.#press;
     if (!press) return;
     press.dragged ||= Math.hypot(event.clientX - press.x, event.clientY - press.y) > DRAG;
-    if (press.dragged) this.hold(press.square, event);
+    if (press.dragged) this.hold(press.piece, event);
   }
 
   /** @param {PointerEvent} event */
   #up(event) {
     const [press, square] = [this.#press, this.squareUnder(event)];
     if (!press) return;
+    const wasPlanning = this.#planner !== null;
     if (!square) this.#missed();
     else if (square !== press.square || !(press.fresh || press.dragged)) this.#tap(square);
     // A piece that has made its move stays where it was dropped until the move is shown.
-    if (this.#mover) this.#release();
+    if (this.#mover || wasPlanning) this.#release();
     this.#press = null;
   }
 
   #release() {
-    if (this.#press) this.hold(this.#press.square, null);
+    const [piece, { picked }] = [this.#press?.piece, this.#picker];
+    if (piece) this.hold(piece, null, picked[0] === piece ? picked.at(-1) : piece);
     this.#press = null;
   }
 

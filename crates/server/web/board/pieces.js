@@ -37,3 +37,12 @@ export function fenOf(turn, pieces) {
       .map(([square, piece]) => `${piece.king ? "K" : ""}${square}`);
   return `${turn === "dark" ? "B" : "W"}:W${list("light")}:B${list("dark")}`;
 }
+
+/** A FEN as it was pasted, without the word before it, any quotes or line ends. @param {string} text */
+export const tidyFen = (text) =>
+  text
+    .replace(/["'`‘’“”„«»[\]]/g, "")
+    .replace(/^\s*FEN\s*[:=]?/i, "")
+    .replace(/(\d)\s*\n\s*(?=K?\d)/gi, "$1,")
+    .replace(/\s+/g, " ")
+    .trim();

@@ -16,6 +16,7 @@ const MARKS = {
   picked: "picked",
   forced: "must capture",
   last: "last move",
+  planned: "next move",
   movable: "",
 };
 
@@ -80,6 +81,7 @@ export class BoardView {
       this.#layer,
       this.#arrow,
     );
+    this.element.style.setProperty("--columns", String(width));
     this.orient(bottom);
   }
 
@@ -170,7 +172,7 @@ export class BoardView {
   async #animate({ from, routes: [route], captures }, era) {
     const piece = this.#drawn.get(from);
     if (!piece || document.hidden || matchMedia("(prefers-reduced-motion)").matches) return;
-    if (route.length === 2 && piece.classList.contains("held")) return;
+    if (piece.classList.contains(route.length === 2 ? "held" : "waiting")) return;
     this.#layer.append(piece);
     for (let hop = 1; hop < route.length && era === this.#era; hop++) {
       const transform = [this.#shift(route[hop - 1]), this.#shift(route[hop])];
@@ -182,18 +184,19 @@ export class BoardView {
   }
 
   /**
-   * Holds a piece under the pointer, or puts it back.
+   * Holds a piece under the pointer, or puts it down: by default on its own square.
    * @param {number} square
    * @param {{clientX: number, clientY: number} | null} pointer
    */
-  hold(square, pointer) {
+  hold(square, pointer, resting = square) {
     const piece = this.#drawn.get(square);
     if (!piece) return;
     if (this.#layer.lastChild !== piece) this.#layer.append(piece);
     piece.classList.toggle("held", pointer !== null);
     piece.style.transform = pointer
       ? `translate(${this.#point(pointer).join("px,")}px) scale(1.1)`
-      : this.#shift(square);
+      : this.#shift(resting);
+    if (!pointer) piece.classList.toggle("waiting", resting !== square);
   }
 
   /**

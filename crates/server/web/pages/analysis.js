@@ -1,26 +1,64 @@
 /** The analysis board, and the free board on which its positions are set up. */
 
+/** @import { Node, Saved } from "../analysis/study.js" */
 /** @import { Context } from "../main.js" */
-/** @import { MatchRecord, PositionInfo, Step } from "../types.js" */
-import { EngineLine } from "../analysis/engine.js";
+/** @import { ExactMoves, PositionInfo, Step } from "../types.js" */
+import { exactResults } from "../analysis/endings.js";
+import { EngineLines } from "../analysis/engine.js";
+import { Explorer } from "../analysis/explorer.js";
+import { exporter } from "../analysis/exporter.js";
 import { importer } from "../analysis/importer.js";
+import { GameReview } from "../analysis/review.js";
 import { setUpTools } from "../analysis/setup.js";
-import { Study } from "../analysis/study.js";
-import { ask, get } from "../api.js";
-import { Board } from "../board/board.js";
-import { turnOf } from "../board/pieces.js";
-import { capital, fill, h, say } from "../dom.js";
 import {
-  button,
-  choices,
-  copyable,
-  field,
-  nameOf,
-  noticeLine,
-  variantSelect,
-} from "../widgets/forms.js";
-import { graph } from "../widgets/graph.js";
-import { boardButtons, MoveList, Playback } from "../widgets/moves.js";
+  fromAddress,
+  fromCollected,
+  fromPosition,
+  recallStudies,
+  rememberStudies,
+} from "../analysis/sources.js";
+import { Study } from "../analysis/study.js";
+import { TreeView } from "../analysis/tree.js";
+import { ask, cancelling } from "../api.js";
+import { Board } from "../board/board.js";
+import { fill, h, recall, remember } from "../dom.js";
+import { button, choices, field, nameOf, noticeLine, variantSelect } from "../widgets/forms.js";
+import { boardButtons, Playback } from "../widgets/moves.js";
+
+/** How many steps Undo can go back. */
+const MAX_UNDO = 10;
+
+/** The players with their colours, and what else the tags say. @param {Study} study */
+function headingOf({ heading, notes }) {
+  /** @type {Record<string, string | undefined>} */
+  const tags = Object.fromEntries(
+    (heading.tags ?? []).filter(([, value]) => !/^[?.*\s-]*$/.test(value)).reverse(),
+  );
+  const side = (/** @type {string} */ color) => [
+    h("bdi", {}, nameOf({ name: tags[color] ?? "?" })),
+    ` (${color})`,
+  ];
+  const facts = [
+    tags.Result,
+    tags.Event,
+    tags.Round && `round ${tags.Round}`,
+    tags.Date?.replace(/\.\?\?/g, ""),
+  ];
+  return [
+    h(
+      "h1",
+      {},
+      tags.White || tags.Black ? [...side("White"), " v ", ...side("Black")] : "Analysis",
+    ),
+    h("p", { class: "quiet" }, facts.filter(Boolean).join(" · ")),
+    notes.length > 0 &&
+      h(
+        "ul",
+        { class: "warnings" },
+        notes.map((note) => h("li", {}, note)),
+      ),
+  ];
+}
 
 class AnalysisPage {
   #notice = noticeLine();
@@ -28,128 +66,177 @@ class AnalysisPage {
     ["analyse", "Analyse"],
     ["set up", "Set up"],
   ]);
-  #title = h("h1", { class: "quiet" });
-  #remark = h("p", { class: "quiet", role: "status" });
-  #stage = h("div");
-  #graph = h("div");
-  #fen = h("div");
-  #list = new MoveList((ply) =>
-    this.#change(() => {
-      this.#study.ply = ply;
-    }),
-  );
-  #engine = new EngineLine((route) => this.#playback.board.point(route));
-  #back = button("Back to the game", () => this.#change(() => this.#study.returnToMain()));
+  #heading = h("div");
+  #stage = h("div", { class: "sticky" });
+  #exact = h("div");
+  #undo = button("Undo", () => this.#goBack());
+  #play = (/** @type {Step[]} */ steps) => this.#change((study) => study.follow(steps));
+  #go = (/** @type {Node} */ current) => this.#change((study) => Object.assign(study, { current }));
+  #tree = new TreeView(this.#go, (edit, isLoss) => this.#change(edit, isLoss));
+  #engine = new EngineLines({
+    point: (route) => this.#playback.board.point(route),
+    play: this.#play,
+  });
+  #review = new GameReview({
+    go: this.#go,
+    branch: (current, steps) =>
+      this.#change((study) => {
+        Object.assign(study, { current }).follow(steps);
+        study.current = study.pathTo(study.current).at(-steps.length) ?? current;
+      }),
+    request: () => this.#requestReview(),
+  });
+  #explorer = new Explorer({
+    play: this.#play,
+    open: (game, fen) => {
+      const study = fromCollected(game);
+      study.current = study.mainLine.find((node) => node.fen === fen) ?? study.root;
+      this.#open(study);
+    },
+  });
+  #exporter = exporter(() => ({
+    study: this.#study,
+    bottom: this.#playback.board.bottom,
+    numbered: Boolean(this.#playback.board.numbered),
+  }));
   #analysing = h(
     "div",
     { class: "stack" },
     this.#engine.element,
-    this.#graph,
-    this.#list.elements,
-    this.#remark,
-    this.#back,
+    this.#exact,
+    this.#review.element,
+    this.#tree.elements,
   );
   #tools = setUpTools({
     fen: () => this.#study.draft ?? this.#study.fen,
     start: () => this.#playback.board.variant.startFen,
     change: this.#notice.guard((fen) => this.#setDraft(fen)),
   });
-  /** Grows with each change, so that a late answer about an earlier position is dropped. */
-  #drawn = 0;
+  #fresh = cancelling();
+  /** What the board was last drawn for. */
+  #drawn = "";
   #context;
   #variants;
   #study;
+  #earlier;
   #playback;
 
   /**
    * @param {Context} context
    * @param {Study} study
+   * @param {Saved[]} earlier What Undo leads back to, the latest last.
    */
-  constructor(context, study) {
+  constructor(context, study, earlier) {
     this.#context = context;
     this.#study = study;
+    this.#earlier = earlier;
     this.#variants = variantSelect(context.variants);
     this.#playback = this.#newBoard();
     const { guard } = this.#notice;
+    const openPosition = async (/** @type {string | null} */ fen) =>
+      this.#open(await fromPosition(context, this.#variants.value, fen));
     this.#variants.addEventListener(
       "change",
-      guard(async () => this.#open(await Study.load({ gameId: this.#variants.value, moves: [] }))),
+      guard(() => openPosition(null)),
     );
     this.#mode.element.addEventListener(
       "change",
       guard(() => this.#switchMode()),
     );
+    const turn = boardButtons(
+      () => this.#playback.board,
+      () => remember(sessionStorage, "flipped", !recall(sessionStorage, "flipped")),
+    );
     const board = h(
       "section",
       { class: "card stack" },
-      this.#title,
+      this.#heading,
       this.#mode.element,
       this.#analysing,
       this.#tools.element,
       this.#notice.element,
-      h(
-        "div",
-        { class: "row" },
-        boardButtons(() => this.#playback.board),
-      ),
+      h("div", { class: "row" }, this.#tree.buttons, this.#undo),
+      h("div", { class: "row" }, turn, this.#exporter.play),
     );
+    const openGames = (/** @type {Blob} */ file, /** @type {string} */ name) =>
+      this.#explorer.openFile({ file, name, gameId: this.#variants.value });
     const input = h(
       "section",
       { class: "card stack" },
       field("Variant", this.#variants),
-      importer(
-        () => this.#variants.value,
-        (study) => this.#open(study),
-      ),
-      this.#fen,
+      importer(openPosition, openGames),
     );
-    fill(
-      context.root,
-      h("div", { class: "table" }, this.#stage, h("div", { class: "stack" }, board, input)),
+    const side = h(
+      "div",
+      { class: "stack" },
+      h("div", { class: "stack" }, board, input),
+      h("div", { class: "stack" }, this.#explorer.element, this.#exporter.element),
     );
-    this.#stage.classList.add("sticky");
-    this.#open(study);
+    fill(context.root, h("div", { class: "table study" }, this.#stage, side));
+    this.#show(study);
+  }
+
+  /** @param {string} text */
+  tell(text) {
+    this.#notice.say(text);
   }
 
   #newBoard() {
-    const variant = this.#context.variant(this.#study.source.gameId);
+    const variant = this.#context.variant(this.#study.heading.gameId);
     const board = new Board(variant, variant.firstMover, {
       move: this.#notice.guard((step) => this.#move(step)),
       explain: async (attempt) => (await this.#situation({ attempt })).rule ?? null,
       edit: (square) => this.#study.draft !== null && this.#tools.edit(square),
       notice: this.#notice.say,
     });
+    if (recall(sessionStorage, "flipped")) board.flip();
     fill(this.#stage, board.element);
     return new Playback(board);
   }
 
+  /** Lets Undo lead back to the study as it is. */
+  #keepForUndo() {
+    if (this.#study.hasWork(this.#playback.board.variant.startFen))
+      this.#earlier = [...this.#earlier, this.#study.save()].slice(-MAX_UNDO);
+  }
+
+  #goBack() {
+    const saved = this.#earlier.pop();
+    if (saved) this.#show(new Study(saved));
+  }
+
   /** @param {Study} study */
   #open(study) {
+    this.#keepForUndo();
+    this.#show(study);
+  }
+
+  /** @param {Study} study */
+  #show(study) {
     this.#study = study;
     this.#playback = this.#newBoard();
-    this.#variants.value = study.source.gameId;
-    say(this.#title, study.source.title || "Analysis");
+    this.#drawn = "";
+    this.#variants.value = study.heading.gameId;
+    fill(this.#heading, headingOf(study));
     this.#change(() => {});
-    if (study.main.length === study.remarks.length) return;
+    this.#requestReview();
+  }
+
+  #requestReview() {
     this.#notice.guard(async () => {
-      const { gameId, fen, moves } = study.source;
-      study.remarks = (await ask("/reviews", { gameId, fen, moves })).moves;
+      await this.#review.request(this.#study);
       this.#describe();
     })();
   }
 
   async #switchMode() {
-    const study = this.#study;
-    if (study.draft === null)
-      return this.#change(() => {
-        study.draft = study.fen;
-      });
-    if (study.draft === study.fen)
-      return this.#change(() => {
-        study.draft = null;
-      });
+    const { draft, fen, heading } = this.#study;
+    if (draft === null || draft === fen)
+      return this.#change((study) => Object.assign(study, { draft: draft === null ? fen : null }));
     try {
-      this.#open(await Study.load({ gameId: study.source.gameId, fen: study.draft, moves: [] }));
+      const made = await fromPosition(this.#context, heading.gameId, draft);
+      this.#study.draft = null;
+      this.#open(made);
     } finally {
       this.#describe();
     }
@@ -157,111 +244,119 @@ class AnalysisPage {
 
   /** @param {Step} step */
   #move(step) {
-    const study = this.#study;
-    if (study.draft === null) return this.#change(() => study.play(step));
-    return this.#setDraft(study.draft[0] + step.fen.slice(1));
+    const { draft } = this.#study;
+    return draft === null ? this.#play([step]) : this.#setDraft(draft[0] + step.fen.slice(1));
   }
 
   /** @param {string} fen */
   async #setDraft(fen) {
     const [study, before] = [this.#study, this.#study.draft];
+    const settle = (/** @type {string | null} */ draft) => {
+      this.#drawn = "";
+      this.#change(() => Object.assign(study, { draft }));
+    };
     study.draft = fen;
     try {
       const checked = (await this.#situation()).fen;
-      if (study.draft === fen)
-        this.#change(() => {
-          study.draft = checked;
-        });
+      if (study.draft === fen) settle(checked);
     } catch (error) {
-      this.#change(() => {
-        study.draft = before;
-      });
+      settle(before);
       throw error;
     }
   }
 
   /**
    * @param {{attempt?: string}} more
-   * @returns {Promise<PositionInfo & {rule: string | null}>}
+   * @param {AbortSignal} [signal]
+   * @returns {Promise<PositionInfo>}
    */
-  #situation(more = {}) {
-    const { draft, source } = this.#study;
-    if (draft === null) return ask("/positions", { ...this.#study.question(), ...more });
-    return ask("/positions/free", { gameId: source.gameId, fen: draft, ...more });
+  #situation(more = {}, signal = undefined) {
+    const { draft, heading } = this.#study;
+    if (draft === null) return ask("/positions", { ...this.#study.question(), ...more }, signal);
+    return ask("/positions/free", { gameId: heading.gameId, fen: draft, ...more }, signal);
   }
 
-  /** @param {() => void} edit */
-  #change(edit) {
-    edit();
+  /**
+   * @param {(study: Study) => unknown} edit
+   * @param {boolean} [isLoss] Whether it takes work away.
+   */
+  #change(edit, isLoss) {
     this.#notice.say("");
-    this.#notice.guard(() => this.#draw())();
+    this.#notice.guard(async () => {
+      if (isLoss) this.#keepForUndo();
+      try {
+        edit(this.#study);
+      } catch (error) {
+        this.#drawn = "";
+        this.#notice.say(error instanceof Error ? error.message : String(error));
+      }
+      this.#describe();
+      await this.#draw();
+    })();
   }
 
   /** Shows all that needs no answer from the server. */
   #describe() {
     const study = this.#study;
-    const { ply, shared, draft, remarks, source } = study;
-    const [remark, comment] = ply <= shared ? [remarks[ply - 1], source.comments?.[ply]] : [];
-    const go = (/** @type {number} */ ply) =>
-      this.#change(() => Object.assign(study, { steps: study.main, ply }));
-    this.#mode.value = draft === null ? "analyse" : "set up";
-    this.#analysing.hidden = draft !== null;
-    this.#tools.element.hidden = draft === null;
+    const isDraft = study.draft !== null;
+    this.#mode.value = isDraft ? "set up" : "analyse";
+    for (const element of [this.#analysing, this.#explorer.element, ...this.#tree.buttons])
+      element.hidden = isDraft;
+    this.#tools.element.hidden = !isDraft;
     this.#tools.show();
-    this.#back.hidden = study.main.length === 0 || shared === study.steps.length;
-    this.#list.show(
-      study.steps,
-      ply,
-      turnOf(source.fen) !== this.#playback.board.variant.firstMover,
-      remarks.slice(0, shared),
-    );
-    fill(this.#graph, remarks.length > 0 && graph(remarks, Math.min(ply, shared), go));
-    fill(this.#fen, copyable(draft ?? study.fen));
-    say(
-      this.#remark,
-      `${remark?.lapse ? `${capital(remark.lapse)}: ${remark.best} was best. ` : ""}${comment ?? ""}`,
-    );
-    study.save();
+    this.#undo.disabled = this.#earlier.length === 0;
+    this.#tree.show(study, this.#review.show(study));
+    this.#exporter.show();
+    if (!rememberStudies([...this.#earlier, study.save()]))
+      this.#notice.say("This browser has no room to keep the game for a reload: download it.");
   }
 
   async #draw() {
-    const [study, { board }, drawn] = [this.#study, this.#playback, ++this.#drawn];
-    this.#playback.show(
-      study.draft ?? study.source.fen,
-      study.draft === null ? study.steps.slice(0, study.ply) : [],
+    const [study, { board }] = [this.#study, this.#playback];
+    const [{ draft, play, current }, question] = [study, study.question()];
+    const state = JSON.stringify([draft, question, current.fen]);
+    if (state === this.#drawn) return;
+    this.#drawn = state;
+    const signal = this.#fresh();
+    this.#playback.show(draft ?? play.fen, draft === null ? play.steps : []);
+    this.#engine.show(
+      null,
+      current.fen
+        ? ""
+        : "This line has a move that is not legal. The board shows the position before it.",
     );
-    this.#describe();
-    this.#engine.rest("");
-    board.allow(study.draft === null ? null : "both");
-    const { turn, legalMoves, result } = await this.#situation();
-    if (drawn !== this.#drawn) return;
-    board.allow(study.draft === null ? turn : "both", legalMoves);
-    if (result) this.#engine.rest(`${result.text}.`);
-    else if (study.draft === null) await this.#engine.think(study.question());
+    fill(this.#exact);
+    board.allow(draft === null ? null : "both");
+    if (draft === null && !current.fen) return;
+    const { turn, legalMoves, result } = await this.#situation({}, signal);
+    board.allow(draft === null ? turn : "both", legalMoves);
+    if (draft !== null) return;
+    this.#explorer.show({ gameId: question.gameId, fen: study.fen });
+    if (result) return this.#engine.show(null, `${result.text}.`);
+    this.#engine.show(question);
+    /** @type {ExactMoves} */
+    const { moves } = await ask("/endings", question, signal);
+    fill(this.#exact, exactResults(moves, this.#play));
   }
-}
-
-/** @param {string} matchId @param {Study | null} kept */
-async function studyOf(matchId, kept) {
-  /** @type {MatchRecord} */
-  const { gameId, startFen, moves, players } = await get(`/matches/${encodeURIComponent(matchId)}`);
-  const title = players.map((seat) => (seat ? nameOf(seat) : "?")).join(" v ");
-  if (kept && (kept.source.title !== title || kept.main.length === moves.length)) return kept;
-  const study = await Study.load({
-    gameId,
-    fen: startFen,
-    moves: moves.map((step) => step.text),
-    title,
-  });
-  return Object.assign(study, { ply: moves.length });
 }
 
 /** @param {Context} context */
 export async function open(context) {
-  const [matchId, kept] = [new URLSearchParams(location.search).get("match"), Study.restore()];
-  const gameId = context.variant(JSON.parse(localStorage.getItem("choices") ?? "{}").variant).id;
-  new AnalysisPage(
-    context,
-    matchId ? await studyOf(matchId, kept) : (kept ?? (await Study.load({ gameId, moves: [] }))),
+  const sheet = document.head.appendChild(
+    h("link", { rel: "stylesheet", href: "/assets/analysis/study.css" }),
   );
+  const isStyled = new Promise((resolve) => sheet.addEventListener("load", resolve));
+  const studies = recallStudies();
+  let problem = "";
+  const named = await fromAddress(context).catch((error) => {
+    problem = error.message;
+  });
+  // From now on a reload shows the work on it, and not the game anew.
+  history.replaceState(null, "", "/analysis");
+  addEventListener("hashchange", () => location.reload());
+  const kept = named ? undefined : studies.pop();
+  const gameId = context.variant(recall(localStorage, "choices")?.variant).id;
+  const study = named ?? (kept ? new Study(kept) : await fromPosition(context, gameId));
+  await isStyled;
+  new AnalysisPage(context, study, studies).tell(problem);
 }

@@ -5,12 +5,15 @@
 import { ask, follow, get, guest, hostKey, send, unless } from "../api.js";
 import { Board } from "../board/board.js";
 import { COLOR_NAMES, other, turnOf } from "../board/pieces.js";
-import { fill, h, say } from "../dom.js";
-import { button, noticeLine, rulesOf } from "../widgets/forms.js";
-import { accept, invitation } from "../widgets/invitation.js";
+import { count, fill, h, query, recall, remember, say } from "../dom.js";
+import { GameActions, questionOf } from "../widgets/actions.js";
+import { noticeLine, rulesOf } from "../widgets/forms.js";
+import { invitation } from "../widgets/invitation.js";
 import { boardButtons, MoveList, Playback } from "../widgets/moves.js";
 import { PlayerBar, titleOf } from "../widgets/player.js";
-import { awaitOffer, rematch } from "../widgets/rematch.js";
+import { rematchButtons } from "../widgets/rematch.js";
+import { sound, soundSwitch } from "../widgets/sounds.js";
+import { turningPoint } from "../widgets/turning-point.js";
 
 /** The count to a draw is shown from this many plies down. */
 const DRAW_IS_NEAR = 20;
@@ -36,6 +39,9 @@ class GamePage {
   #ply = null;
   /** Our move, shown before the server has answered. @type {Step | null} */
   #sent = null;
+  /** @type {GameActions | null} */
+  #buttons = null;
+  #playOn = h("a", { class: "button" }, "Play from here");
   #heard = performance.now();
   #match;
   #board;
@@ -48,11 +54,16 @@ class GamePage {
   constructor(context, match) {
     const variant = context.variant(match.gameId);
     this.#match = match;
-    this.#board = new Board(variant, this.#mine()[0] ?? turnOf(match.startFen), {
-      move: this.#notice.guard((step) => this.#move(step)),
-      explain: (attempt) => this.#explain(attempt),
-      notice: this.#notice.say,
-    });
+    const flipped = `bottom of ${match.matchId}`;
+    this.#board = new Board(
+      variant,
+      recall(sessionStorage, flipped) ?? this.#mine()[0] ?? turnOf(match.startFen),
+      {
+        move: this.#notice.guard((step) => this.#move(step)),
+        explain: (attempt) => this.#explain(attempt),
+        notice: this.#notice.say,
+      },
+    );
     this.#playback = new Playback(this.#board);
     const facts = [
       variant.name,
@@ -65,8 +76,12 @@ class GamePage {
     const tools = [
       ...boardButtons(
         () => this.#board,
-        () => this.#draw(),
+        () => {
+          remember(sessionStorage, flipped, this.#board.bottom);
+          this.#draw();
+        },
       ),
+      soundSwitch(),
       h("a", { class: "button", href: `/analysis?match=${match.matchId}` }, "Analyse"),
       h(
         "a",
@@ -125,50 +140,56 @@ class GamePage {
   update(match) {
     const before = this.#match;
     [this.#match, this.#heard] = [match, performance.now()];
-    if (match.sequence !== before.sequence || match.result) this.#sent = null;
+    if (match.moveCount > before.moveCount + Number(this.#sent !== null))
+      this.#sound(match.moves.at(-1));
+    if (match.sequence !== before.sequence || match.result) {
+      this.#sent = null;
+      this.#board.point([]);
+    }
+    if (match.moveCount < before.moveCount) {
+      this.#ply = null;
+      this.#board.allowPlan(null);
+    }
     if (match.status !== before.status) {
       this.#notice.say("");
       if (before.status === "open") this.#board.orient(this.#mine()[0] ?? this.#board.bottom);
+      if (before.status === "open") sound("move");
       this.#offerActions();
     }
+    this.#buttons?.show(match);
     this.#draw();
+  }
+
+  /** @param {Step | undefined} step */
+  #sound(step) {
+    sound(step?.captures.length ? "capture" : "move");
   }
 
   /** @param {number} ply */
   #go(ply) {
     this.#ply = ply < this.#match.moves.length ? ply : null;
+    this.#board.point([]);
     this.#draw();
   }
 
   /** @param {string} attempt */
   async #explain(attempt) {
-    const { gameId, startFen, moves } = this.#match;
-    return (
-      await ask("/positions", {
-        gameId,
-        fen: startFen,
-        moves: moves.map((step) => step.text),
-        attempt,
-      })
-    ).rule;
-  }
-
-  /** @param {object} action */
-  #act(action) {
-    const { matchId, sequence } = this.#match;
-    const sent = send(`/matches/${matchId}/action`, {
-      body: { sequence, action },
-      repeatable: true,
-    });
-    return sent.catch(unless("stale_sequence", "game_already_over"));
+    return (await ask("/positions", { ...questionOf(this.#match), attempt })).rule;
   }
 
   /** @param {Step} step */
   async #move(step) {
+    const { matchId, sequence } = this.#match;
+    const action = { type: "move", from: step.from, to: step.to, captures: step.captures };
     this.#sent = step;
+    this.#sound(step);
     this.#draw();
     try {
-      await this.#act({ type: "move", from: step.from, to: step.to, captures: step.captures });
+      const sent = send(`/matches/${matchId}/action`, {
+        body: { sequence, action },
+        repeatable: true,
+      });
+      await sent.catch(unless("stale_sequence", "game_already_over"));
     } catch (error) {
       this.#sent = null;
       this.#draw();
@@ -202,10 +223,11 @@ class GamePage {
     this.#list.show(steps, ply, turnOf(match.startFen) !== this.#board.variant.firstMover);
     this.#bars[0].show(match, other(this.#board.bottom), this.#heard);
     this.#bars[1].show(match, this.#board.bottom, this.#heard);
+    this.#playOn.href = `/?${query({ variant: match.gameId, fen: steps[ply - 1]?.fen ?? match.startFen })}`;
     const left = match.movesUntilDraw ?? Infinity;
     const draw =
       left <= DRAW_IS_NEAR
-        ? `Drawn in ${left} ${left === 1 ? "ply" : "plies"} unless there is progress.`
+        ? `Drawn in ${count(left, "ply", "plies")} unless there is progress.`
         : "";
     const earlier = this.#ply === null ? "" : "This is an earlier position. Press » to return.";
     say(this.#status, this.#headline());
@@ -214,7 +236,11 @@ class GamePage {
       this.#spoken,
       ply ? `${COLOR_NAMES[other(turnOf(steps[ply - 1].fen))]} played ${steps[ply - 1].text}` : "",
     );
-    document.title = `${this.#headline()} · Damier`;
+    document.title = `${this.#headline() === "Your move" ? "▶ " : ""}${this.#headline()} · Damier`;
+    const waits =
+      match.status === "running" && this.#ply === null && !canMove && this.#mine().length === 1;
+    // Last, as it may make the move that was entered meanwhile.
+    this.#board.allowPlan(waits ? this.#mine()[0] : null);
   }
 
   async #offerOrders() {
@@ -224,52 +250,24 @@ class GamePage {
 
   #offerActions() {
     if (hostKey()) this.#offerOrders();
-    const plays = this.#mine().length > 0;
-    if (this.#match.status === "open") fill(this.#actions, invitation(this.#match, this.#notice));
-    else if (this.#match.status === "running") fill(this.#actions, plays && this.#resignButton());
-    else
-      fill(
-        this.#actions,
-        h(
-          "div",
-          { class: "row" },
-          plays && this.#rematchButton(),
-          h("a", { class: "button", href: "/" }, "New game"),
-        ),
-      );
-  }
-
-  #resignButton() {
-    const arm = (/** @type {boolean} */ armed) => {
-      resign.classList.toggle("danger", armed);
-      resign.textContent = armed ? "Yes, resign" : "Resign";
+    const [match, mine, notice] = [this.#match, this.#mine(), this.#notice];
+    const isPlaying = match.status === "running" && mine.length > 0;
+    this.#buttons = isPlaying
+      ? new GameActions(match, notice, (route) => this.#board.point(route))
+      : null;
+    if (match.status === "open") return fill(this.#actions, invitation(match, notice));
+    if (match.status === "running") return fill(this.#actions, this.#buttons?.element);
+    const again = mine.length > 0 && rematchButtons(match, notice);
+    const show = (/** @type {number} */ ply, /** @type {number[]} */ route) => {
+      this.#go(ply);
+      this.#board.point(route);
     };
-    const click = () =>
-      resign.classList.contains("danger") ? this.#act({ type: "resign" }) : arm(true);
-    /** @type {HTMLButtonElement} */
-    const resign = button("Resign", this.#notice.guard(click), { blur: () => arm(false) });
-    return resign;
-  }
-
-  #rematchButton() {
-    const match = this.#match;
-    const rival = match.players.find((seat) => seat?.id !== guest()?.id);
-    /** @type {string | null} */
-    let offer = null;
-    const click = async () => {
-      if (offer) await accept(offer);
-      const made = offer ? null : await rematch(match, String(guest()?.id));
-      const purpose =
-        made?.status === "open" ? `?for=${rival?.kind === "guest" ? "rematch" : "program"}` : "";
-      location.assign(`/game/${made?.matchId ?? offer}${purpose}`);
-    };
-    const element = button("Rematch", this.#notice.guard(click), { class: "primary" });
-    const listen = async () => {
-      offer = await awaitOffer(match);
-      element.textContent = "Accept the rematch";
-    };
-    if (rival?.kind === "guest") this.#notice.guard(listen)();
-    return element;
+    fill(
+      this.#actions,
+      again,
+      turningPoint(match, mine, notice, show),
+      h("div", { class: "row" }, h("a", { class: "button", href: "/" }, "New game"), this.#playOn),
+    );
   }
 }
 
@@ -277,5 +275,6 @@ class GamePage {
 export async function open(context) {
   const match = await get(`/matches/${context.id}`);
   const page = new GamePage(context, match);
+  addEventListener("pageshow", (event) => event.persisted && location.reload());
   await follow(match, (news) => page.update(news));
 }

@@ -4,7 +4,8 @@
 /** @import { Leaderboard, Level, Rating } from "../types.js" */
 import { get } from "../api.js";
 import { fill, h } from "../dom.js";
-import { bridgeCommand, field, named, ratingOf, table, variantSelect } from "../widgets/forms.js";
+import { bridgeCommand } from "../widgets/bridge.js";
+import { field, linked, ratingOf, table, variantSelect } from "../widgets/forms.js";
 
 /** @param {Rating[]} ratings */
 function ratingTable(ratings) {
@@ -12,7 +13,10 @@ function ratingTable(ratings) {
     return h("p", { class: "quiet" }, "No rated game of this variant has been played yet.");
   const rows = ratings.map((own, index) => [
     index + 1,
-    [named(own), own.model !== null && h("div", { class: "quiet" }, h("bdi", {}, own.model))],
+    [
+      linked(own, own.agentId),
+      own.model !== null && h("div", { class: "quiet" }, h("bdi", {}, own.model)),
+    ],
     ratingOf(own),
     own.games,
     own.wins,
@@ -26,7 +30,7 @@ function ratingTable(ratings) {
 const levelTable = (levels) =>
   table(
     ["Level", "Fixed rating"],
-    levels.toReversed().map((own) => [named(own), h("b", {}, own.rating)]),
+    levels.toReversed().map((own) => [linked(own, own.agentId), h("b", {}, own.rating)]),
   );
 
 /** @param {Context} context */

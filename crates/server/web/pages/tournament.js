@@ -2,12 +2,16 @@
 
 /** @import { Context } from "../main.js" */
 /** @import { Pairing, Tournament } from "../types.js" */
-import { get, guest, hostKey, poll, send } from "../api.js";
+import { get, poll } from "../api.js";
 import { capital, fill, h } from "../dom.js";
-import { bridgeCommand, button, FORMATS, named, noticeLine, table } from "../widgets/forms.js";
+import { bridgeCommand } from "../widgets/bridge.js";
+import { FORMATS, linked, named, table } from "../widgets/forms.js";
 import { tile } from "../widgets/matches.js";
+import { organiserKey, organiserPanel } from "../widgets/organiser.js";
 
 const LIVE_BOARDS = 6;
+/** Two players with more games than this have their sum in the table. */
+const LISTED_GAMES = 4;
 
 /** @param {number} points */
 const pointsText = (points) => (points === 0.5 ? "½" : String(points).replace(".5", "½"));
@@ -24,6 +28,21 @@ function scoreOf({ players, matchId, points, done }, own) {
 }
 
 /**
+ * The games of two players as one of them scored them.
+ * @param {Pairing[]} games
+ * @param {string} own
+ */
+function scoresOf(games, own) {
+  const scores = games.map((game) => scoreOf(game, own));
+  if (games.length <= LISTED_GAMES) return scores;
+  const points = games.flatMap(({ players, points }) =>
+    points === null ? [] : [players[0] === own ? points : 1 - points],
+  );
+  const sum = `${pointsText(points.reduce((sum, one) => sum + one, 0))}/${points.length}`;
+  return [h("details", { class: "scores" }, h("summary", {}, sum), h("div", {}, scores))];
+}
+
+/**
  * A column for each opponent.
  * @param {Tournament} tournament
  */
@@ -36,9 +55,7 @@ function opponentColumns({ standings, games }) {
   return standings.map(({ agentId: rival }, index) => ({
     heading: String(index + 1),
     cell: (/** @type {string} */ own) =>
-      own === rival
-        ? "—"
-        : (meetings.get(key([own, rival])) ?? []).map((game) => scoreOf(game, own)),
+      own === rival ? "—" : scoresOf(meetings.get(key([own, rival])) ?? [], own),
   }));
 }
 
@@ -55,10 +72,7 @@ function roundColumns({ standings, games, byes }) {
       const played = round.filter((game) => game.players.includes(own));
       const rival = entrants.get(played[0]?.players.find((id) => id !== own) ?? "");
       if (!rival) return byes.some((bye) => isNow(bye) && bye.agentId === own) ? "bye" : "—";
-      return [
-        ...played.map((game) => scoreOf(game, own)),
-        h("div", { class: "quiet" }, named(rival)),
-      ];
+      return [...scoresOf(played, own), h("div", { class: "quiet" }, named(rival))];
     };
     return { heading: `Round ${index + 1}`, cell };
   });
@@ -67,10 +81,22 @@ function roundColumns({ standings, games, byes }) {
 /** @param {Tournament} tournament */
 function crossTable(tournament) {
   const isSwiss = tournament.format === "swiss";
+  const isLive = ["open", "running"].includes(tournament.status);
   const columns = isSwiss ? roundColumns(tournament) : opponentColumns(tournament);
   const rows = tournament.standings.map((own) => [
     own.place,
-    [named(own), own.withdrawn && " (left)"],
+    [
+      linked(own, own.agentId),
+      own.withdrawn && " (left)",
+      isLive &&
+        !own.withdrawn &&
+        own.agentId.startsWith("agent_") &&
+        h(
+          "div",
+          { class: own.connected ? "quiet" : "notice" },
+          own.connected ? "connected" : "not connected",
+        ),
+    ],
     h("b", {}, pointsText(own.points)),
     ...columns.map(({ cell }) => cell(own.agentId)),
     ...(isSwiss ? [own.buchholz] : []),
@@ -110,48 +136,32 @@ function describe(context, { gameId, format, rounds, openings, clock, rated, sta
 /** @param {Context} context */
 export async function open(context) {
   const path = `/tournaments/${context.id}`;
-  const notice = noticeLine();
   const [standings, live] = [h("section", { class: "card stack" }), h("div", { class: "tiles" })];
-  const start = button(
-    "Start the tournament",
-    notice.guard(() => send(`${path}/start`)),
-    { class: "primary" },
-  );
-  const cancel = button(
-    "Cancel the tournament",
-    notice.guard(() => confirm("Cancel it? Running games become void.") && send(`${path}/cancel`)),
-    { hidden: true },
-  );
-  const orders = hostKey()
-    ? (await import("../widgets/host.js")).tournamentOrders(context.id)
-    : null;
+  const key = organiserKey(await get(path));
+  const orders = key ? organiserPanel(context.id, key) : null;
   const joining = h(
     "section",
     { class: "card stack", hidden: true },
     h("h2", {}, "Enter a program"),
     bridgeCommand(`--tournament ${context.id}`),
-    start,
   );
-  fill(
-    context.root,
-    h(
-      "div",
-      { class: "page stack" },
-      standings,
-      joining,
-      notice.element,
-      orders?.element,
-      live,
-      h("div", { class: "row" }, cancel),
-    ),
+  const file = (/** @type {string} */ name, /** @type {string} */ label) =>
+    h("a", { class: "button", href: `/api${path}/${name}` }, label);
+  const files = h(
+    "div",
+    { class: "row" },
+    file("pdn", "All games (PDN)"),
+    file("csv", "Standings (CSV)"),
+    file("report/index.html", "Report"),
   );
+  fill(context.root, h("div", { class: "page stack" }, standings, live, joining, orders?.element));
 
   async function read() {
     /** @type {Tournament} */
     const tournament = await get(path);
     const running = tournament.games
       .filter((game) => game.matchId && !game.done)
-      .slice(0, LIVE_BOARDS);
+      .slice(0, orders ? Infinity : LIVE_BOARDS);
     const matches = await Promise.all(
       running.map((game) => get(`/matches/${game.matchId}?movesFrom=2000`)),
     );
@@ -159,24 +169,21 @@ export async function open(context) {
   }
 
   await poll(read, ({ tournament, matches }) => {
-    const { name, status, creator, tieBreaks } = tournament;
+    const { name, status, games, tieBreaks } = tournament;
     const rule = `Players who are level on points are ranked by ${tieBreaks.join(", then ")}.`;
     fill(
       standings,
       h("h1", {}, name),
       h("p", { class: "quiet" }, describe(context, tournament)),
       tournament.standings.length > 0 && [crossTable(tournament), h("p", { class: "quiet" }, rule)],
+      games.length > 0 && files,
     );
     fill(
       live,
-      matches.map((match) => tile(context, match)),
+      matches.slice(0, LIVE_BOARDS).map((match) => tile(context, match)),
     );
     joining.hidden = status !== "open";
-    orders?.show(tournament);
-    start.hidden = orders !== null || creator !== guest()?.id;
-    start.disabled = tournament.standings.length < 2;
-    const isLive = status === "open" || status === "running";
-    cancel.hidden = !isLive || start.hidden;
-    return isLive;
+    orders?.show(tournament, matches);
+    return status === "open" || status === "running";
   });
 }

@@ -1,20 +1,24 @@
 /** The list of tournaments, and a form for a new one. */
 
 /** @import { Context } from "../main.js" */
-/** @import { NewTournament, TournamentSummary } from "../types.js" */
+/** @import { NewTournament, TournamentSummary, Tournaments } from "../types.js" */
 import { get, poll, send, signIn } from "../api.js";
-import { capital, fill, h } from "../dom.js";
+import { capital, fill, h, query } from "../dom.js";
 import {
+  button,
   clockField,
   ENGINE_LEVELS,
   FORMATS,
   field,
   noticeLine,
+  once,
   select,
   table,
   variantSelect,
   when,
 } from "../widgets/forms.js";
+
+const PAGE = 20;
 
 /** The format, and the rounds of a Swiss. */
 function formatFields() {
@@ -77,8 +81,7 @@ function creationForm(context) {
     ...ENGINE_LEVELS.map(([value, label]) => [value, label.split(":")[0]]),
   ];
   const boxes = players.map(([value]) => h("input", { type: "checkbox", value }));
-  const submit = notice.guard(async (/** @type {SubmitEvent} */ event) => {
-    event.preventDefault();
+  const create = once(async () => {
     await signIn();
     const players = boxes.filter((box) => box.checked).map((box) => box.value);
     /** @type {NewTournament} */
@@ -93,6 +96,10 @@ function creationForm(context) {
     };
     location.assign(`/tournament/${(await send("/tournaments", { body })).tournamentId}`);
   });
+  const submit = (/** @type {SubmitEvent} */ event) => {
+    event.preventDefault();
+    notice.guard(create)();
+  };
   const entrants = h(
     "div",
     { class: "choices" },
@@ -127,7 +134,7 @@ function creationForm(context) {
 
 /** @param {Context} context */
 export async function open(context) {
-  const list = h("div");
+  const list = h("div", { class: "stack" });
   const row = (/** @type {TournamentSummary} */ notice) => [
     h("a", { href: `/tournament/${notice.tournamentId}` }, h("bdi", {}, notice.name)),
     context.variant(notice.gameId).name,
@@ -144,15 +151,24 @@ export async function open(context) {
       creationForm(context),
     ),
   );
+  const before = new URLSearchParams(location.search).get("before");
+  const turnTo = (/** @type {number | null} */ page) =>
+    location.assign(`/tournaments?${query({ before: page })}`);
   await poll(
-    () => get("/tournaments"),
-    (/** @type {{tournaments: TournamentSummary[]}} */ { tournaments }) => {
+    () => get(`/tournaments?${query({ before, limit: PAGE })}`),
+    (/** @type {Tournaments} */ { tournaments, next }) => {
       const none = h("p", { class: "quiet" }, "There is none yet.");
       fill(
         list,
         tournaments.length
           ? table(["Name", "Variant", "~Format", "Status", "~Created"], tournaments.map(row))
           : none,
+        h(
+          "div",
+          { class: "row" },
+          before && button("Newest tournaments", () => turnTo(null)),
+          next !== null && button("Older tournaments", () => turnTo(next)),
+        ),
       );
     },
   );

@@ -24,11 +24,24 @@ export const ENGINE_LEVELS = LEVELS.map((word, index) => [
 /** The formats of a tournament, with their labels. @type {Record<string, string>} */
 export const FORMATS = { "round-robin": "Round robin", gauntlet: "Gauntlet", swiss: "Swiss" };
 
-/** @param {Pick<Player, "name">} player */
-export const nameOf = ({ name }) => name.replace(/^engine:level=(\d)$/, "Damier level $1");
+/** @typedef {Pick<Player, "name"> & Partial<Player>} Named */
 
-/** A name, kept apart from the direction of the text around it. @param {Pick<Player, "name">} player */
+/** A guest's own choice of name is marked as such. @param {Named} player */
+export const nameOf = ({ name, kind }) =>
+  kind === "guest" && !/^Guest [\da-f]{4}$/.test(name)
+    ? `${name} (guest)`
+    : name.replace(/^engine:level=(\d)$/, "Damier level $1");
+
+/** A name, kept apart from the direction of the text around it. @param {Named} player */
 export const named = (player) => h("bdi", {}, nameOf(player));
+
+/**
+ * The same as a link to the player's page.
+ * @param {Named} player
+ * @param {string} id
+ */
+export const linked = (player, id) =>
+  h("a", { href: `/player/${encodeURIComponent(id)}` }, named(player));
 
 /**
  * @param {string} label
@@ -43,7 +56,7 @@ export function field(label, control) {
  * @param {string[][]} options Values and labels.
  * @param {string} [chosen]
  */
-const optionsOf = (options, chosen) =>
+export const optionsOf = (options, chosen) =>
   options.map(([value, label]) => h("option", { value, selected: value === chosen }, label));
 
 /**
@@ -108,15 +121,17 @@ export function clockField(chosen) {
   const seconds = h("input", { type: "number", min: 0, max: 600, value: 5 });
   const period = h("input", { type: "number", min: 1, max: 1000, placeholder: "never" });
   const custom = h(
-    "div",
-    { class: "row", hidden: true },
+    "fieldset",
+    { class: "row", hidden: true, disabled: true },
     field("Minutes each", minutes),
     field("Seconds added a move", seconds),
     field("Moves until the minutes are given again", period),
   );
-  kind.element.addEventListener("change", () =>
-    custom.toggleAttribute("hidden", kind.value !== "other"),
-  );
+  kind.element.addEventListener("change", () => {
+    // A field that is only hidden would still keep its form from being sent.
+    custom.disabled = kind.value !== "other";
+    custom.hidden = custom.disabled;
+  });
   return {
     element: h("div", { class: "stack" }, kind.element, custom),
     get value() {
@@ -136,6 +151,52 @@ export function clockField(chosen) {
 export const button = (label, click, attributes = {}) =>
   h("button", { type: "button", click, ...attributes }, label);
 
+/**
+ * A button that asks for a second click. That of a double click does not count.
+ * @param {() => string} label
+ * @param {() => unknown} action
+ */
+export function confirmedButton(label, action) {
+  const arm = (/** @type {boolean} */ armed) => {
+    element.classList.toggle("danger", armed);
+    say(
+      element,
+      armed ? `Yes, ${label().replace(/^./, (letter) => letter.toLowerCase())}` : label(),
+    );
+  };
+  const click = (/** @type {MouseEvent} */ event) => {
+    const isArmed = element.classList.contains("danger");
+    if (isArmed && event.detail > 1) return;
+    arm(!isArmed);
+    if (isArmed) action();
+  };
+  /** @type {HTMLButtonElement} */
+  const element = button(label(), click, { blur: () => arm(false) });
+  return element;
+}
+
+/**
+ * Has an action that leads to another page run only once, unless it fails or the visitor comes back.
+ * @template {unknown[]} A
+ * @param {(...values: A) => Promise<unknown>} action
+ */
+export function once(action) {
+  let isRunning = false;
+  addEventListener("pageshow", () => {
+    isRunning = false;
+  });
+  return async (/** @type {A} */ ...values) => {
+    if (isRunning) return;
+    isRunning = true;
+    await action(...values).catch((error) => {
+      isRunning = false;
+      throw error;
+    });
+  };
+}
+
+/** @typedef {ReturnType<typeof noticeLine>} Notice */
+
 /** A line for what went wrong, and a wrapper that sends an action's errors there. */
 export function noticeLine() {
   const element = h("p", { class: "notice", role: "alert" });
@@ -152,6 +213,7 @@ export function noticeLine() {
         try {
           await action(...values);
         } catch (error) {
+          if (error instanceof DOMException && error.name === "AbortError") return;
           tell(error instanceof Error ? error.message : String(error));
         }
       };
@@ -177,27 +239,6 @@ export function copyable(text) {
     copy.textContent = "Copy";
   });
   return h("div", { class: "copy" }, code, copy);
-}
-
-/**
- * The command that brings an outside program, with a field for how that is started.
- * @param {string} flags
- */
-export function bridgeCommand(flags) {
-  const player = h("input", { value: "json:python3 bot.py", spellcheck: "false" });
-  const command = h("div");
-  const update = () => {
-    const quoted = `'${player.value.replaceAll("'", "'\\''")}'`;
-    command.replaceChildren(copyable(`damier bridge ${location.origin} ${quoted} ${flags}`));
-  };
-  player.addEventListener("input", update);
-  update();
-  return h(
-    "div",
-    { class: "stack" },
-    field("Your program (json:, course:, hub: or python:)", player),
-    command,
-  );
 }
 
 /**

@@ -1,11 +1,11 @@
-/** The host's buttons on the pages of a game and of a tournament. */
+/** The host's buttons on the page of a game. */
 
 /** @import { Child } from "../dom.js" */
-/** @import { MatchRecord, Tournament } from "../types.js" */
+/** @import { MatchRecord } from "../types.js" */
 import { hostKey, send } from "../api.js";
 import { COLOR_NAMES } from "../board/pieces.js";
 import { h } from "../dom.js";
-import { button, field, nameOf, noticeLine, select } from "./forms.js";
+import { button, nameOf, noticeLine } from "./forms.js";
 
 /**
  * Sends a request with the host's key.
@@ -15,7 +15,7 @@ import { button, field, nameOf, noticeLine, select } from "./forms.js";
 export const order = (path, options) => send(path, { ...options, key: hostKey() });
 
 /** A section of buttons, each of which asks before it acts. */
-function hostPanel() {
+export function orderPanel() {
   const notice = noticeLine();
   return {
     /**
@@ -30,22 +30,19 @@ function hostPanel() {
       };
       return button(label, notice.guard(click), { class: "danger" });
     },
-    /** @param {...(Child | Child[])} children */
-    section: (...children) =>
-      h(
-        "section",
-        { class: "stack" },
-        h("h2", {}, h("a", { href: "/host" }, "Host")),
-        ...children,
-        notice.element,
-      ),
+    /**
+     * @param {Child} heading
+     * @param {...(Child | Child[])} children
+     */
+    section: (heading, ...children) =>
+      h("section", { class: "stack" }, h("h2", {}, heading), ...children, notice.element),
   };
 }
 
 /** @param {MatchRecord} match */
 export function gameOrders({ matchId, status, players, result, rated }) {
   if (status === "open" || result?.reason === "void") return null;
-  const panel = hostPanel();
+  const panel = orderPanel();
   const path = `/host/matches/${matchId}`;
   const forfeits = players.map(
     (seat) =>
@@ -67,62 +64,8 @@ export function gameOrders({ matchId, status, players, result, rated }) {
       if (result) location.reload();
     },
   );
-  return panel.section(h("div", { class: "row" }, forfeits, annul));
-}
-
-/** @param {string} id */
-export function tournamentOrders(id) {
-  const panel = hostPanel();
-  const path = `/tournaments/${id}`;
-  const start = panel.button(
-    "Start the tournament",
-    () => "Start it? Nobody can join after that.",
-    () => order(`${path}/start`),
+  return panel.section(
+    h("a", { href: "/host" }, "Host"),
+    h("div", { class: "row" }, forfeits, annul),
   );
-  const cancel = panel.button(
-    "Cancel the tournament",
-    () => "Cancel it? Running games become void.",
-    () => order(`${path}/cancel`),
-  );
-  const remove = panel.button(
-    "Delete the tournament",
-    () => "Delete it for good?",
-    async () => {
-      await order(path, { method: "DELETE" });
-      location.assign("/tournaments");
-    },
-  );
-  const entrant = select([]);
-  const takeOut = panel.button(
-    "Take the player out",
-    () => `Take ${entrant.selectedOptions[0].text} out? It forfeits its remaining games.`,
-    () => order(`${path}/leave`, { body: { player: entrant.value } }),
-  );
-  const leaving = h("div", { class: "stack" }, field("Player", entrant), takeOut);
-  const element = h(
-    "div",
-    { class: "card", hidden: true },
-    panel.section(h("div", { class: "row" }, start, cancel, remove), leaving),
-  );
-  let listed = "";
-
-  /** @param {Tournament} tournament */
-  function show({ status, standings, games }) {
-    const isLive = status === "open" || status === "running";
-    const present = standings.filter((line) => !line.withdrawn);
-    const options = present
-      .map((line) => [line.agentId, nameOf(line)])
-      .sort((a, b) => a[1].localeCompare(b[1]));
-    // Only on a change, so that an open list is not closed by every move.
-    if (listed !== JSON.stringify(options))
-      entrant.replaceChildren(...select(options, entrant.value).options);
-    listed = JSON.stringify(options);
-    start.hidden = status !== "open";
-    start.disabled = standings.length < 2;
-    cancel.hidden = !isLive;
-    remove.hidden = games.length > 0;
-    leaving.hidden = !isLive || !present.length;
-    element.hidden = !isLive && games.length > 0;
-  }
-  return { element, show };
 }

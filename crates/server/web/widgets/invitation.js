@@ -3,7 +3,8 @@
 /** @import { MatchRecord } from "../types.js" */
 import { guest, send, signIn } from "../api.js";
 import { h } from "../dom.js";
-import { bridgeCommand, button, copyable } from "./forms.js";
+import { bridgeCommand } from "./bridge.js";
+import { button, copyable } from "./forms.js";
 
 /** Takes the empty seat of a match. @param {string} matchId */
 export async function accept(matchId) {
@@ -13,7 +14,7 @@ export async function accept(matchId) {
 
 /**
  * @param {MatchRecord} match
- * @param {ReturnType<typeof import("./forms.js").noticeLine>} notice
+ * @param {import("./forms.js").Notice} notice
  */
 export function invitation({ matchId, players }, notice) {
   const purpose = new URLSearchParams(location.search).get("for");
@@ -30,17 +31,19 @@ export function invitation({ matchId, players }, notice) {
     await send(`/invitations/${matchId}`, { method: "DELETE" });
     location.assign("/");
   });
-  const program = [
+  const program = () => [
     h("p", {}, "Run this where your program is:"),
     bridgeCommand(`--match ${matchId}`),
   ];
   const friend = [
     h("p", {}, "Send this link. The first to join plays you."),
     copyable(`${location.origin}/game/${matchId}`),
+    /^(localhost|127\.|\[::1\])/.test(location.hostname) &&
+      h(
+        "p",
+        { class: "quiet" },
+        "This link works only on this computer. For a friend elsewhere, start the server with --listen 0.0.0.0:8032, and open it by this computer's address.",
+      ),
   ];
-  const again = [h("p", {}, "Your opponent has been offered a rematch.")];
-  return [
-    ...(purpose === "program" ? program : purpose === "rematch" ? again : friend),
-    button("Cancel", cancel),
-  ];
+  return [...(purpose === "program" ? program() : friend), button("Cancel", cancel)];
 }

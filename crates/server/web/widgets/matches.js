@@ -2,6 +2,8 @@
 
 /** @import { Context } from "../main.js" */
 /** @import { MatchSummary } from "../types.js" */
+import { guest } from "../api.js";
+import { COLOR_NAMES } from "../board/pieces.js";
 import { BoardView } from "../board/view.js";
 import { h } from "../dom.js";
 import { named, nameOf } from "./forms.js";
@@ -9,6 +11,23 @@ import { named, nameOf } from "./forms.js";
 /** @param {MatchSummary} match */
 export const pairOf = ({ players }) =>
   players.flatMap((seat, index) => [index ? " v " : null, seat && named(seat)]);
+
+/**
+ * How long built-in players take at least, so that a person can follow.
+ * @param {(string | null)[]} players
+ */
+export const paceFor = (players) => (players.includes(guest()?.id ?? "") ? 400 : 600);
+
+/** A result with its winner by name. @param {MatchSummary} match */
+export function resultOf({ players, result }) {
+  const winner = players.find((seat) => seat && seat.color === result?.winnerColor);
+  if (!result || !winner) return [result?.text];
+  return [
+    named(winner),
+    ` won as ${COLOR_NAMES[winner.color]}`,
+    h("div", { class: "quiet" }, result.text.split(": ")[1]),
+  ];
+}
 
 /**
  * A small board that leads to a match.

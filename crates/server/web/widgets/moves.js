@@ -1,21 +1,23 @@
 /** The move list, with buttons and keys that step through it. */
 
 /** @import { Board } from "../board/board.js" */
-/** @import { MoveReview, Step } from "../types.js" */
+/** @import { Child } from "../dom.js" */
+/** @import { Step } from "../types.js" */
 import { fill, h } from "../dom.js";
 import { button } from "./forms.js";
 
-const SIGNS = { mistake: "?", blunder: "??" };
-
-export class MoveList {
-  #list = h("div", { class: "moves", role: "group", "aria-label": "Moves" });
+/** Buttons and keys that step through a line, and a list that keeps its current move in view. */
+export class Stepper {
   #buttons;
   #ply = 0;
   #length = 0;
 
-  /** @param {(ply: number) => void} go */
-  constructor(go) {
-    this.go = go;
+  /**
+   * @param {HTMLElement} list
+   * @param {(ply: number) => void} go
+   */
+  constructor(list, go) {
+    this.list = list;
     /** @type {[string, string, string, () => number][]} */
     const jumps = [
       ["Home", "«", "First position", () => 0],
@@ -26,49 +28,86 @@ export class MoveList {
     this.#buttons = jumps.map(([, sign, label, ply]) =>
       button(sign, () => go(ply()), { "aria-label": label, title: label }),
     );
-    this.elements = [this.#list, h("div", { class: "row" }, this.#buttons)];
+    this.elements = [list, h("div", { class: "row" }, this.#buttons)];
+    new ResizeObserver(() => this.#scroll()).observe(list);
     document.addEventListener("keydown", (event) => {
       const jump = jumps.find(([key]) => key === event.key);
       const typing =
-        event.target instanceof Element && event.target.matches("input, select, textarea");
-      if (!jump || typing || event.altKey || event.metaKey || !this.#list.offsetParent) return;
+        event.target instanceof Element &&
+        event.target.matches("input:not([type=checkbox]), select, textarea");
+      if (!jump || typing || event.altKey || event.metaKey || !list.offsetParent) return;
       event.preventDefault();
       go(jump[3]());
     });
+  }
+
+  /** @returns {HTMLElement | null} */
+  #current() {
+    return this.list.querySelector("[aria-current=true]");
+  }
+
+  #scroll() {
+    this.list.scrollTop = (this.#current()?.offsetTop ?? 0) - this.list.clientHeight / 2;
+  }
+
+  /**
+   * @param {Child[]} content
+   * @param {number} ply
+   * @param {number} length
+   */
+  show(content, ply, length) {
+    [this.#ply, this.#length] = [ply, length];
+    const focused = this.list.contains(document.activeElement);
+    fill(this.list, content);
+    this.#scroll();
+    if (focused) this.#current()?.focus({ preventScroll: true });
+    this.#buttons.forEach((button, index) => {
+      button.disabled = ply === (index < 2 ? 0 : length);
+    });
+  }
+}
+
+/**
+ * @param {string} text
+ * @param {boolean} isCurrent
+ * @param {() => void} go
+ * @param {string | null} [kind]
+ */
+export const moveButton = (text, isCurrent, go, kind) =>
+  button(text, go, {
+    class: kind,
+    title: kind,
+    "aria-current": String(isCurrent),
+    tabindex: isCurrent ? 0 : -1,
+  });
+
+export class MoveList {
+  #stepper;
+
+  /** @param {(ply: number) => void} go */
+  constructor(go) {
+    this.go = go;
+    this.#stepper = new Stepper(
+      h("div", { class: "moves", role: "group", "aria-label": "Moves", tabindex: 0 }),
+      go,
+    );
+    this.elements = this.#stepper.elements;
   }
 
   /**
    * @param {Step[]} steps
    * @param {number} ply How many of them the board shows.
    * @param {boolean} late Whether the line begins with the second player.
-   * @param {MoveReview[]} remarks
    */
-  show(steps, ply, late, remarks = []) {
-    [this.#ply, this.#length] = [ply, steps.length];
-    const moves = steps.map(({ text }, index) => {
-      const [lapse, current] = [remarks[index]?.lapse, index + 1 === ply];
-      const attributes = {
-        class: lapse,
-        title: lapse,
-        "aria-current": String(current),
-        tabindex: current ? 0 : -1,
-      };
-      return button(text + (lapse ? SIGNS[lapse] : ""), () => this.go(index + 1), attributes);
-    });
-    const cells = late && moves.length ? [h("span", {}, "…"), ...moves] : moves;
-    const [list, current] = [this.#list, moves[ply - 1]];
-    const focused = list.contains(document.activeElement);
-    fill(
-      list,
-      cells.flatMap((cell, index) =>
-        index % 2 ? [cell] : [h("span", {}, `${index / 2 + 1}.`), cell],
-      ),
+  show(steps, ply, late) {
+    const moves = steps.map(({ text }, index) =>
+      moveButton(text, index + 1 === ply, () => this.go(index + 1)),
     );
-    list.scrollTop = current ? current.offsetTop - list.clientHeight / 2 : 0;
-    if (focused) current?.focus({ preventScroll: true });
-    this.#buttons.forEach((button, index) => {
-      button.disabled = ply === (index < 2 ? 0 : steps.length);
-    });
+    const cells = late && moves.length ? [h("span", {}, "…"), ...moves] : moves;
+    const numbered = cells.flatMap((cell, index) =>
+      index % 2 ? [cell] : [h("span", {}, `${index / 2 + 1}.`), cell],
+    );
+    this.#stepper.show(numbered, ply, steps.length);
   }
 }
 

@@ -3,8 +3,9 @@
 /** @import { Color, MatchRecord } from "../types.js" */
 import { guest } from "../api.js";
 import { COLOR_NAMES } from "../board/pieces.js";
-import { h, say } from "../dom.js";
+import { fill, h, say } from "../dom.js";
 import { nameOf } from "./forms.js";
+import { sound } from "./sounds.js";
 
 const LOW = 10_000;
 
@@ -33,6 +34,8 @@ export class PlayerBar {
   #name = h("bdi", { class: "name" });
   #clock = h("span", { class: "clock", role: "timer" });
   #left = () => 0;
+  /** Whether the clock is the visitor's, and runs. */
+  #warns = false;
 
   /** @param {"top" | "bottom"} place */
   constructor(place) {
@@ -41,8 +44,10 @@ export class PlayerBar {
   }
 
   #tick() {
+    const isLow = this.#left() < LOW;
+    if (isLow && this.#warns && !this.#clock.classList.contains("low")) sound("low time");
     say(this.#clock, clockText(this.#left()));
-    this.#clock.classList.toggle("low", this.#left() < LOW);
+    this.#clock.classList.toggle("low", isLow);
   }
 
   /**
@@ -52,7 +57,9 @@ export class PlayerBar {
    */
   show(match, color, heard) {
     const active = match.status === "running" && match.turn === color;
-    const runs = active && match.players.some((seat) => seat?.color === color && seat.accepted);
+    const seat = match.players.find((player) => player?.color === color);
+    const runs = active && Boolean(seat?.accepted);
+    this.#warns = runs && Boolean(match.clock) && seat?.id === guest()?.id;
     this.#left = () =>
       Math.max((match.clock?.[color] ?? 0) - (runs ? performance.now() - heard : 0), 0);
     this.element.classList.toggle("active", active);
@@ -60,7 +67,12 @@ export class PlayerBar {
     this.#disc.ariaLabel = COLOR_NAMES[color];
     this.#clock.hidden = !match.clock;
     this.#clock.ariaLabel = `${COLOR_NAMES[color]}'s clock`;
-    say(this.#name, titleOf(match, color));
+    const title = titleOf(match, color);
+    if (this.#name.textContent !== title)
+      fill(
+        this.#name,
+        seat ? h("a", { href: `/player/${encodeURIComponent(seat.id)}` }, title) : title,
+      );
     this.#tick();
   }
 }

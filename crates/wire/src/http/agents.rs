@@ -90,6 +90,9 @@ pub struct OwnMatch {
     /// Null if the queue or a tournament made it.
     #[schema(required)]
     pub created_by: Option<Player>,
+    /// The match between two people of which it is the rematch.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rematch_of: Option<String>,
 }
 
 /// A player's unfinished matches.

@@ -185,6 +185,25 @@ pub struct Clocks {
     pub dark: u64,
 }
 
+/// What one person can ask of another in a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum OfferKind {
+    /// To call it a draw.
+    Draw,
+    /// To take the asker's last move back.
+    TakeBack,
+}
+
+/// An offer that waits for its answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, ToSchema)]
+pub struct Offer {
+    /// What is asked.
+    pub kind: OfferKind,
+    /// Who asks.
+    pub by: Color,
+}
+
 /// A match with its moves.
 #[derive(Debug, Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -212,4 +231,7 @@ pub struct MatchRecord {
     /// Null without clocks.
     #[schema(required)]
     pub clock: Option<Clocks>,
+    /// Only between two people.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub offer: Option<Offer>,
 }

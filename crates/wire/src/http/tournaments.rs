@@ -103,6 +103,9 @@ pub struct Standing {
     pub sonneborn_berger: f64,
     /// Whether it has left, and forfeited its remaining games.
     pub withdrawn: bool,
+    /// Whether it is there to play. A built-in player always is.
+    #[serde(default)]
+    pub connected: bool,
 }
 
 /// A game of a tournament.

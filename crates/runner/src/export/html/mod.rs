@@ -23,7 +23,7 @@ use super::{
 };
 use crate::Listed;
 
-const INDEX: &str = "index.html";
+pub(super) const INDEX: &str = "index.html";
 /// The most letters of a name that go into a file's.
 const MAX_SLUG: usize = 40;
 const STYLE: &str = include_str!("../web/report.css");
@@ -57,10 +57,27 @@ fn review(
     games.dedup_by_key(|game| game.fixture);
     let nodes = turning_point::nodes_per_game(games.len());
     let find = |game: &&GameReport| Some((game.fixture, turning_point::find(game, nodes)?));
-    match rayon::ThreadPoolBuilder::new().num_threads(jobs.min(games.len()).max(1)).build() {
-        Ok(pool) => pool.install(|| games.par_iter().filter_map(find).collect()),
-        Err(_) => games.iter().filter_map(find).collect(),
+    let threads = Some(jobs.min(games.len())).filter(|&threads| threads > 1);
+    match threads.and_then(|count| rayon::ThreadPoolBuilder::new().num_threads(count).build().ok())
+    {
+        Some(pool) => pool.install(|| games.par_iter().filter_map(find).collect()),
+        None => games.iter().filter_map(find).collect(),
     }
+}
+
+/// The player whose page has this file name.
+pub(super) fn player_of_page(names: &[String], page: &str) -> Option<usize> {
+    names.iter().enumerate().position(|(player, name)| page_name(player, name) == page)
+}
+
+/// The `html` element of a player's page, or else of the index.
+pub(super) fn render(overview: &Overview, selection: &Selection, player: Option<usize>) -> String {
+    let Some(row) = overview.rows.iter().find(|row| Some(row.standing.player) == player) else {
+        return index::render(overview).into_string();
+    };
+    player::Pages::new(overview, selection, &review(overview, selection, 1))
+        .render(row)
+        .into_string()
 }
 
 /// Writes all pages, and removes those of an earlier report.
