@@ -5,12 +5,20 @@ import re
 import shutil
 from pathlib import Path
 
+import pytest
 from arena_host import eventually
 from playwright.sync_api import expect
 
 AXE = Path(__file__).resolve().parents[2] / "node_modules/axe-core/axe.min.js"
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 375, "height": 720}, "has_touch": True, "is_mobile": True}
+both_screens = pytest.mark.parametrize(
+    "screen",
+    [
+        pytest.param(DESKTOP, id="desktop"),
+        pytest.param(PHONE, id="phone", marks=pytest.mark.browsers),
+    ],
+)
 
 
 def launch(playwright):

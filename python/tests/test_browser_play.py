@@ -4,10 +4,8 @@ import re
 
 import pytest
 from arena_host import Agent, eventually, move, refusal
-from browser import DESKTOP, PHONE, played
+from browser import DESKTOP, PHONE, both_screens, played
 from playwright.sync_api import expect
-
-both_screens = pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
 
 
 def friends(visit, screen=DESKTOP):

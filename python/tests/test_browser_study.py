@@ -4,12 +4,11 @@ import re
 from xml.etree import ElementTree
 
 import pytest
-from browser import DESKTOP, PHONE
+from browser import both_screens
 from playwright.sync_api import expect
 
 from draughts import pdn
 
-both_screens = pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
 ANNOTATED = """[White "Ann"] [Black "Bob"] [GameType "20"]
 1. 32-28! {the usual} 19-23 (1... 17-22?! $2 {sharp} 2. 28x17) 2. 28x19 14x23 *"""
 # The first two reach one position in different orders.

@@ -9,6 +9,7 @@ from arena_host import eventually, received
 from browser import played
 from websockets.sync.client import connect
 
+pytestmark = pytest.mark.browsers
 # No name resolves, so that the browser's own services stay off the network.
 PREFERENCES = 'user_pref("network.dns.disabled", true);\nuser_pref("network.proxy.type", 0);\n'
 

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 from browser import Visitor, played
 
+pytestmark = pytest.mark.browsers
 CONFIG = """
 defaults
     mode http

@@ -123,6 +123,18 @@ fn annotating_again_replaces_the_scores_and_keeps_a_persons_remarks() {
 }
 
 #[test]
+fn a_blunder_gets_the_better_line_and_costs_accuracy() {
+    let game = "[GameType \"21\"] [FEN \"B:W23:B14\"] 1. 14-18 23x14 *";
+    let reviews: Value =
+        serde_json::from_str(&typed("analyse --pdn - --annotate --json", game)).unwrap();
+    let review = &reviews[0];
+    assert_in_order(review["pdn"].as_str().unwrap(), &["14-18??", "[%eval", "14-17", ")"]);
+    assert_eq!(review["moves"][0]["pv"][0]["to"], 17);
+    assert!(review["accuracy"]["black"].as_f64().unwrap() < 30.0);
+    assert!(review["accuracy"]["white"].is_null(), "White had no choice");
+}
+
+#[test]
 fn check_takes_a_list_of_fens() {
     let run = finish(&mut command("pdn check - --variant english"), b"B:W18:B15\nW:W18:B33\n");
     assert_in_order(&run.out, &["error: -:2: game 2: bad FEN", "1 of 2 games legal"]);
