@@ -151,7 +151,10 @@ class _Runner:
     def _read(self, requests: TextIO) -> None:
         for line in requests:
             self.lines.put(line)
-        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+        if sys.platform == "win32":
+            signal.raise_signal(signal.SIGINT)
+        else:
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
 
     def send(self, line: str) -> None:
         with self._writing, contextlib.suppress(BrokenPipeError):

@@ -276,7 +276,7 @@ def test_analysis_of_a_file_a_fen_and_a_position_that_is_set_up(visit, tmp_path)
     ann.click(32, 27)
     ann.holds(27, "White king")
     ann.choose("Analyse")
-    expect(ann.page.locator(".finding")).to_contain_text("15x")
+    expect(ann.page.locator(".engine-lines")).to_contain_text("15x")
     expect(ann.page.locator("code")).to_have_text("B:W18,K27:B15")
 
 

@@ -75,7 +75,7 @@ def test_a_tree_comes_in_is_edited_survives_a_reload_and_goes_out(visit, screen)
 def test_the_engine_deepens_in_five_lines_that_can_be_played(visit):
     ann = visit().open("/analysis")
     ann.pick("Lines", "5")
-    lines = ann.page.locator(".finding p")
+    lines = ann.page.locator(".engine-lines p")
     expect(lines).to_have_count(5)
     ann.sees(re.compile(r"Depth 1\d…"))
     ann.press("Stop")

@@ -219,7 +219,7 @@ def test_bad_actions_name_the_game_and_move_none():
         {"seed": -1},
         {"random_plies": -1},
         {"observation": "3d"},
-        {"opponent": "json:ls"},
+        {"opponent": "human"},
         {"fen": "B:W18:B"},
         {"fen": "B:W18:B15", "opponent": "random"},
     ],

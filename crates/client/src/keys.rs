@@ -2,9 +2,8 @@
 
 use std::{
     env,
-    fs::{self, DirBuilder, File},
+    fs::{self, File},
     io::{self, ErrorKind, Write},
-    os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
 };
 
@@ -110,7 +109,7 @@ impl KeyFile {
 
 /// Makes the folder, and keeps other bridges from writing in it.
 fn lock(folder: &Path) -> io::Result<File> {
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    damier_process::files::create_private_folder(folder)?;
     let file = File::create(folder.join("keys.lock"))?;
     file.lock()?;
     Ok(file)

@@ -80,9 +80,7 @@ impl Drop for Permit<'_> {
     }
 }
 
-/// Gives this thread, and the threads and programs that it starts, the lowest CPU priority. Only
-/// Linux has one for each thread.
+/// Gives this thread the lowest CPU priority, and on Linux the threads and programs that it starts.
 pub(crate) fn lower_this_thread() {
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::setpriority_process(Some(rustix::thread::gettid()), 19);
+    damier_process::system::lower_thread_priority(19);
 }

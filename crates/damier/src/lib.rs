@@ -1,4 +1,4 @@
-//! The rules of draughts and checkers, in twenty variants.
+//! Draughts and checkers in twenty variants: the rules, an engine, a referee and ratings.
 //!
 //! Play a game and learn how it ended:
 //!
@@ -34,12 +34,50 @@
 //! assert_eq!(perft(&Position::new(Variant::International), 5), 27_117);
 //! ```
 //!
-//! The default feature `cli` builds the `damier` command; a library needs only
-//! `default-features = false`.
+//! # Features
+//!
+//! A library takes this crate with `default-features = false`, which gives it the rules, and adds
+//! what it needs:
+//!
+//! | feature | gives |
+//! |---|---|
+//! | `pdn` | the module `pdn`, which reads and writes game files |
+//! | `engine` | `Engine` |
+//! | `referee` | the `Player` trait for your own bot, `Entrant` for any player, and `Referee` for a game |
+//! | `tournament` | all of `referee`, `Tournament` and `rate` |
+//! | `cli` (the default) | all of these, and the `damier` command with its server |
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "engine")]
+mod engine;
+#[cfg(feature = "referee")]
+mod error;
+#[cfg(feature = "pdn")]
+pub mod pdn;
+#[cfg(feature = "referee")]
+mod player;
+#[cfg(feature = "tournament")]
+mod rate;
+#[cfg(feature = "referee")]
+mod referee;
+#[cfg(feature = "tournament")]
+mod tournament;
+
+#[cfg(feature = "engine")]
+pub use self::engine::{Analysis, Engine, Limit};
+#[cfg(feature = "referee")]
+pub use self::{
+    error::PlayError,
+    player::{Entrant, Player},
+    referee::{PlayedGame, Referee},
+};
+#[cfg(feature = "tournament")]
+pub use self::{
+    rate::{Rating, RatingLimit, rate},
+    tournament::{Format, Results, Standing, Tournament},
+};
 
 pub use damier_core::{
     Color, ColorError, FenError, FreeBoard, Game, Illegality, Move, MoveError, MoveList, Outcome,

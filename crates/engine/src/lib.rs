@@ -12,6 +12,7 @@ mod order;
 pub mod review;
 pub mod score;
 mod search;
+mod signature;
 mod table;
 
 use std::{
@@ -36,6 +37,7 @@ pub use self::{
     generation::Generation,
     level::Level,
     limits::{Limits, MAX_DEPTH, MAX_THREADS},
+    signature::signature,
 };
 
 /// The usual size of the transposition table.

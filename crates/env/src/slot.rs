@@ -14,7 +14,7 @@ pub(crate) type OpponentError = Box<dyn Error + Send + Sync>;
 
 /// What picks the rival's moves.
 pub enum Chooser {
-    /// Chance.
+    /// The source of random numbers.
     Random,
     /// A player, within the step.
     Player(Opponent),

@@ -27,7 +27,7 @@ use std::time::Duration;
 
 use damier_core::{Color, Reason};
 use damier_engine::Limits;
-pub use damier_process::{DEFAULT_MEMORY, NoSandbox, Sandbox};
+pub use damier_process::{DEFAULT_MEMORY, NoSandbox, Sandbox, system::PYTHON};
 use damier_referee::{Action, Exchange, Fault, Forfeit, MoveReport, Referee, clock::TimeControl};
 
 pub use self::{

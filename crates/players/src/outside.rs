@@ -6,7 +6,7 @@ use std::{
 };
 
 use damier_core::{Color, Reason, text::excerpt};
-use damier_process::{Failure, Log, Mode, Process, Program, Sandbox};
+use damier_process::{Failure, Log, Mode, Process, Program, Sandbox, system};
 use damier_referee::{Fault, Forfeit, Referee};
 
 use crate::{ProcessPool, Seat, TokenBudget, dxp::IdlePeers, pool::Owner};
@@ -49,7 +49,7 @@ impl Default for LaunchOptions {
             timeout: DEFAULT_TIMEOUT,
             model_timeout: None,
             log_dir: None,
-            python: "python3".into(),
+            python: system::PYTHON.into(),
             keep_alive: false,
             sandbox: None,
             pool: ProcessPool::default(),

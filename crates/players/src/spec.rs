@@ -4,7 +4,7 @@ use std::{path::PathBuf, str::FromStr, time::Duration};
 
 use damier_core::text::excerpt;
 use damier_engine::{Level, MAX_DEPTH, MAX_THREADS};
-use damier_process::Program;
+use damier_process::{Program, split_command};
 use damier_referee::clock::parse_duration;
 use damier_wire::{course::Dialect, dxp::MAX_COUNT};
 
@@ -108,8 +108,19 @@ impl FromStr for PlayerSpec {
     }
 }
 
+/// The text before and after the first colon, passing over a drive's in an option, as in `dir=C:\bots`.
+fn split_at_colon(text: &str) -> (&str, &str) {
+    let is_of_drive = |at: usize| {
+        let has_letter =
+            matches!(text.as_bytes()[..at], [.., b'=', letter] if letter.is_ascii_alphabetic());
+        cfg!(windows) && has_letter && text[at + 1..].starts_with(['\\', '/'])
+    };
+    let colon = text.match_indices(':').find(|&(at, _)| !is_of_drive(at));
+    colon.map_or((text, ""), |(at, _)| (&text[..at], &text[at + 1..]))
+}
+
 fn parse(text: &str) -> Result<PlayerSpec, SpecError> {
-    let (head, tail) = text.split_once(':').unwrap_or((text, ""));
+    let (head, tail) = split_at_colon(text);
     let mut head = head.split(',');
     let word = head.next().unwrap_or_default().trim().to_ascii_lowercase();
     if word == "llm" {
@@ -192,7 +203,7 @@ pub(crate) fn move_time(options: &mut Options) -> Result<Option<Duration>, Optio
 }
 
 fn program(kind: &str, command: &str, options: &mut Options) -> Result<Program, SpecError> {
-    match shlex::split(command) {
+    match split_command(command) {
         None => Err(SpecError::OpenQuote(excerpt(command))),
         Some(words) if words.is_empty() => Err(SpecError::NoCommand(kind.into())),
         Some(words) => Ok(Program { words, dir: options.text("dir").map(PathBuf::from) }),

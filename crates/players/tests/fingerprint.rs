@@ -1,6 +1,6 @@
 //! What changes a player's fingerprint, and what does not.
 
-use std::{fs, os::unix::fs::PermissionsExt, path::Path};
+use std::{fs, path::Path};
 
 use damier_core::Variant;
 use damier_players::{LaunchOptions, PlayerSpec};
@@ -13,7 +13,7 @@ fn write(path: &Path, content: &str) {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     fs::write(path, content).unwrap();
     if path.extension().is_none() {
-        fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+        damier_process::files::set_plain_permissions(path, true).unwrap();
     }
 }
 
@@ -36,6 +36,7 @@ const CASES: &[(&str, &[&str], &[&str])] = &[
 ];
 
 #[test]
+#[cfg_attr(windows, ignore = "its programs are Unix's")]
 fn fingerprints_follow_code_and_weights_alone() {
     for &(player, parts, others) in CASES {
         let folder = tempfile::tempdir().unwrap();

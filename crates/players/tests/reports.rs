@@ -35,6 +35,7 @@ fn built_in_players_report_their_search() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs sh")]
 fn programs_report_their_search_and_their_refused_answers() {
     let international = |kind, script: &str| of_script(kind, script, Variant::International, AHEAD);
     let found = MoveReport { score: Some(125), depth: Some(3), ..MoveReport::default() };

@@ -1,23 +1,17 @@
 //! A running program's pipes, as the transport of a connection.
 
 use std::{
-    fs::File,
-    io::{self, ErrorKind, Read, Write},
-    os::{
-        fd::{AsFd, OwnedFd},
-        unix::{net::UnixStream, process::ExitStatusExt},
-    },
+    io,
     path::{Path, PathBuf},
-    process::{Command, ExitStatus, Stdio},
+    process::ExitStatus,
     time::{Duration, Instant},
 };
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-
-use crate::{
-    Error, Failure, Interest, Log, Sandbox, Stream, Transport, sandbox::Watch,
-    supervisor::Supervisor,
-};
+#[cfg(unix)]
+use crate::unix::Running;
+#[cfg(windows)]
+use crate::windows::Running;
+use crate::{Error, Failure, Interest, Log, Sandbox, Stream, Transport, sandbox::Watch};
 
 /// The most that a program may write to stderr in one game.
 const MAX_STDERR: usize = 16 << 20;
@@ -37,15 +31,14 @@ pub struct Program {
     pub dir: Option<PathBuf>,
 }
 
-impl Program {
-    fn command(&self) -> Command {
-        let mut command = crate::command(&self.words[0]);
-        command.args(&self.words[1..]);
-        if let Some(dir) = &self.dir {
-            command.current_dir(dir);
-        }
-        command
+/// The words of a command line, as a shell splits them; `None` if a quote is not closed. On Windows
+/// a backslash is part of a path, and escapes nothing.
+pub fn split_command(line: &str) -> Option<Vec<String>> {
+    if cfg!(windows) {
+        let words = shlex::split(&line.replace('\\', "\0"))?;
+        return Some(words.iter().map(|word| word.replace('\0', "\\")).collect());
     }
+    shlex::split(line)
 }
 
 /// What a program is started with, besides its pipes.
@@ -66,28 +59,9 @@ pub enum Mode<'a> {
 pub struct Child {
     /// It is dropped first, so that no signal follows the program's end.
     pub(crate) watch: Option<Watch>,
-    pub(crate) supervisor: Supervisor,
-    pub(crate) stdin: Option<File>,
-    pub(crate) stdout: Option<File>,
-    pub(crate) stderr: Option<File>,
+    pub(crate) running: Running,
     stderr_tail: Vec<u8>,
     stderr_bytes: usize,
-}
-
-/// Reads what is there, and forgets the source at its end.
-pub(crate) fn read_some<'a>(source: &mut Option<impl Read>, buffer: &'a mut [u8]) -> &'a [u8] {
-    match source.as_mut().map(|source| source.read(buffer)) {
-        Some(Ok(length @ 1..)) => &buffer[..length],
-        Some(Err(error))
-            if matches!(error.kind(), ErrorKind::Interrupted | ErrorKind::WouldBlock) =>
-        {
-            &[]
-        }
-        _ => {
-            *source = None;
-            &[]
-        }
-    }
 }
 
 impl Child {
@@ -97,40 +71,14 @@ impl Child {
         mode: Mode,
         sandbox: Option<&Sandbox>,
     ) -> io::Result<Child> {
-        let (its_stdin, stdin): (OwnedFd, OwnedFd) = match mode {
-            Mode::Template => UnixStream::pair().map(|(far, near)| (far.into(), near.into()))?,
-            _ => io::pipe().map(|(reader, writer)| (reader.into(), writer.into()))?,
-        };
-        let (stdout, its_stdout) = io::pipe()?;
-        let (stderr, its_stderr) = io::pipe()?;
-        let confined = sandbox.map(|sandbox| sandbox.command(program, mode)).transpose()?;
-        let (command, confinement) = confined.unzip();
-        let mut command = command.unwrap_or_else(|| program.command());
-        command.stdin(Stdio::from(its_stdin)).stdout(its_stdout).stderr(its_stderr);
-        let scratch_file = if let Mode::ScratchFile(path) = mode { Some(path) } else { None };
-        let supervisor = Supervisor::spawn(command, scratch_file)?;
-        let watch = |confinement| {
-            Watch::new(supervisor.program().ok_or(ErrorKind::UnexpectedEof)?, confinement)
-        };
-        let watch = confinement.map(watch).transpose()?;
-        let mut child = Child::new(supervisor, [stdin, stdout.into(), stderr.into()])?;
-        child.watch = watch;
-        Ok(child)
+        match sandbox {
+            Some(sandbox) => sandbox.spawn(program, mode),
+            None => Ok(Child::new(Running::spawn(program, mode)?, None)),
+        }
     }
 
-    /// Takes this side's ends of a program's stdin, stdout and stderr.
-    pub(crate) fn new(supervisor: Supervisor, pipes: [OwnedFd; 3]) -> io::Result<Child> {
-        rustix::io::ioctl_fionbio(&pipes[0], true)?;
-        let [stdin, stdout, stderr] = pipes.map(|pipe| Some(File::from(pipe)));
-        Ok(Child {
-            watch: None,
-            supervisor,
-            stdin,
-            stdout,
-            stderr,
-            stderr_tail: Vec::new(),
-            stderr_bytes: 0,
-        })
+    pub(crate) fn new(running: Running, watch: Option<Watch>) -> Child {
+        Child { watch, running, stderr_tail: Vec::new(), stderr_bytes: 0 }
     }
 
     /// Lets a program in a sandbox run again.
@@ -139,15 +87,13 @@ impl Child {
     }
 
     fn breach(&self) -> Option<Error> {
-        let breach = self.watch.as_ref()?.breach()?;
-        Some(Error::new(Failure::Broken, breach.to_string()))
+        Some(Error::new(Failure::Broken, self.watch.as_ref()?.breach()?))
     }
 
-    /// The program's, once it is known. Bubblewrap reports a signal as a shell does.
+    /// The program's, once it is known.
     pub(crate) fn exit_status(&self) -> Option<ExitStatus> {
-        let status = self.supervisor.exit_status()?;
-        let signal = status.code().filter(|code| self.watch.is_some() && (129..160).contains(code));
-        Some(signal.map_or(status, |code| ExitStatus::from_raw(code - 128)))
+        let status = self.running.exit_status()?;
+        Some(self.watch.as_ref().map_or(status, |watch| watch.status_inside(status)))
     }
 
     /// Forgets what has been written to stderr, and how much.
@@ -160,7 +106,7 @@ impl Child {
 impl Transport for Child {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.resume();
-        self.stdin.as_mut().ok_or(ErrorKind::BrokenPipe)?.write(bytes)
+        self.running.write(bytes)
     }
 
     fn poll(
@@ -170,51 +116,29 @@ impl Transport for Child {
         received: &mut Vec<u8>,
         log: &mut Log,
     ) -> Result<bool, Error> {
-        let sources = [
-            self.stdout.as_ref().filter(|_| interest.read).map(|fd| (fd.as_fd(), PollFlags::IN)),
-            self.stderr.as_ref().map(|fd| (fd.as_fd(), PollFlags::IN)),
-            self.supervisor.lifeline().map(|fd| (fd, PollFlags::IN)),
-            self.stdin.as_ref().filter(|_| interest.write).map(|fd| (fd.as_fd(), PollFlags::OUT)),
-        ];
-        let mut watched: Vec<_> = sources
-            .iter()
-            .flatten()
-            .map(|&(fd, flags)| PollFd::from_borrowed_fd(fd, flags))
-            .collect();
-        let _ = poll(&mut watched, Timespec::try_from(wait).ok().as_ref());
-        let mut events = watched.iter().map(|fd| !fd.revents().is_empty());
-        let ready = sources.map(|source| source.is_some() && events.next() == Some(true));
-        let [has_output, has_stderr, has_status, _] = ready;
-
-        if has_output {
-            received.extend_from_slice(read_some(&mut self.stdout, &mut [0; 16 << 10]));
-        }
-        if has_stderr {
-            let mut buffer = [0; 16 << 10];
-            let bytes = read_some(&mut self.stderr, &mut buffer);
+        let happened = self.running.poll(wait, interest, received, |bytes| {
             log.add('!', bytes);
             self.stderr_bytes += bytes.len();
             self.stderr_tail.extend(bytes);
             self.stderr_tail.drain(..self.stderr_tail.len().saturating_sub(STDERR_TAIL));
-        }
-        if has_status {
-            self.supervisor.read_lifeline();
+        });
+        if self.running.exit_status().is_some() || self.running.is_gone() {
             self.watch.iter().for_each(Watch::note_end);
         }
         if let Some(breach) = self.breach() {
             Err(breach)
-        } else if let Some(what) = self.supervisor.interference() {
+        } else if let Some(what) = self.running.interference() {
             Err(self.explain(Failure::Broken, what))
         } else if self.stderr_bytes > MAX_STDERR {
             Err(self.explain(Failure::Broken, "wrote more than 16 MiB to stderr, the output limit"))
         } else {
-            Ok(ready.contains(&true))
+            Ok(happened)
         }
     }
 
     fn stream(&self) -> Stream {
-        match (&self.stdout, self.supervisor.exit_status()) {
-            (None, _) => Stream::Closed,
+        match (self.running.has_stdout(), self.running.exit_status()) {
+            (false, _) => Stream::Closed,
             // A child may hold the pipe open after the program has gone.
             (_, Some(_)) => Stream::Draining,
             (_, None) => Stream::Open,
@@ -242,13 +166,13 @@ impl Transport for Child {
     fn gone(&mut self, symptom: &str, log: &mut Log) -> Error {
         let deadline = Instant::now() + LAST_WORDS;
         let nothing = Interest { read: false, write: false };
-        while (self.supervisor.exit_status().is_none() || self.stderr.is_some())
+        while (self.running.exit_status().is_none() || self.running.has_stderr())
             && let Some(left) = deadline.checked_duration_since(Instant::now())
             && self.poll(left, nothing, &mut Vec::new(), log).is_ok()
         {}
         let what = match self.exit_status() {
             Some(status) => format!("ended without an answer ({status})"),
-            None => self.supervisor.interference().unwrap_or(symptom).into(),
+            None => self.running.interference().unwrap_or(symptom).into(),
         };
         self.breach().unwrap_or_else(|| self.explain(Failure::Broken, &what))
     }

@@ -1,7 +1,7 @@
 //! Framed messages with deadlines and limits, over pipes or a socket.
 
 use std::{
-    io::{self, ErrorKind},
+    io::{self, ErrorKind, Read},
     time::{Duration, Instant},
 };
 
@@ -108,6 +108,22 @@ pub struct Connection<T> {
     pub log: Log,
     /// Asked while waiting; `true` gives up the wait.
     pub interrupts: Option<fn() -> bool>,
+}
+
+/// Reads what is there, and forgets the source at its end.
+pub(crate) fn read_some<'a>(source: &mut Option<impl Read>, buffer: &'a mut [u8]) -> &'a [u8] {
+    match source.as_mut().map(|source| source.read(buffer)) {
+        Some(Ok(length @ 1..)) => &buffer[..length],
+        Some(Err(error))
+            if matches!(error.kind(), ErrorKind::Interrupted | ErrorKind::WouldBlock) =>
+        {
+            &[]
+        }
+        _ => {
+            *source = None;
+            &[]
+        }
+    }
 }
 
 /// The start of some bytes in quotes, on one line.

@@ -5,24 +5,28 @@
 
 mod child;
 mod connection;
-mod executable;
+pub mod files;
 mod log;
 mod process;
 mod sandbox;
 mod secret;
 mod socket;
-mod supervisor;
 pub mod system;
-mod template;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
 
+#[cfg(unix)]
+pub use self::unix::{Template, supervise_fork};
+#[cfg(windows)]
+pub use self::windows::Template;
 pub use self::{
-    child::{Child, Mode, Program},
+    child::{Child, Mode, Program, split_command},
     connection::{Connection, Error, Failure, Interest, Stream, Transport},
-    executable::{find_executable, is_executable},
     log::Log,
     process::Process,
     sandbox::{DEFAULT_MEMORY, NoSandbox, Sandbox},
     secret::{SecretVariable, command},
     socket::Socket,
-    template::{Template, supervise_fork},
 };

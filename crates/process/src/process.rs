@@ -7,7 +7,7 @@ use std::{
 };
 
 use crate::{Child, Connection, Error, Failure, Log, Mode, Program, Sandbox, Stream, Transport};
-use crate::{connection::quoted, sandbox::Watch, system};
+use crate::{connection::quoted, sandbox::Watch};
 
 /// The time that a program has to exit once its input has ended, or to get through that input.
 const EXIT_GRACE: Duration = Duration::from_secs(1);
@@ -50,12 +50,12 @@ impl Process {
     /// Ends the program's input.
     pub fn close_input(&mut self) {
         self.transport.resume();
-        self.transport.stdin = None;
+        self.transport.running.close_input();
     }
 
     /// Whether it is known to have exited with status 0.
     pub fn has_succeeded(&self) -> bool {
-        self.transport.supervisor.exit_status().is_some_and(|status| status.success())
+        self.transport.running.exit_status().is_some_and(|status| status.success())
     }
 
     /// Starts a new log, and a new allowance of stderr.
@@ -69,11 +69,8 @@ impl Process {
     pub fn comes_to_rest(&mut self) -> bool {
         let deadline = Instant::now() + EXIT_GRACE;
         loop {
-            let Child { stdin: Some(stdin), supervisor, .. } = &self.transport else {
-                return false;
-            };
-            let has_read = !rustix::io::ioctl_fionread(stdin).is_ok_and(|left| left > 0);
-            let is_asleep = has_read && !supervisor.program().is_some_and(system::is_busy);
+            let Some(has_read) = self.transport.running.has_read_input() else { return false };
+            let is_asleep = has_read && !self.transport.running.is_busy();
             let Ok(happened) = self.receive(QUIET) else { return false };
             if self.has_unread() || self.transport.stream() != Stream::Open {
                 return false;
@@ -102,15 +99,14 @@ impl Process {
             while let Some(line) = self.take_line(self.transport.stream())? {
                 hear(&line);
             }
-            let Child { supervisor, stdout, stderr, .. } = &self.transport;
-            if supervisor.lifeline().is_none() && stdout.is_none() && stderr.is_none() {
+            let running = &self.transport.running;
+            if running.is_gone() && !running.has_stdout() && !running.has_stderr() {
                 return Ok(());
             }
             self.receive(left)?;
         }
-        let supervisor = &self.transport.supervisor;
-        let left_behind = supervisor.children().into_iter().find_map(system::command_line);
-        match left_behind.filter(|_| supervisor.exit_status().is_some()) {
+        let running = &self.transport.running;
+        match running.exit_status().and_then(|_| running.survivor()) {
             Some(name) => {
                 let detail = format!("left a process behind: {}", quoted(name.as_bytes()));
                 Err(Error::new(Failure::Broken, detail))

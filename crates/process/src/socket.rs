@@ -1,25 +1,23 @@
-//! A stream socket as the transport of a connection.
+//! A TCP socket as the transport of a connection.
 
 use std::{
-    fs::File,
     io::{self, Write},
-    os::fd::OwnedFd,
+    net::TcpStream,
     time::Duration,
 };
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use crate::{Error, Interest, Log, Stream, Transport, child::read_some};
+use crate::{Error, Interest, Log, Stream, Transport, connection::read_some};
 
-/// A connected TCP or Unix socket.
-pub struct Socket(Option<File>);
+/// A connected socket.
+pub struct Socket(Option<TcpStream>);
 
 impl Socket {
     /// Takes a socket over.
-    pub fn new(socket: impl Into<OwnedFd>) -> io::Result<Socket> {
-        let file = File::from(socket.into());
-        rustix::io::ioctl_fionbio(&file, true)?;
-        Ok(Socket(Some(file)))
+    pub fn new(socket: TcpStream) -> io::Result<Socket> {
+        socket.set_nonblocking(true)?;
+        Ok(Socket(Some(socket)))
     }
 }
 
@@ -35,11 +33,11 @@ impl Transport for Socket {
         received: &mut Vec<u8>,
         _: &mut Log,
     ) -> Result<bool, Error> {
-        let Some(file) = &self.0 else { return Ok(false) };
+        let Some(socket) = &self.0 else { return Ok(false) };
         let mut flags = PollFlags::empty();
         flags.set(PollFlags::IN, interest.read);
         flags.set(PollFlags::OUT, interest.write);
-        let mut watched = [PollFd::new(file, flags)];
+        let mut watched = [PollFd::new(socket, flags)];
         let _ = poll(&mut watched, Timespec::try_from(wait).ok().as_ref());
         let events = watched[0].revents();
         if !(events - PollFlags::OUT).is_empty() {

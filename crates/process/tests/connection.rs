@@ -2,14 +2,16 @@
 
 use std::{
     io::{Read, Write},
-    os::unix::net::UnixStream,
+    net::{TcpListener, TcpStream},
     time::{Duration, Instant},
 };
 
 use damier_process::{Connection, Failure, Socket};
 
-fn pair(delimiter: u8) -> (Connection<Socket>, UnixStream) {
-    let (near, far) = UnixStream::pair().unwrap();
+fn pair(delimiter: u8) -> (Connection<Socket>, TcpStream) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let near = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+    let (far, _) = listener.accept().unwrap();
     (Connection::new(Socket::new(near).unwrap(), delimiter), far)
 }
 

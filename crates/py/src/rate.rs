@@ -10,7 +10,7 @@ use damier_referee::{
     tournament::{RatingLimits, Settings, Tournament},
 };
 use damier_runner::{
-    Lineup, Match, Observer, Openings,
+    Lineup, MAX_JOBS, Match, Observer, Openings,
     rate::{ERRORS, MAX_GAMES, Rater},
     scale::Scale,
 };
@@ -22,8 +22,6 @@ use crate::{
     convert::{value_error, variant_from},
     threads,
 };
-
-const MAX_JOBS: i64 = 1024;
 
 /// The first exception of a run, which ends it.
 #[derive(Clone, Default)]
@@ -139,7 +137,7 @@ fn rate(
     let variant = variant_from(&request.variant)?;
     let rater = Rater::new(variant, request.limits()?);
     let Request { seed, jobs, python, .. } = request;
-    if !(1..=MAX_JOBS).contains(&jobs) {
+    if !(1..=MAX_JOBS as i64).contains(&jobs) {
         return Err(value_error(format!("jobs is from 1 to {MAX_JOBS}, not {jobs}")));
     }
     let spec = match seated {

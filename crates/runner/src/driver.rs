@@ -11,6 +11,9 @@ use damier_referee::{GameJob, GameReport, tournament::Tournament};
 
 use crate::Worker;
 
+/// The most games that can be played at a time on one machine.
+pub const MAX_JOBS: usize = 1024;
+
 /// What a running tournament needs from its caller.
 pub trait Host: Sync {
     /// Makes the worker of the calling thread.

@@ -17,7 +17,7 @@ mod worker;
 
 pub use self::{
     cluster::{RayAddress, RaySelfPlay, serve_jobs},
-    driver::{Host, drive},
+    driver::{Host, MAX_JOBS, drive},
     export::{Export, ExportError, Listed},
     journal::eval_command,
     matches::{Files, Finished, MakePairing, Match, MatchError, Observer, ScaleRatings},

@@ -1,4 +1,5 @@
 //! Hand-ins as students send them, built by real compilers in the real sandbox.
+#![cfg(target_os = "linux")]
 
 use std::{
     fs,

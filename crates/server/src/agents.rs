@@ -68,8 +68,8 @@ struct Polls {
 }
 
 impl Polls {
-    fn are_recent(&self, patience: Duration) -> bool {
-        self.open > 0 || self.last_ended.elapsed() < patience
+    fn are_recent(&self, timeout: Duration) -> bool {
+        self.open > 0 || self.last_ended.elapsed() < timeout
     }
 }
 

@@ -194,19 +194,19 @@ impl Match {
 
     /// When the game ends unless the mover acts, and why.
     pub(crate) fn deadline(&self, abandon_after: Duration) -> Option<(Instant, Reason)> {
-        let patience = match self.mover()?.kind {
+        let timeout = match self.mover()?.kind {
             Role::BuiltIn => return None,
             Role::Agent => abandon_after,
             Role::Guest => abandon_after.max(GUEST_PATIENCE),
         };
         let (allowed, reason) = match self.referee.time_to_flag() {
-            _ if !self.is_timed() => (patience, Reason::Void),
+            _ if !self.is_timed() => (timeout, Reason::Void),
             // Or a long clock would keep the games that are lost off the record.
-            Some(left) if left > patience && self.is_rated_challenge() => {
-                (patience, Reason::Abandoned)
+            Some(left) if left > timeout && self.is_rated_challenge() => {
+                (timeout, Reason::Abandoned)
             }
             Some(left) => (left, Reason::Time),
-            None => (patience, Reason::Abandoned),
+            None => (timeout, Reason::Abandoned),
         };
         Some((self.turn_began + allowed, reason))
     }

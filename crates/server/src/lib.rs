@@ -24,6 +24,7 @@ mod offers;
 mod pool;
 mod registry;
 mod routes;
+mod signals;
 mod store;
 #[cfg(test)]
 mod tests;

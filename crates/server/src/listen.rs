@@ -12,16 +12,15 @@ use std::{
 
 use axum::{Router, extract::Request};
 use damier_core::Variant;
+use damier_process::system;
 use damier_tables::Tables;
 use damier_wire::http::Role;
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use parking_lot::Mutex;
-use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
 use tokio::{
     net::{TcpListener, TcpSocket, TcpStream},
     runtime::Runtime,
-    signal::unix::{SignalKind, signal},
     sync::{mpsc, watch},
 };
 use tower_service::Service;
@@ -37,7 +36,7 @@ use crate::{
     ladder::{Ladder, folder::Folder},
     pool::WorkerPool,
     registry::{Feed, Registry},
-    routes, store,
+    routes, signals, store,
     time::Moment,
     writer::Writer,
 };
@@ -81,12 +80,11 @@ pub struct Server {
 impl Server {
     /// Opens the database, resumes its games, and serves on threads of its own.
     pub fn start(config: Config) -> Result<Server, StartError> {
-        let most_files = getrlimit(Resource::Nofile).maximum;
-        let _ = setrlimit(Resource::Nofile, Rlimit { current: most_files, maximum: most_files });
+        system::raise_open_files_limit();
         let runtime = Runtime::new()?;
         let _context = runtime.enter();
-        // With a handler, a file that may grow no more is an error like a full disk, not a death.
-        drop(signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?);
+        #[cfg(unix)]
+        signals::survive_file_size_limit()?;
         let listener = bind(&config.listen)
             .map_err(|error| StartError::Listen(config.listen.clone(), error))?;
         let address = listener.local_addr()?;
@@ -171,8 +169,7 @@ impl Server {
     pub fn run_until_signal(self, ready: impl FnOnce(&Server)) -> io::Result<()> {
         let Some(runtime) = &self.runtime else { return Ok(()) };
         runtime.block_on(async {
-            let mut interrupt = signal(SignalKind::interrupt())?;
-            let mut terminate = signal(SignalKind::terminate())?;
+            let (mut interrupt, mut terminate) = signals::to_stop()?;
             ready(&self);
             tokio::select! {
                 _ = interrupt.recv() => Ok(()),
@@ -216,7 +213,8 @@ fn open_tables(folder: &Path) -> Result<HashMap<Variant, Arc<Tables>>, damier_ta
 fn bind(text: &str) -> io::Result<TcpListener> {
     let address = text.to_socket_addrs()?.next().ok_or(io::ErrorKind::AddrNotAvailable)?;
     let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
-    socket.set_reuseaddr(true)?;
+    // On Windows that would let two servers have one port, and a restart does not need it.
+    socket.set_reuseaddr(cfg!(unix))?;
     socket.bind(address)?;
     socket.listen(BACKLOG)
 }

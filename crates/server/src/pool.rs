@@ -56,10 +56,7 @@ impl<S: Default + 'static> WorkerPool<S> {
         for _ in 0..threads {
             let queue = queue.clone();
             thread::Builder::new().name(name.into()).spawn(move || {
-                // Only on Linux is the priority a thread's own and not the whole process's.
-                if cfg!(target_os = "linux") {
-                    let _ = rustix::process::nice(niceness);
-                }
+                damier_process::system::lower_thread_priority(niceness);
                 let mut state = S::default();
                 for task in queue {
                     if catch_unwind(AssertUnwindSafe(|| task(&mut state))).is_err() {

@@ -85,7 +85,7 @@ fn minimax(position: Position, depth: u32) -> i32 {
 
 #[test]
 fn every_variant_agrees_with_minimax_and_passes_the_forward_check() {
-    let mut dice = fastrand::Rng::with_seed(1);
+    let mut rng = fastrand::Rng::with_seed(1);
     for &variant in Variant::ALL {
         let dir = tempdir().unwrap();
         let rules = rules::of(variant);
@@ -102,11 +102,11 @@ fn every_variant_agrees_with_minimax_and_passes_the_forward_check() {
             (Prober::new(Tables::open(dir.path(), variant).unwrap()), 0);
         while decided < 30 {
             let mut piece = || {
-                let king = if rules.goal != Goal::Crown && dice.bool() { "K" } else { "" };
-                format!("{king}{}", dice.u8(1..=variant.square_count()))
+                let king = if rules.goal != Goal::Crown && rng.bool() { "K" } else { "" };
+                format!("{king}{}", rng.u8(1..=variant.square_count()))
             };
             let pieces = format!("W{},{}:B{}", piece(), piece(), piece());
-            let turn = if dice.bool() { 'W' } else { 'B' };
+            let turn = if rng.bool() { 'W' } else { 'B' };
             let Ok(position) = Position::from_fen(variant, &format!("{turn}:{pieces}")) else {
                 continue;
             };

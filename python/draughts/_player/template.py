@@ -18,7 +18,9 @@ _SELF = Path("/proc/self")
 
 
 def open_files() -> set[int]:
-    """The file descriptors of this process."""
+    """The file descriptors of this process, where the system lists them."""
+    if sys.platform != "linux":
+        return set()
     listed = list((_SELF / "fd").glob("*"))
     return {int(link.name) for link in listed if link.is_symlink()}
 

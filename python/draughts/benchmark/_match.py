@@ -57,7 +57,7 @@ class Benchmark:
     Each opening is played twice, with the colours swapped. `openings` is a list of FENs; by
     default every pair of games has a new, balanced one. A game is drawn after `max_moves` plies.
     An engine that raises, returns no legal move or takes over `move_time` seconds loses that game.
-    `seed` fixes the openings and the chance in every game, for any number of `workers` processes.
+    `seed` fixes the openings and all random choices, for any number of `workers` processes.
     """
 
     def __init__(

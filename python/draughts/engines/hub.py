@@ -87,7 +87,8 @@ class HubEngine(Engine):
         text = os.fspath(self.path)
         if found := text if os.path.isfile(text) else shutil.which(text):
             return [os.path.abspath(found), "hub"], os.path.dirname(os.path.abspath(found))
-        return shlex.split(text), None
+        # On Windows a backslash is part of a path, and escapes nothing.
+        return shlex.split(text.replace("\\", "\\\\") if os.name == "nt" else text), None
 
     def _launch(self, variant: str) -> _native.Hub:
         try:

@@ -10,8 +10,8 @@ use damier_referee::{
     tournament::{Settings, Tournament},
 };
 use damier_runner::{
-    Adjudication, Files, Finished, Lineup, MAX_RANDOM_PLIES, Match, MatchError, Observer, Openings,
-    RayAddress, Stop,
+    Adjudication, Files, Finished, Lineup, MAX_JOBS, MAX_RANDOM_PLIES, Match, MatchError, Observer,
+    Openings, RayAddress, Stop,
 };
 use damier_tables::Tables;
 use indicatif::ProgressBar;
@@ -23,8 +23,6 @@ use super::{
     terminal::Human,
     usage,
 };
-
-pub(super) const MAX_JOBS: usize = 1024;
 
 /// How games are played, and where they are written.
 #[derive(clap::Args)]

@@ -4,14 +4,14 @@ use std::{path::PathBuf, sync::Arc, thread, time::Instant};
 
 use damier_core::Variant;
 use damier_engine::eval::Weights;
-use damier_runner::{RayAddress, RaySelfPlay};
+use damier_runner::{MAX_JOBS, RayAddress, RaySelfPlay};
 use damier_selfplay::{Quota, SelfPlayer, Settings, Totals, generate};
 use serde_json::json;
 
 use super::{
     args::{number, variant_help},
     output::{print_json, progress_bar, say},
-    run::{MAX_JOBS, ensure_ray_can_start},
+    run::ensure_ray_can_start,
 };
 
 const MAX_POSITIONS: u64 = 50_000_000_000;

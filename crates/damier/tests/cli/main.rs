@@ -9,6 +9,7 @@ mod rate;
 mod resume;
 mod resume_changes;
 mod selfplay;
+mod systems;
 mod terminal;
 mod tournaments;
 
@@ -29,7 +30,7 @@ struct Run {
 fn command(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_damier"));
     command
-        .args(shlex::split(arguments).unwrap())
+        .args(damier_process::split_command(arguments).unwrap())
         .env_remove("CLICOLOR_FORCE")
         .env_remove("NO_COLOR");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

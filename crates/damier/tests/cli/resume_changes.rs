@@ -134,6 +134,7 @@ fn a_changed_player_replays_its_games_alone_in_every_format() {
 const BOT: &str = "while read line; do echo nonsense; done\n";
 
 #[test]
+#[cfg_attr(windows, ignore = "needs sh")]
 fn a_changed_program_is_noticed_and_the_journal_gives_back_its_faults() {
     let folder = Folder::new();
     fs::write(folder.path("bot.sh"), BOT).unwrap();
@@ -162,6 +163,7 @@ fn a_changed_program_is_noticed_and_the_journal_gives_back_its_faults() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs sh")]
 fn a_void_game_has_no_result_and_is_not_played_again() {
     let folder = Folder::new();
     let arguments = "'json,name=a:sh -c :' 'json,name=b:sh -c :'";

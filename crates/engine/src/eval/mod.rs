@@ -66,6 +66,9 @@ fn kernels<B: Bitboard, const HIDDEN: usize>() -> impl Iterator<Item = Kernel<B>
         kernel!(__m512i, "avx512bw", "avx512vl", "avx512vnni", "bmi1", "bmi2", "popcnt"),
         #[cfg(target_arch = "x86_64")]
         kernel!(__m256i, "avx2", "bmi1", "bmi2", "popcnt"),
+        // Every ARM processor of 64 bits has NEON.
+        #[cfg(target_arch = "aarch64")]
+        kernel!(std::arch::aarch64::int16x8_t),
         kernel!(Plain),
     ]
     .into_iter()

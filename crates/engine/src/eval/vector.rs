@@ -99,7 +99,7 @@ impl Vector for Plain {
 }
 
 /// Implements [`Vector`] from one expression for each operation.
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 macro_rules! vector {
     ($type:ty, $word:ident => $splat:expr, $($name:ident($($argument:ident),*) => $body:expr,)*) => {
         impl Vector for $type {
@@ -152,5 +152,34 @@ mod x86 {
         dot_pairs(sum, a, b) => _mm512_dpwssd_epi32(sum, a, b),
         dot_bytes(sum, a, b) => _mm512_dpbusd_epi32(sum, a, b),
         add_wide(a, b) => _mm512_add_epi32(a, b),
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+mod neon {
+    use std::arch::aarch64::*;
+
+    use super::Vector;
+
+    vector! {
+        int16x8_t,
+        word => vreinterpretq_s16_s32(vdupq_n_s32(word)),
+        add(a, b) => vaddq_s16(a, b),
+        sub(a, b) => vsubq_s16(a, b),
+        clip(a, top) => vminq_s16(vmaxq_s16(a, vdupq_n_s16(0)), top),
+        mul(a, b) => vmulq_s16(a, b),
+        mul_high(a, b) => vqrdmulhq_s16(a, b),
+        dot_pairs(sum, a, b) => {
+            let low = vmull_s16(vget_low_s16(a), vget_low_s16(b));
+            sum.add_wide(vreinterpretq_s16_s32(vpaddq_s32(low, vmull_high_s16(a, b))))
+        },
+        dot_bytes(sum, a, b) => {
+            let (a, b) = (vreinterpretq_s8_s16(a), vreinterpretq_s8_s16(b));
+            let pairs = vpaddq_s16(vmull_s8(vget_low_s8(a), vget_low_s8(b)), vmull_high_s8(a, b));
+            vreinterpretq_s16_s32(vpadalq_s16(vreinterpretq_s32_s16(sum), pairs))
+        },
+        add_wide(a, b) => {
+            vreinterpretq_s16_s32(vaddq_s32(vreinterpretq_s32_s16(a), vreinterpretq_s32_s16(b)))
+        },
     }
 }

@@ -91,7 +91,7 @@ fn input_file(folder: &Path, option: &str, value: &str) -> Option<PathBuf> {
     let is_input = mentions(option, INPUTS)
         || EXTENSIONS.contains(&extension.as_str())
         || mentions(&path.file_name()?.to_string_lossy(), &["weights"])
-        || damier_process::is_executable(&path);
+        || damier_process::files::is_executable(&path);
     (is_input && !mentions(option, OUTPUTS) && path.is_file()).then_some(path)
 }
 
@@ -166,7 +166,9 @@ fn of_words(folder: &Path, words: &[String]) -> Vec<PathBuf> {
                 awaits_code = true;
                 continue;
             }
-            _ if index == 0 => damier_process::find_executable(word, folder).into_iter().collect(),
+            _ if index == 0 => {
+                damier_process::files::find_executable(word, folder).into_iter().collect()
+            }
             _ if word.starts_with('>') || previous.ends_with('>') => continue,
             "-c" | "-lc" if awaits_code => {
                 of_words(folder, &shlex::split(word).unwrap_or_default())

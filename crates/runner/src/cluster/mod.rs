@@ -12,7 +12,6 @@ use std::{
     collections::HashMap,
     env,
     io::{self, BufReader},
-    os::unix::process::CommandExt,
     process::{Child, ChildStdout, Stdio},
     sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
     thread,
@@ -20,6 +19,7 @@ use std::{
 };
 
 use damier_core::Variant;
+use damier_process::system;
 use damier_referee::{GameJob, GameReport};
 
 use self::messages::{Answer, Request, Setup};
@@ -85,12 +85,11 @@ fn deliver(answers: ChildStdout, pending: &Mutex<Pending>) {
 
 impl Ray {
     fn start(python: &str, interrupts: Interrupts) -> io::Result<Ray> {
-        let mut child = damier_process::command(python)
+        // So that it can take Ray down in order.
+        let mut child = system::shield_from_interrupts(&mut damier_process::command(python))
             .args(["-m", "draughts._ray"])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            // Out of reach of Ctrl-C, so that it can take Ray down in order.
-            .process_group(0)
             .spawn()
             .map_err(|error| io::Error::other(format!("cannot run {python}: {error}")))?;
         let answers = child.stdout.take().expect("it is piped");

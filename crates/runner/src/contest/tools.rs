@@ -1,16 +1,17 @@
 //! Runs a build with the machine's tools, and tells which of them it lacks.
 
 use std::{
-    fs::{self, Permissions},
-    io,
-    os::unix::fs::PermissionsExt,
+    fs, io,
     path::Path,
     process::Stdio,
     time::{Duration, Instant},
 };
 
 use damier_players::LaunchOptions;
-use damier_process::{Failure, Log, Mode, Process, Program, find_executable};
+use damier_process::{
+    Failure, Log, Mode, Process, Program,
+    files::{self, find_executable, set_plain_permissions},
+};
 
 use super::files::{ELF, Files, has_extension, regex};
 
@@ -36,7 +37,7 @@ pub(super) fn write(files: &Files, folder: &Path) -> io::Result<()> {
         fs::create_dir_all(path.parent().unwrap_or(folder))?;
         fs::write(&path, bytes)?;
         if bytes.starts_with(b"#!") || bytes.starts_with(ELF) || has_extension(name, "sh") {
-            fs::set_permissions(&path, Permissions::from_mode(0o755))?;
+            set_plain_permissions(&path, true)?;
         }
     }
     Ok(())
@@ -48,10 +49,9 @@ pub(super) fn reset_permissions(root: &Path) -> io::Result<Vec<Made>> {
     let mut waiting = vec![root.to_owned()];
     while let Some(path) = waiting.pop() {
         let metadata = path.symlink_metadata()?;
-        let is_executable = metadata.is_dir() || metadata.permissions().mode() & 0o111 != 0;
+        let is_executable = metadata.is_dir() || metadata.is_file() && files::is_executable(&path);
         if metadata.is_dir() || metadata.is_file() {
-            let mode = if is_executable { 0o755 } else { 0o644 };
-            fs::set_permissions(&path, Permissions::from_mode(mode))?;
+            set_plain_permissions(&path, is_executable)?;
         }
         if metadata.is_dir() {
             for child in fs::read_dir(&path)? {
@@ -83,6 +83,10 @@ pub(super) struct Build {
 }
 
 pub(super) fn build(command: &str, folder: &Path, launch: &LaunchOptions) -> io::Result<Build> {
+    if cfg!(windows) && find_executable("sh", folder).is_none() {
+        let advice = "a build needs sh: run this in Git Bash or, for a sandbox too, in WSL 2";
+        return Err(io::Error::other(advice));
+    }
     // Through a file, as the command may be longer than an argument can be.
     let script = folder.join(".build");
     fs::write(&script, format!("exec >&2; {PYTHON_ALIAS}{command}\n"))?;

@@ -4,9 +4,12 @@ use std::{
     fs::{self, File, Metadata, OpenOptions, TryLockError},
     io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write},
     ops::Range,
-    os::unix::fs::{FileExt, MetadataExt},
     path::{Path, PathBuf},
 };
+
+use damier_process::files;
+use positioned_io::ReadAt;
+use tempfile::NamedTempFile;
 
 use super::lines::{Encoding, Locator};
 
@@ -37,9 +40,10 @@ pub(super) struct PdnFile {
 impl PdnFile {
     /// Opens a file for appending; what it holds already is kept.
     pub(super) fn open(path: &Path) -> io::Result<PdnFile> {
-        let file = OpenOptions::new().create(true).append(true).open(path)?;
+        // Windows locks only a file that can be read, and on Unix a pipe must not be.
+        let file = OpenOptions::new().create(true).read(cfg!(windows)).append(true).open(path)?;
         let opened = file.metadata()?;
-        if opened.is_file() && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+        if opened.is_file() && matches!(files::try_lock(&file), Err(TryLockError::WouldBlock)) {
             return Err(io::Error::other("another match is writing to it"));
         }
         let mut beginning = Vec::new();
@@ -77,7 +81,8 @@ impl PdnFile {
     /// Drops all from an offset on, and says how many bytes that were.
     pub(super) fn truncate(&mut self, length: u64) -> io::Result<u64> {
         self.ensure_unedited()?;
-        self.file.set_len(length)?;
+        // On Windows, a file that is open for appending cannot be cut.
+        OpenOptions::new().write(true).open(&self.path)?.set_len(length)?;
         Ok(std::mem::replace(&mut self.length, length).saturating_sub(length))
     }
 
@@ -95,7 +100,7 @@ impl PdnFile {
         }
         let mut end = vec![0; self.length.min(8) as usize];
         let offset = self.length - end.len() as u64;
-        self.reader()?.read_exact_at(&mut end, offset)?;
+        self.reader()?.read_exact_at(offset, &mut end)?;
         let ends_with = |text| end.ends_with(&self.encoding.encode(text));
         if ends_with("\n\n") || ends_with("\n\r\n") {
             Ok(())
@@ -108,10 +113,11 @@ impl PdnFile {
 
     /// Whether somebody else has written to the file, or has saved another in its place.
     fn is_edited(&self) -> bool {
-        let is_same = |now: Metadata| {
-            (now.dev(), now.ino(), now.len()) == (self.opened.dev(), self.opened.ino(), self.length)
+        let is_same = || {
+            self.file.metadata().is_ok_and(|now| now.len() == self.length)
+                && files::is_named(&self.file, &self.path).unwrap_or(false)
         };
-        self.is_plain() && !fs::metadata(&self.path).is_ok_and(is_same)
+        self.is_plain() && !is_same()
     }
 
     fn ensure_unedited(&self) -> io::Result<()> {
@@ -122,9 +128,17 @@ impl PdnFile {
     }
 
     fn reopen(&mut self) -> io::Result<()> {
-        let _ = self.file.unlock();
+        files::unlock(&self.file);
         *self = PdnFile::open(&self.path)?;
         Ok(())
+    }
+
+    /// Gives a draft the file's name. The file is closed first, as Windows replaces none that is open.
+    fn replace_with(&mut self, draft: NamedTempFile) -> io::Result<()> {
+        let (file, name) = draft.into_parts();
+        let _ = files::try_lock(&file);
+        self.file = file;
+        Ok(name.persist(self.path.canonicalize()?)?)
     }
 
     /// Appends a game in one write.
@@ -171,7 +185,7 @@ impl PdnFile {
         tail.sort_unstable_by_key(|entry| entry.round);
         let parts = [head].into_iter().chain(tail.iter().map(|entry| entry.bytes.clone()));
         match self.draft(parts) {
-            Ok(draft) if !self.is_edited() => draft.persist(self.path.canonicalize()?)?,
+            Ok(draft) if !self.is_edited() => self.replace_with(draft)?,
             // The games are all there, only in another order.
             _ => {}
         }
@@ -189,19 +203,19 @@ impl PdnFile {
         let numbered = |number: u32| path.with_extension(format!("replaced-{number}.pdn"));
         let free = (1..u32::MAX).find(|&n| numbered(n).symlink_metadata().is_err()).unwrap_or(1);
         let mut target = numbered(free - 1);
-        if free > 1 && have_same_bytes(&draft, &target).unwrap_or(false) {
+        if free > 1 && have_same_bytes(draft.path(), &target).unwrap_or(false) {
             draft.close()?;
         } else {
             target = numbered(free);
             draft.persist_noclobber(&target)?;
         }
-        path.parent().map_or(Ok(()), |folder| File::open(folder)?.sync_all())?;
+        path.parent().map_or(Ok(()), files::sync_folder)?;
 
         let starts = [0].into_iter().chain(parts.iter().map(|part| part.end));
         let ends = parts.iter().map(|part| part.start).chain([self.length]);
         let draft = self.draft(starts.zip(ends).map(|(start, end)| start..end))?;
         self.ensure_unedited()?;
-        draft.persist(&path)?;
+        self.replace_with(draft)?;
 
         let mut resumed = std::mem::take(&mut self.resumed);
         let mut parts = parts.iter().peekable();
@@ -219,7 +233,7 @@ impl PdnFile {
 
     /// Writes parts of the file to a hidden one beside it, which can take a name in one step. Its
     /// own name is always the same, so that killed runs do not pile such files up.
-    fn draft(&self, parts: impl Iterator<Item = Range<u64>>) -> io::Result<tempfile::TempPath> {
+    fn draft(&self, parts: impl Iterator<Item = Range<u64>>) -> io::Result<NamedTempFile> {
         let path = self.path.canonicalize()?;
         let name = format!(".{}.draft", path.file_name().unwrap_or_default().display());
         let _ = fs::remove_file(path.with_file_name(&name));
@@ -231,14 +245,14 @@ impl PdnFile {
         for mut part in parts {
             while !part.is_empty() {
                 let chunk = &mut buffer[..(part.end - part.start).min(1 << 16) as usize];
-                source.read_exact_at(chunk, part.start)?;
+                source.read_exact_at(part.start, chunk)?;
                 target.write_all(chunk)?;
                 part.start += chunk.len() as u64;
             }
         }
         target.into_inner()?.sync_all()?;
         draft.as_file().set_permissions(self.file.metadata()?.permissions())?;
-        Ok(draft.into_temp_path())
+        Ok(draft)
     }
 }
 

@@ -5,7 +5,6 @@ use std::{
     fs::{File, OpenOptions},
     hash::{DefaultHasher, Hash, Hasher},
     io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write},
-    os::unix::fs::FileExt,
     path::Path,
 };
 
@@ -60,7 +59,7 @@ impl Reports {
         let file = OpenOptions::new().create(true).read(true).append(true).open(path)?;
         let mut last = [b'\n'];
         if let Some(offset) = file.metadata()?.len().checked_sub(1) {
-            file.read_exact_at(&mut last, offset)?;
+            positioned_io::ReadAt::read_exact_at(&file, offset, &mut last)?;
         }
         Ok(Reports { file, pending: if last == [b'\n'] { Vec::new() } else { vec![b'\n'] } })
     }

@@ -33,7 +33,7 @@ impl Folder {
         let in_use = || io::Error::other("another server is using it");
         let lock = Lock::take(&mark)?.ok_or_else(in_use)?;
         [UPLOADS, BUILDS].iter().try_for_each(|name| fs::create_dir_all(path.join(name)))?;
-        path.ancestors().take(2).for_each(|folder| _ = sync(folder));
+        path.ancestors().take(2).for_each(|folder| _ = damier_process::files::sync_folder(folder));
         Ok(Folder { path, _lock: lock })
     }
 
@@ -60,7 +60,7 @@ impl Folder {
         let mut file = File::create_new(self.file(upload))?;
         file.write_all(bytes)?;
         file.sync_all()?;
-        folder.ancestors().take(2).try_for_each(sync)
+        folder.ancestors().take(2).try_for_each(damier_process::files::sync_folder)
     }
 
     /// Removes the file of an upload that was refused after all.
@@ -79,8 +79,4 @@ impl Folder {
             }
         }
     }
-}
-
-fn sync(folder: &Path) -> io::Result<()> {
-    File::open(folder)?.sync_all()
 }

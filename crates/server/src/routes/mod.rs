@@ -21,6 +21,7 @@ pub(crate) mod tournaments;
 
 use axum::{Json, Router, extract::State, http::StatusCode, middleware, routing::get};
 use serde::Serialize;
+use tower_http::compression::CompressionLayer;
 use utoipa::{
     OpenApi, ToSchema,
     openapi::{
@@ -94,7 +95,7 @@ pub(crate) fn described() -> (Router<App>, openapi::OpenApi) {
         .merge(agents::routes())
         .merge(analysis::routes())
         .merge(collections::routes())
-        .merge(games::routes())
+        .merge(games::routes().layer(CompressionLayer::new()))
         .merge(host::routes())
         .merge(ladder::routes())
         .merge(matchmaking::routes())
@@ -119,7 +120,7 @@ pub(crate) fn router(app: App) -> Router {
     router
         .merge(mcp)
         .route("/api/openapi.json", get(async move || Json(openapi::OpenApi::clone(&api))))
-        .merge(pages::routes())
+        .merge(pages::routes().layer(CompressionLayer::new()))
         .fallback(async move || wrong(StatusCode::NOT_FOUND, "not_found"))
         .method_not_allowed_fallback(async move || {
             wrong(StatusCode::METHOD_NOT_ALLOWED, "wrong_method")

@@ -9,11 +9,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use same_file::Handle;
+use damier_process::files;
 
 pub(crate) struct Lock {
     path: PathBuf,
-    _file: Handle,
+    _file: File,
 }
 
 impl Lock {
@@ -21,15 +21,14 @@ impl Lock {
     pub(crate) fn take(locked: &Path) -> io::Result<Option<Lock>> {
         let path = locked.with_added_extension("lock");
         loop {
-            let file = File::options().append(true).create(true).open(&path)?;
-            match file.try_lock() {
+            let file = File::options().read(true).append(true).create(true).open(&path)?;
+            match files::try_lock(&file) {
                 Ok(()) => {}
                 Err(TryLockError::WouldBlock) => return Ok(None),
                 Err(TryLockError::Error(error)) => return Err(error),
             }
             // The server before may have removed the file between our opening and our locking it.
-            let file = Handle::from_file(file)?;
-            if Handle::from_path(&path).is_ok_and(|named| named == file) {
+            if files::is_named(&file, &path).unwrap_or(false) {
                 return Ok(Some(Lock { path, _file: file }));
             }
         }

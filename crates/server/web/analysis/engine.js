@@ -13,7 +13,7 @@ const RECONNECT = 2000;
 
 export class EngineLines {
   #state = h("span", { class: "quiet" });
-  #lines = h("div", { class: "finding" });
+  #lines = h("div", { class: "engine-lines" });
   #count = select(
     Array.from({ length: MAX_LINES }, (_, index) => [
       String(index + 1),

@@ -112,12 +112,14 @@ unsafe fn supervise(program: libc::pid_t) {
             }
         }
         libc::kill(-program, libc::SIGKILL);
+        #[cfg(target_os = "linux")]
         while kill_children() && libc::waitpid(-1, null_mut(), 0) > 0 {}
     }
 }
 
 /// Kills the processes that have left the program's group and been adopted, and says whether there
 /// were any. Their own children are adopted in turn.
+#[cfg(target_os = "linux")]
 unsafe fn kill_children() -> bool {
     let mut list = [0u8; 4096];
     // SAFETY: the buffer is as long as is said, and only this process's own children are signalled.

@@ -9,7 +9,7 @@ use std::{
 use walkdir::WalkDir;
 
 use super::toolchains::{Toolchains, holds_other_things};
-use crate::{Mode, Program, find_executable};
+use crate::{Mode, Program, files::find_executable};
 
 /// Where the folder itself is seen, read-only.
 const ORIGINAL: &str = "/.original";

@@ -7,7 +7,7 @@ use std::{
     process::{Command, Stdio},
 };
 
-use crate::find_executable;
+use crate::files::find_executable;
 
 const SYSTEM: [&str; 8] =
     ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store"];
@@ -26,7 +26,7 @@ if site.ENABLE_USER_SITE: print(site.getusersitepackages())
 if spec := importlib.util.find_spec('draughts'): print(os.path.dirname(spec.origin))";
 
 #[derive(Debug, Default)]
-pub(super) struct Toolchains {
+pub(crate) struct Toolchains {
     /// Folders and files, none inside another.
     shown: Vec<PathBuf>,
     /// Links that lead there, each with its target.

@@ -36,7 +36,11 @@ use rustix::{
 };
 
 pub(crate) use self::forked::split;
-use crate::{Template, child::read_some, connection::WAIT_SLICE, system};
+use crate::{
+    Template,
+    connection::{WAIT_SLICE, read_some},
+    system,
+};
 
 const STOPPED: &str = "stopped its parent process";
 const KILLED: &str = "killed its parent process";
@@ -148,12 +152,8 @@ impl Supervisor {
         }
     }
 
-    /// The program and the orphans that have been adopted; on Linux only.
-    pub(crate) fn children(&self) -> Vec<Pid> {
-        let id = self.id.as_raw_nonzero();
-        let list = std::fs::read_to_string(format!("/proc/{id}/task/{id}/children"));
-        let ids = list.iter().flat_map(|list| list.split_whitespace());
-        ids.filter_map(|id| Pid::from_raw(id.parse().ok()?)).collect()
+    pub(crate) fn id(&self) -> Pid {
+        self.id
     }
 
     fn kill_group(&self) {
@@ -165,7 +165,7 @@ impl Supervisor {
     /// Whatever stopped it could do so again, and so is killed before it goes on.
     fn resume(&self) {
         self.kill_group();
-        for child in self.children() {
+        for child in system::children(self.id) {
             let _ = kill_process(child, Signal::KILL);
         }
         let _ = kill_process(self.id, Signal::CONT);

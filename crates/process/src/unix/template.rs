@@ -16,10 +16,11 @@ use std::{
 
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
 
-use crate::{
-    Child, Connection, Process,
+use super::{
+    Running,
     supervisor::{self, Supervisor},
 };
+use crate::{Child, Connection, Process};
 
 /// A program that waits for requests. It is killed once it and all its copies have been dropped.
 pub struct Template {
@@ -32,7 +33,7 @@ impl Template {
     /// Takes over a process of [`Mode::Template`](crate::Mode) that has nothing more to say.
     /// `timeout` is the time that it has for a fork.
     pub fn new(process: Process, timeout: Duration) -> io::Result<Arc<Template>> {
-        let Child { supervisor, stdin, .. } = process.transport;
+        let Running { supervisor, stdin, .. } = process.transport.running;
         let requests = UnixStream::from(OwnedFd::from(stdin.ok_or(io::ErrorKind::BrokenPipe)?));
         requests.set_nonblocking(false)?;
         requests.set_write_timeout(Some(timeout))?;
@@ -48,8 +49,8 @@ impl Template {
         self.request([its_stdin.into(), its_stdout.into(), its_stderr.into(), far_end.into()])?;
         lifeline.set_read_timeout(Some(self.timeout))?;
         let supervisor = Supervisor::of_fork(lifeline, self.clone())?;
-        let child = Child::new(supervisor, [stdin.into(), stdout.into(), stderr.into()])?;
-        Ok(Connection::new(child, b'\n'))
+        let running = Running::new(supervisor, [stdin.into(), stdout.into(), stderr.into()])?;
+        Ok(Connection::new(Child::new(running, None), b'\n'))
     }
 
     fn request(&self, files: [OwnedFd; 4]) -> io::Result<()> {

@@ -5,6 +5,8 @@
 
 use std::{
     io,
+    os::unix::process::ExitStatusExt,
+    process::ExitStatus,
     sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak},
     thread,
     time::{Duration, Instant},
@@ -100,7 +102,7 @@ pub(crate) struct Watch {
 }
 
 impl Watch {
-    pub(crate) fn new(group: Pid, Confinement { caps, core }: Confinement) -> io::Result<Watch> {
+    pub(super) fn new(group: Pid, Confinement { caps, core }: Confinement) -> io::Result<Watch> {
         let watched = Arc::new(Watched { group, caps, state: Mutex::default() });
         let mut is_started = lock(&IS_STARTED);
         if !*is_started {
@@ -116,8 +118,14 @@ impl Watch {
         self.watched.caps.can_measure(self.watched.group)
     }
 
-    pub(crate) fn breach(&self) -> Option<Breach> {
-        lock(&self.watched.state).breach
+    pub(crate) fn breach(&self) -> Option<String> {
+        lock(&self.watched.state).breach.map(|breach| breach.to_string())
+    }
+
+    /// The program's exit status, given that of bubblewrap, which reports a signal as a shell does.
+    pub(crate) fn status_inside(&self, status: ExitStatus) -> ExitStatus {
+        let signal = status.code().filter(|code| (129..160).contains(code));
+        signal.map_or(status, |code| ExitStatus::from_raw(code - 128))
     }
 
     pub(crate) fn pause(&self) {

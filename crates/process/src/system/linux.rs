@@ -1,16 +1,16 @@
-//! Priorities, limits and the states of processes. Most of it is known on Linux only.
+//! What Linux tells through `/proc`, and its priority for each thread.
 
 use std::{fs, io, thread, time::Duration};
 
-use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
+use rustix::{process::Pid, thread::gettid};
 
 const AUTOGROUP_TRIES: u32 = 10;
 
 /// Sets the niceness of this thread, and of the threads and programs that it starts, if that lowers
-/// its priority. Only Linux has one for each thread.
+/// its priority.
 pub fn lower_thread_priority(niceness: i32) {
-    if let Some(thread) = this_thread().filter(|_| niceness > thread_niceness()) {
-        let _ = rustix::process::setpriority_process(Some(thread), niceness);
+    if niceness > thread_niceness() {
+        let _ = rustix::process::setpriority_process(Some(gettid()), niceness);
     }
 }
 
@@ -31,35 +31,13 @@ pub(crate) fn share_niceness_with_session(process: Pid) {
 
 /// The niceness of this thread.
 pub fn thread_niceness() -> i32 {
-    rustix::process::getpriority_process(this_thread()).unwrap_or(0)
+    rustix::process::getpriority_process(Some(gettid())).unwrap_or(0)
 }
 
-fn this_thread() -> Option<Pid> {
-    #[cfg(target_os = "linux")]
-    return Some(rustix::thread::gettid());
-    #[cfg(not(target_os = "linux"))]
-    None
-}
-
-/// How many files this process may have open.
-pub fn open_files_limit() -> u64 {
-    getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX)
-}
-
-/// Lets this process open as many files as the system allows it.
-pub fn raise_open_files_limit() {
-    let maximum = getrlimit(Resource::Nofile).maximum;
-    let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
-}
-
-/// The bytes of the machine's memory, or of its container's if that has less.
-pub fn total_memory() -> u64 {
-    // SAFETY: `sysconf` only reads a number.
-    let read = |name| u64::try_from(unsafe { libc::sysconf(name) }).unwrap_or(u64::MAX);
-    let physical = read(libc::_SC_PHYS_PAGES).saturating_mul(read(libc::_SC_PAGESIZE));
+/// The bytes of memory that this process's container may use, if it has a limit.
+pub(super) fn container_memory() -> Option<u64> {
     let limits = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"];
-    let limit = |path| fs::read_to_string(path).ok()?.trim().parse().ok();
-    limits.into_iter().filter_map(limit).fold(physical, u64::min)
+    limits.into_iter().filter_map(|path| fs::read_to_string(path).ok()?.trim().parse().ok()).min()
 }
 
 /// Whether less than an eighth of the machine's memory is available.
@@ -89,4 +67,12 @@ pub(crate) fn is_stopped(process: Pid) -> bool {
 pub(crate) fn command_line(process: Pid) -> Option<String> {
     let words = fs::read(format!("/proc/{}/cmdline", process.as_raw_nonzero())).ok()?;
     (!words.is_empty()).then(|| String::from_utf8_lossy(&words).replace('\0', " "))
+}
+
+/// Those that a process has started or adopted.
+pub(crate) fn children(process: Pid) -> Vec<Pid> {
+    let id = process.as_raw_nonzero();
+    let list = fs::read_to_string(format!("/proc/{id}/task/{id}/children"));
+    let ids = list.iter().flat_map(|list| list.split_whitespace());
+    ids.filter_map(|id| Pid::from_raw(id.parse().ok()?)).collect()
 }
