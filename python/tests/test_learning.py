@@ -54,6 +54,23 @@ def test_alphazero_resumes_and_its_checkpoint_plays(python, damier, host):
     assert reason in ("no-moves", "move-limit", "insufficient-material")
 
 
+def test_alphazero_goes_on_from_a_checkpoint_of_format_1(python, damier):
+    show = ["git", "show", "e2b6476:examples/alphazero.py"]
+    released = subprocess.run(show, cwd=EXAMPLES, capture_output=True)
+    if released.returncode:
+        pytest.skip("needs the git history")
+    folder, path = damier.folder, damier.folder / "alphazero/checkpoint.pt"
+    (folder / "released.py").write_bytes(released.stdout)
+    python("released.py", "--games", 16, "--test-games", 2, "--rounds", 1, cwd=folder)
+    old = torch.load(path)
+    python(EXAMPLES / "alphazero.py", *QUICK, "--rounds", 2, cwd=folder)
+    new = torch.load(path)
+    assert (old["format"], new["format"], new["round"], new["scores"]) == (1, 2, 2, old["scores"])
+    assert new["weights"].keys() == old["weights"].keys()
+    for before, after in zip(old["buffer"], new["buffer"], strict=True):
+        assert torch.equal(after[: len(before)], before)
+
+
 def test_alphazero_trains_a_residual_net_for_another_variant(python, damier):
     flags = ["--variant", "russian", "--net", "resnet", "--games", 4, "--rounds", 1]
     python(EXAMPLES / "alphazero.py", *QUICK, *flags, cwd=damier.folder)
