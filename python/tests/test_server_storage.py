@@ -25,7 +25,7 @@ def stored_moves(host, match):
 def test_kill_9_under_load_loses_no_acknowledged_move(host):
     acknowledged, stop = [], threading.Event()
 
-    def keep_playing(agent, dice):
+    def keep_playing(agent, rng):
         match = None
         while not stop.is_set():
             try:
@@ -34,7 +34,7 @@ def test_kill_9_under_load_loses_no_acknowledged_move(host):
                 if state["status"] == "game_over":
                     match = None
                     continue
-                chosen = dice.choice(state["view"]["legalMoves"])
+                chosen = rng.choice(state["view"]["legalMoves"])
                 status, body = agent.act(match, state["sequence"], {"type": "move", **chosen})
                 assert status == 200, body
                 acknowledged.append((match, state["sequence"], move(chosen["from"], chosen["to"])))

@@ -50,18 +50,18 @@ fn black_on_diagonal(ply: usize, position: &Position, mv: Move) -> bool {
 
 /// Plays on without capture, crowning or repetition until the game ends or has `plies` plies.
 /// It takes moves back where it must, and never stops at a move limit by choice.
-fn wander(game: &mut Game, plies: usize, allowed: Filter, dice: &mut fastrand::Rng) -> bool {
+fn wander(game: &mut Game, plies: usize, allowed: Filter, rng: &mut fastrand::Rng) -> bool {
     if game.history().len() == plies || game.outcome().is_some() {
         return game.history().len() == plies
             || game.outcome().unwrap().reason() == Reason::MoveLimit;
     }
     let mut moves = game.legal_moves().to_vec();
-    dice.shuffle(&mut moves);
+    rng.shuffle(&mut moves);
     for mv in moves {
         if !mv.is_capture() && !mv.crowns() && allowed(game.history().len(), game.position(), mv) {
             game.play(mv).unwrap();
             let quiet = game.position().legal_moves().first().is_some_and(|mv| !mv.is_capture());
-            if quiet && game.repetitions() < 3 && wander(game, plies, allowed, dice) {
+            if quiet && game.repetitions() < 3 && wander(game, plies, allowed, rng) {
                 return true;
             }
             game.undo();

@@ -35,15 +35,15 @@ fn minimax(game: &mut Game, depth: u32, ply: i32) -> i32 {
 
 #[test]
 fn short_wins_and_losses_are_found_at_their_true_distance() {
-    let mut dice = fastrand::Rng::with_seed(3);
+    let mut rng = fastrand::Rng::with_seed(3);
     for &variant in Variant::ALL {
         let mut found = 0;
         while found < 10 {
             let mut game = Game::new(variant);
-            while let Some(&mv) = dice.choice(game.legal_moves().iter()) {
+            while let Some(&mv) = rng.choice(game.legal_moves().iter()) {
                 game.play_unchecked(mv);
             }
-            (0..dice.u32(1..=4)).for_each(|_| _ = game.undo());
+            (0..rng.u32(1..=4)).for_each(|_| _ = game.undo());
             let mut game = Game::from(*game.position());
             let expected = minimax(&mut game, 4, 0);
             if expected != 0 {

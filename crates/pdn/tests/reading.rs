@@ -367,16 +367,16 @@ fn a_recorded_game_goes_on_past_a_draw() {
 
 #[test]
 fn random_games_with_awkward_names_read_back() {
-    let mut dice = fastrand::Rng::with_seed(1);
+    let mut rng = fastrand::Rng::with_seed(1);
     for &variant in Variant::ALL.iter().cycle().take(1000) {
         let mut game = Game::new(variant);
         while let Some(&mv) =
-            dice.choice(game.legal_moves().iter()).filter(|_| game.history().len() < 300)
+            rng.choice(game.legal_moves().iter()).filter(|_| game.history().len() < 300)
         {
             game.play_unchecked(mv);
         }
-        let name: String = (0..dice.usize(..8))
-            .filter_map(|_| dice.choice("\"\\]{}[ né\n".chars().collect::<Vec<_>>()))
+        let name: String = (0..rng.usize(..8))
+            .filter_map(|_| rng.choice("\"\\]{}[ né\n".chars().collect::<Vec<_>>()))
             .collect();
         let mut text = String::new();
         write_game(&mut text, &[("White", &name)], &game, game.outcome());
@@ -398,12 +398,12 @@ fn noise_never_panics_and_what_passes_is_written_back() {
         [Event \"|\"]\n|[GameType \"21\"]|[FEN \"|W:W31-50:B1-20|?:WK4:B13,20,32,37|4x15|/FEN \"|\"/|[Result \"4-6\"]|4-6"
         .split('|')
         .collect();
-    let mut dice = fastrand::Rng::with_seed(2);
+    let mut rng = fastrand::Rng::with_seed(2);
     let mut passed = 0;
     for _ in 0..100_000 {
         let text: String =
-            (0..dice.usize(1..14)).filter_map(|_| dice.choice(&pieces).copied()).collect();
-        let variant = *dice.choice(Variant::ALL).unwrap();
+            (0..rng.usize(1..14)).filter_map(|_| rng.choice(&pieces).copied()).collect();
+        let variant = *rng.choice(Variant::ALL).unwrap();
         if let Ok(position) = Position::from_fen(variant, &text) {
             assert_eq!(Position::from_fen(variant, &position.fen()), Ok(position));
         }
@@ -411,9 +411,9 @@ fn noise_never_panics_and_what_passes_is_written_back() {
             assert!(Position::new(variant).legal_moves().contains(&mv));
         }
         let mut bytes = text.into_bytes();
-        if dice.u8(..8) == 0 {
-            let at = dice.usize(..bytes.len());
-            bytes[at] = dice.u8(..);
+        if rng.u8(..8) == 0 {
+            let at = rng.usize(..bytes.len());
+            bytes[at] = rng.u8(..);
         }
         for game in read(&bytes).iter().filter(|game| game.error.is_none()) {
             let back = read(clean(game));

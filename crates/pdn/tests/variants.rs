@@ -24,8 +24,8 @@ fn clean(game: &Record) -> String {
 }
 
 fn random_game(variant: Variant, seed: u64) -> Game {
-    let (mut game, mut dice) = (Game::new(variant), fastrand::Rng::with_seed(seed));
-    while let Some(&mv) = dice.choice(game.legal_moves().iter())
+    let (mut game, mut rng) = (Game::new(variant), fastrand::Rng::with_seed(seed));
+    while let Some(&mv) = rng.choice(game.legal_moves().iter())
         && game.history().len() < 200
     {
         game.play_unchecked(mv);

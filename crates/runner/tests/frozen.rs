@@ -18,13 +18,8 @@ fn signature(variant: Variant, player: &str) -> String {
 }
 
 /// Compares with a table that has a line for each measured variant, and a signature for each player.
-/// A variant that is known to need measuring again has `outdated` in their place.
 fn check(table: &str, players: &[String], advice: &str) {
     let line = |&variant: &Variant| {
-        let outdated = format!("{variant} outdated\n");
-        if table.contains(&outdated) {
-            return outdated;
-        }
         let signatures: Vec<_> = players.iter().map(|player| signature(variant, player)).collect();
         format!("{variant} {}\n", signatures.join(" "))
     };

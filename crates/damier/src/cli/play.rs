@@ -77,11 +77,11 @@ pub(super) fn run(mut args: Args, python: &str) -> anyhow::Result<()> {
     if args.free {
         return Ok(terminal::study(position)?);
     }
-    let mut dice = args.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
+    let mut rng = args.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
     let side = match args.side {
         Side::Color(color) => color,
         Side::First => position.turn(),
-        Side::Random if dice.bool() => position.turn(),
+        Side::Random if rng.bool() => position.turn(),
         Side::Second | Side::Random => !position.turn(),
     };
     if let Kind::Engine(options) = &mut args.opponent.kind {
@@ -105,7 +105,7 @@ pub(super) fn run(mut args: Args, python: &str) -> anyhow::Result<()> {
     let [white, black] = names;
     screen
         .line(format_args!("A game of {}. White: {white}. Black: {black}.", position.variant()))?;
-    let mut seat = |color| Seat { color, seed: dice.u64(..), names, game: 1, match_id: None };
+    let mut seat = |color| Seat { color, seed: rng.u64(..), names, game: 1, match_id: None };
     let [white, black] = players;
     let mut duel = Duel {
         referee: Referee::new(game, args.time.control(), None).friendly(),
