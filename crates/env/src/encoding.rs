@@ -258,13 +258,13 @@ impl Encoding {
         });
         let mut taken: SmallVec<[bool; 1024]> = SmallVec::from_elem(false, self.actions());
         for index in order {
-            let wish = usize::from(if moves[index].captured::<B>().count() > 1 {
+            let preferred = usize::from(if moves[index].captured::<B>().count() > 1 {
                 self.first_jump(position, moves[index])
             } else {
                 actions[index]
             });
-            let free = (wish..self.actions())
-                .chain(0..wish.min(self.actions()))
+            let free = (preferred..self.actions())
+                .chain(0..preferred.min(self.actions()))
                 .find(|&action| !taken[action]);
             actions[index] =
                 free.inspect(|&action| taken[action] = true).map_or(NONE, |action| action as u16);

@@ -25,9 +25,9 @@ async fn play(
 ) -> Vec<Duration> {
     let mut delays = Vec::new();
     loop {
-        let wish = json!({"players": [agents[0].id, agents[1].id]});
+        let body = json!({"players": [agents[0].id, agents[1].id]});
         let path =
-            format!("/api/matches/{}", agents[0].text("/api/matches", wish, "matchId").await);
+            format!("/api/matches/{}", agents[0].text("/api/matches", body, "matchId").await);
         let mut game = Game::new(Variant::Checkers);
         while game.outcome().is_none() {
             let sequence = game.history().len();
@@ -58,12 +58,12 @@ const HEAVY: [&str; 2] = [
 
 /// Asks about a heavy position in every way, flat out, and counts the answers.
 async fn pester(mut agent: Agent, fen: &str, end: Instant) -> u32 {
-    let wish = json!({"gameId": "frisian", "fen": fen, "players": [agent.id, agent.id]});
+    let body = json!({"gameId": "frisian", "fen": fen, "players": [agent.id, agent.id]});
     let game =
-        format!("/api/matches/{}", agent.text("/api/matches", wish.clone(), "matchId").await);
+        format!("/api/matches/{}", agent.text("/api/matches", body.clone(), "matchId").await);
     let illegal = json!({"sequence": 0, "action": {"type": "move", "from": 1, "to": 6}});
     let requests = [
-        ("POST", "/api/positions".into(), wish.to_string()),
+        ("POST", "/api/positions".into(), body.to_string()),
         ("GET", game.clone(), String::new()),
         ("GET", format!("{game}/state"), String::new()),
         ("POST", format!("{game}/action"), illegal.to_string()),
@@ -128,12 +128,12 @@ async fn fill(host: &Host, games: u32) {
         tasks.spawn(async move {
             for game in 0..games / workers {
                 let (id, sequence) = if (lane + game) % 2 == 0 {
-                    let (queue, wish) = ("/api/matchmaking/queue", json!({"lane": one.id}));
-                    one.text(queue, wish.clone(), "status").await;
-                    (other.text(queue, wish, "matchId").await, 0)
+                    let (queue, body) = ("/api/matchmaking/queue", json!({"lane": one.id}));
+                    one.text(queue, body.clone(), "status").await;
+                    (other.text(queue, body, "matchId").await, 0)
                 } else {
-                    let wish = json!({"players": [one.id, one.id], "moves": moves});
-                    (one.text("/api/matches", wish, "matchId").await, moves.len())
+                    let body = json!({"players": [one.id, one.id], "moves": moves});
+                    (one.text("/api/matches", body, "matchId").await, moves.len())
                 };
                 let body = json!({"sequence": sequence, "action": {"type": "resign"}});
                 one.link
