@@ -49,7 +49,9 @@ def test_the_view_in_the_manual_is_the_one_that_a_program_gets(damier):
 
 def test_the_reference_is_that_of_the_docstrings(python):
     made = python(ROOT / "scripts/reference.py")
-    assert made == (ROOT / "docs/python-reference.md").read_text("utf-8"), "run scripts/reference.py"
+    assert made == (ROOT / "docs/python-reference.md").read_text("utf-8"), (
+        "run scripts/reference.py"
+    )
 
 
 def test_every_link_leads_to_a_page_and_a_heading():
