@@ -20,8 +20,8 @@ def test_the_tutorial_works_from_its_first_step_to_its_last(damier, host):
     hungry, careful, play = blocks("docs/tutorial.md", "python")
     (damier.folder / "bot.py").write_text(hungry + careful)
     lines = "".join(blocks("docs/tutorial.md", "sh")).replace("http://127.0.0.1:8032", host.url)
-    commands = [shlex.split(line)[1:] for line in lines.splitlines() if line != "damier serve"]
-    runs = [damier.run(*command, "--json") for command in commands]
+    *local, _serve, bridge = (shlex.split(line)[1:] for line in lines.splitlines())
+    runs = [damier.run(*command, "--json") for command in local] + [damier.run(*bridge)]
     assert all(run.returncode == 0 and "loses" not in run.stderr for run in runs), runs
     _, weak, strong, match = (json.loads(run.stdout) for run in runs[:4])
     assert weak["rating"] < 300 < strong["rating"] - weak["rating"]

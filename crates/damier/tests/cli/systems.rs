@@ -37,7 +37,7 @@ fn a_program_plays_a_game_over_http() {
     let mut lines = BufReader::new(server.stdout.take().unwrap()).lines();
     let line = lines.next().unwrap().unwrap();
     let url = line.split_whitespace().find(|word| word.starts_with("http://")).unwrap();
-    let mut bridge = command(&format!("bridge {url} --against random --games 1 --json"));
+    let mut bridge = command(&format!("bridge {url} --against random --games 1"));
     let run = finish(bridge.arg(format!("hub,depth=6:\"{DAMIER}\" hub")), b"");
     let second = finish(command("serve --listen 127.0.0.1:0").current_dir(&folder), b"");
     server.kill().and_then(|()| server.wait()).unwrap();
