@@ -40,10 +40,11 @@ fn a_bot_that_cheats_panics_or_dawdles_loses() {
         std::thread::sleep(Duration::from_millis(300));
         game.legal_moves()[0]
     };
-    let referee = Referee::new(Variant::English).clock(Duration::from_millis(200), Duration::ZERO);
     for (script, reason) in
         [(foreign, Reason::IllegalMove), (|_| panic!("a bug"), Reason::Crash), (slow, Reason::Time)]
     {
+        let clock = Duration::from_millis(if reason == Reason::Time { 200 } else { 60_000 });
+        let referee = Referee::new(Variant::English).clock(clock, Duration::ZERO);
         let bot = Entrant::new("bad", move || Scripted(script));
         let played = referee.play(&named("random"), &bot).unwrap();
         assert_eq!(

@@ -69,6 +69,7 @@ fn a_clock_does_not_bind_the_rungs() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs true")]
 fn a_program_that_never_moves_is_below_the_scale() {
     let text = typed("rate json:true --seed 1", "");
     assert_in_order(&text, &["random", "json:true: -", "Nearest level:    1", "below the scale"]);

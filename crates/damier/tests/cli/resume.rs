@@ -4,6 +4,9 @@ use std::{fs, path::PathBuf, thread, time::Duration};
 
 use super::{tournaments::rounds, *};
 
+/// Of cases that each start a process, every so many are tried: on Windows a start is slow.
+const STRIDE: usize = if cfg!(windows) { 10 } else { 1 };
+
 /// A match of short games, and its file.
 struct Saved {
     _folder: tempfile::TempDir,
@@ -71,7 +74,7 @@ fn a_game_that_is_torn_at_any_byte_is_dropped_and_that_is_said() {
     let text = saved.text();
     let last = text.rfind("[Event").unwrap();
     let end_of_moves = text.trim_end_matches(['*', ' ', '\n']).len();
-    for cut in last + 1..=end_of_moves {
+    for cut in (last + 1..=end_of_moves).step_by(STRIDE) {
         fs::write(&saved.path, &text.as_bytes()[..cut]).unwrap();
         let (resumed, said) = saved.run("--resume");
         let after = (&resumed["games"], undated(&saved.text()));
@@ -98,7 +101,7 @@ fn a_resumed_file_keeps_every_byte_that_was_not_a_torn_game_of_ours() {
         let (results, _) = saved.run("--games 6 --seed 2");
         (saved.text(), results, saved)
     });
-    for seed in 0..200 {
+    for seed in (0..200).step_by(STRIDE) {
         let mut rng = fastrand::Rng::with_seed(seed);
         let (text, results, saved) = &matches[rng.usize(..matches.len())];
         let games: Vec<_> = text.split_inclusive("*\n\n").collect();
@@ -192,6 +195,7 @@ fn a_file_in_utf_16_goes_on_in_it() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "an open file cannot be replaced")]
 fn a_file_that_is_saved_by_an_editor_during_the_match_gets_the_later_games() {
     let saved = Saved::new("human random --games 2");
     let mut child = command(&saved.arguments).spawn().unwrap();

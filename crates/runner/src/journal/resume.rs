@@ -198,6 +198,8 @@ impl Journal {
                 _ => {}
             }
         }
+        // Windows replaces no file that is still being read.
+        drop(locator);
         if !outdated.is_empty() {
             let moved_to = self.pdn.move_out(&outdated)?;
             let players = self.names(saved.changed.iter().copied());
