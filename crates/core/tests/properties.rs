@@ -13,21 +13,24 @@ use support::{legal, naive::Naive, plain};
 /// Boards from nearly empty to crowded, and from all men to all kings.
 fn boards() -> impl Strategy<Value = Naive> {
     let shares = (select(&[8, 20, 35, 50, 70][..]), select(&[0, 0, 15, 60, 100][..]));
-    let rng = prop::collection::vec((0..100, 0..100, any::<bool>()), 72);
-    (select(Variant::ALL), shares, rng, any::<bool>()).prop_map(|(variant, shares, rng, white)| {
-        let side = |white| if white { 1 } else { -1 };
-        let mut board = Naive::empty(variant.name(), side(white));
-        let mut room = [rules::of(variant).max_pieces.filter(|&most| most <= 16).unwrap_or(99); 2];
-        for (number, (filled, crowned, white)) in (1..=variant.square_count()).zip(rng) {
-            let king =
-                crowned < shares.1 || board.point(number).1 == board.crowning_row(side(white));
-            if filled < shares.0 && !(king && shares.1 == 0) && room[usize::from(white)] > 0 {
-                room[usize::from(white)] -= 1;
-                board.set(number, side(white) * (1 + i8::from(king)));
+    let rolls = prop::collection::vec((0..100, 0..100, any::<bool>()), 72);
+    (select(Variant::ALL), shares, rolls, any::<bool>()).prop_map(
+        |(variant, shares, rolls, white)| {
+            let side = |white| if white { 1 } else { -1 };
+            let mut board = Naive::empty(variant.name(), side(white));
+            let mut room =
+                [rules::of(variant).max_pieces.filter(|&most| most <= 16).unwrap_or(99); 2];
+            for (number, (filled, crowned, white)) in (1..=variant.square_count()).zip(rolls) {
+                let king =
+                    crowned < shares.1 || board.point(number).1 == board.crowning_row(side(white));
+                if filled < shares.0 && !(king && shares.1 == 0) && room[usize::from(white)] > 0 {
+                    room[usize::from(white)] -= 1;
+                    board.set(number, side(white) * (1 + i8::from(king)));
+                }
             }
-        }
-        board
-    })
+            board
+        },
+    )
 }
 
 fn real(board: &Naive) -> Position {
