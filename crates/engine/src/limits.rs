@@ -11,6 +11,9 @@ pub const MAX_THREADS: usize = 256;
 const MOVES_TO_COME: u32 = 25;
 /// Kept back on a clock for the delays of a busy machine.
 const RESERVE: Duration = Duration::from_millis(50);
+/// Spending the increment takes at most this part of the clock, which therefore settles at about ten
+/// increments: enough to survive a stall of the machine late in a game.
+const INCREMENT_PART: u32 = 16;
 
 /// A move that is in doubt may take this many times the usual.
 const MOST_SHARES: u32 = 4;
@@ -44,7 +47,8 @@ impl Limits {
     pub fn share_of_clock(left: Duration, increment: Duration, moves: Option<u32>) -> Duration {
         let usable = left.saturating_sub(RESERVE);
         let moves = moves.map_or(MOVES_TO_COME, |moves| moves.clamp(1, MOVES_TO_COME));
-        (usable / moves).saturating_add(increment / 4 * 3).min(usable / 2)
+        let earned = (increment / 4 * 3).min(usable / INCREMENT_PART);
+        (usable / moves).saturating_add(earned).min(usable / 2)
     }
 
     /// The same limits on a clock, which can only shorten them.
@@ -62,5 +66,20 @@ impl Limits {
     /// The time for a player that takes as long over every move.
     pub fn even_time(&self) -> Option<Duration> {
         self.time.into_iter().chain(self.usual_time).min()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_game_keeps_several_increments_on_the_clock() {
+        let (mut left, increment) = (Duration::from_secs(10), Duration::from_millis(100));
+        for _ in 0..300 {
+            let usual = Limits::share_of_clock(left, increment, None);
+            left = left - usual.mul_f64(1.5) + increment;
+        }
+        assert!((5 * increment..10 * increment).contains(&left), "{left:?}");
     }
 }

@@ -106,7 +106,7 @@ impl History {
     }
 
     /// Moves its scores towards one end of the range, the less the nearer they are.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn reward<S: Spec>(&mut self, at: Situation, mv: Move, bonus: i32) {
         let bonus = bonus.clamp(-HISTORY_RANGE / 4, HISTORY_RANGE / 4);
         for entry in self.entries::<S>(at, mv) {
@@ -158,7 +158,7 @@ impl Picker {
         self.is_ranked = true;
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn pick<S: Spec>(
         &mut self,
         moves: &[Move],

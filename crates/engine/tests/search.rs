@@ -159,3 +159,14 @@ fn a_repetition_is_seen_across_the_sideways_steps_of_turkish_men() {
         (0, game.position().parse_move("a3-b3").unwrap())
     );
 }
+
+/// `scripts/test platforms crates` runs this without optimisation too, where frames are largest.
+#[test]
+fn a_search_fits_in_a_small_stack() {
+    for variant in [Variant::English, Variant::Frisian, Variant::Turkish, Variant::Canadian] {
+        let (mut engine, game) = (Engine::new(1), Game::from(Position::new(variant)));
+        let search = move || engine.search(&game, Limits::depth(10), &mut ()).unwrap().depth;
+        let thread = std::thread::Builder::new().stack_size(512 << 10).spawn(search);
+        assert_eq!(thread.unwrap().join().unwrap(), 10);
+    }
+}

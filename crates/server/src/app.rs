@@ -43,6 +43,8 @@ pub(crate) struct Shared {
     pub(crate) analysts: WorkerPool<Option<Engine>>,
     /// For analyses that go on until they are stopped. They give way to all other work.
     pub(crate) live_analysts: WorkerPool<Option<Engine>>,
+    /// The transposition table of each of them.
+    pub(crate) live_table_bytes: usize,
     /// For collections of games, and for the exports of tournaments.
     pub(crate) bulk: WorkerPool<()>,
     pub(crate) collections: Collections,

@@ -132,6 +132,8 @@ pub struct Config {
     pub ladder: Option<LadderConfig>,
     /// A folder of endgame tables, for analysis.
     pub tables: Option<PathBuf>,
+    /// The memory for the transposition tables of all live analyses together.
+    pub hash_bytes: Option<usize>,
     /// PDN files whose games everybody may search.
     pub games: Vec<PathBuf>,
 }
@@ -152,6 +154,7 @@ impl Config {
             mcp_analysis: false,
             ladder: None,
             tables: None,
+            hash_bytes: None,
             games: Vec::new(),
         }
     }

@@ -12,6 +12,7 @@ use std::{
 
 use axum::{Router, extract::Request};
 use damier_core::Variant;
+use damier_engine::TABLE_BYTES;
 use damier_process::system;
 use damier_tables::Tables;
 use damier_wire::http::Role;
@@ -126,6 +127,7 @@ impl Server {
             replays: WorkerPool::new("replay", cores, 15)?,
             analysts: WorkerPool::new("analyst", cores, 15)?,
             live_analysts: WorkerPool::new("live analyst", cores, 19)?,
+            live_table_bytes: config.hash_bytes.map_or(TABLE_BYTES, |bytes| bytes / cores),
             bulk: WorkerPool::new("bulk", cores, 19)?,
             collections,
             tables,

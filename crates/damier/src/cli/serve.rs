@@ -3,12 +3,13 @@
 use std::{path::PathBuf, time::Duration};
 
 use damier_core::Variant;
-use damier_players::{DEFAULT_MEMORY, Sandbox};
+use damier_players::{DEFAULT_MEMORY, HashSize, Sandbox};
 use damier_referee::clock::{TimeControl, parse_clock, parse_duration};
 use damier_server::{Config, LogLevel, Server, config::LadderConfig, log_to_stderr};
 
 use super::{
     args::{number, parse_memory},
+    engine_args::parse_hash,
     output::say,
     usage,
 };
@@ -70,6 +71,10 @@ pub(super) struct Args {
     /// Give exact results in the browser's analysis, by the endgame tables in this folder
     #[arg(long, value_name = "DIR")]
     tables: Option<PathBuf>,
+
+    /// The memory that the browser's live analyses share, like 1GB [default: 16MB for each core]
+    #[arg(long, value_name = "SIZE", value_parser = parse_hash, allow_negative_numbers = true)]
+    hash: Option<HashSize>,
 
     /// PDN files whose games everybody can search and explore in the browser
     #[arg(long, value_name = "FILE", num_args = 1..)]
@@ -148,6 +153,7 @@ pub(super) fn run(args: Args, python: &str) -> anyhow::Result<()> {
         allowed_hosts: args.allow_host,
         mcp_analysis: args.mcp_analysis,
         tables: args.tables,
+        hash_bytes: args.hash.map(HashSize::table_bytes).transpose()?,
         games: args.games,
         ..defaults
     })?;

@@ -24,6 +24,7 @@ fn a_bad_argument_gets_one_line_with_its_cause_and_what_is_allowed() {
         ("analyse --hash 900TB", "hash of 900.0 TiB", "machine's memory"),
         ("hub --hash 99999999999999999999", "--hash", "machine's memory"),
         ("bench --hash 900TB", "--hash", "machine's memory"),
+        ("serve --hash 900TB", "--hash", "machine's memory"),
         ("hub --level 9", "'9'", "1 to 8"),
         ("match engine:book=yes random --variant thai", "thai has no built-in", "book build"),
         ("match dxp:27531 random", "not dxp:27531", "dxp:127.0.0.1:27531"),

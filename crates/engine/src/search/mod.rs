@@ -64,7 +64,7 @@ struct Node {
 }
 
 impl Node {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn child<S: Spec>(&self, mv: Move) -> Node {
         let position = self.position.child::<S>(mv);
         let counters = match can_be_drawn::<S>(&position) {
@@ -75,7 +75,7 @@ impl Node {
     }
 
     /// The score where there is no legal move.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn final_score<S: Spec>(&self) -> i32 {
         let won = decided::<S>(&self.position).winner() == Some(self.position.turn());
         if won { WIN - self.ply } else { self.ply - WIN }
@@ -153,7 +153,7 @@ impl<S: Spec> Searcher<'_, S> {
         self.poll_interval = if self.custom_evaluation { 1 } else { left.min(POLL_INTERVAL) };
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn evaluate(&mut self, node: &Node) -> i32 {
         let position = &node.position;
         if self.custom_evaluation {
@@ -170,7 +170,7 @@ impl<S: Spec> Searcher<'_, S> {
 
     /// Whether the rules draw here, or the position has stood before. That is scored as a draw in
     /// every variant: where no rule says so, going round in circles still gains nothing.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn is_draw(&self, node: &Node) -> bool {
         let repeats = || {
             let key = node.position.key();

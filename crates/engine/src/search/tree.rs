@@ -15,7 +15,7 @@ const FUTILE_GAIN: i32 = 10;
 
 impl<S: Spec> Searcher<'_, S> {
     /// The score of a move that leaves this depth. A line has one threat extension at most.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn descend(&mut self, child: &Node, depth: i32, alpha: i32, beta: i32) -> i32 {
         if depth > 0 {
             -search(self, child, depth, -beta, -alpha, true)

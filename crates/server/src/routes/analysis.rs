@@ -183,6 +183,7 @@ async fn search_live(app: App, id: u32, question: PositionQuery, lines: usize, n
         let limits = Limits { time: Some(MAX_LIVE_ANALYSIS), lines, ..Limits::default() };
         let mut search =
             LiveSearch { id, position: *game.position(), news: told, progress, others_wait };
+        engine.get_or_insert_with(|| Engine::with_memory(1, own.live_table_bytes));
         engine_for(engine, &own, &game)
             .search(&game, limits, &mut search)
             .ok_or_else(no_move)

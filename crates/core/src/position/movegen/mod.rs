@@ -106,7 +106,7 @@ const fn longest_only(rules: &Rules) -> bool {
 ///
 /// Returns the effort, for callers that watch a clock: the forks of multiple captures that were
 /// followed, each about as costly as a node of a search, or [`GREAT_EFFORT`].
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn generate<S: Spec>(position: &Position, moves: &mut MoveList) -> u32 {
     with_turn!(position, turn => Side::<S>::new(position, turn).generate(moves))
 }
@@ -123,7 +123,7 @@ out_of_line! {
 }
 
 /// Whether the side to move can capture.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn can_capture<S: Spec>(position: &Position) -> bool {
     with_turn!(position, turn => Side::<S>::new(position, turn).can_capture())
 }
@@ -143,7 +143,7 @@ pub fn king_steps<S: Spec>(at: u8, empty: S::Bits) -> S::Bits {
 }
 
 /// Whether the side to move has a legal move.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn can_move<S: Spec>(position: &Position) -> bool {
     Side::<S>::new(position, position.turn()).can_step() || can_capture::<S>(position)
 }
