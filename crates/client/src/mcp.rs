@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use damier_mcp::{Api, Arena, Error, blocking};
+use damier_mcp::{Api, Error, Reply, blocking};
 use serde_json::Value;
 use ureq::http::Method;
 
@@ -17,7 +17,7 @@ impl Bridge {
     /// Serves an assistant on stdin and stdout, and takes it out of the queue when it leaves.
     pub fn serve_mcp(self, has_analysis: bool) -> std::io::Result<()> {
         let api = SignedIn { remote: self.remote.clone(), id: self.id.clone() };
-        let served = damier_mcp::serve_stdio(Arena(api), has_analysis);
+        let served = damier_mcp::serve_stdio(Some(Box::new(api)), has_analysis);
         let _ = self.remote.once::<Value>(Method::DELETE, "/api/matchmaking/queue", None);
         served
     }
@@ -32,18 +32,12 @@ impl Api for SignedIn {
         format!("{}{path}", self.remote.url)
     }
 
-    async fn request(
-        &self,
-        method: Method,
-        path: String,
-        body: Option<String>,
-    ) -> Result<Value, Error> {
+    fn request(&self, method: Method, path: String, body: Option<String>) -> Reply<'_> {
         let remote = self.remote.clone();
-        blocking(move || {
+        Box::pin(blocking(move || {
             remote
                 .once(method, &path, body.as_deref())
                 .map_err(|error| Error::Arena(error.to_string()))
-        })
-        .await
+        }))
     }
 }

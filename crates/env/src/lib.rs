@@ -2,27 +2,38 @@
 //!
 //! This crate is internal to Damier and may change in any release.
 
+// The tree and the encoding have parts that only a batch calls.
+#![cfg_attr(not(feature = "batch"), allow(dead_code))]
+
+#[cfg(feature = "batch")]
 mod batch;
 mod encoding;
 mod gumbel;
+#[cfg(feature = "batch")]
 mod mcts;
 mod nodes;
 mod observation;
 mod options;
+#[cfg(feature = "batch")]
 mod pool;
+#[cfg(feature = "batch")]
 mod priors;
+#[cfg(feature = "batch")]
 mod slot;
 mod tree;
 
 use damier_core::Color;
 
+#[cfg(feature = "batch")]
 pub use self::{
     batch::{Batch, BatchError, Ended, Outputs, RESIGN, WAIT},
+    mcts::{BatchedMcts, Statistic},
+    slot::{Chooser, Opponent, Rival, Setting, Snapshot},
+};
+pub use self::{
     encoding::{Actions, Encoding, Layout},
     gumbel::Gumbel,
-    mcts::{BatchedMcts, Statistic},
     observation::DrawCounts,
-    slot::{Chooser, Opponent, Rival, Setting, Snapshot},
     tree::{Tree, Tuning},
 };
 

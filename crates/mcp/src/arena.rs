@@ -1,6 +1,6 @@
 //! Games on an arena, through its HTTP API. Nothing is kept between calls: the arena knows it all.
 
-use std::time::Duration;
+use std::{pin::Pin, time::Duration};
 
 use damier_core::{Color, Position, Variant};
 use damier_wire::{
@@ -23,6 +23,9 @@ use crate::{
 const MAX_WAIT: Duration = Duration::from_secs(24);
 const OWN_MATCHES: &str = "/api/agents/me/matches";
 
+/// The arena's answer to a request.
+pub type Reply<'a> = Pin<Box<dyn Future<Output = Result<Value, Error>> + Send + 'a>>;
+
 /// An arena's HTTP API, as one player reaches it.
 pub trait Api: Send + Sync + 'static {
     /// The player's id.
@@ -32,16 +35,11 @@ pub trait Api: Send + Sync + 'static {
     fn url(&self, path: &str) -> String;
 
     /// Makes one request with the player's key.
-    fn request(
-        &self,
-        method: Method,
-        path: String,
-        body: Option<String>,
-    ) -> impl Future<Output = Result<Value, Error>> + Send;
+    fn request(&self, method: Method, path: String, body: Option<String>) -> Reply<'_>;
 }
 
 /// Plays on an arena.
-pub struct Arena<A>(pub A);
+pub(crate) struct Arena(pub(crate) Box<dyn Api>);
 
 fn read<T: DeserializeOwned>(answer: Value) -> Result<T, Error> {
     serde_json::from_value(answer).map_err(strange)
@@ -62,7 +60,7 @@ fn own_invitation(list: &MatchList) -> Option<&OwnMatch> {
     list.matches.iter().rfind(|game| game.accepted && !game.begun)
 }
 
-impl<A: Api> Arena<A> {
+impl Arena {
     async fn get<T: DeserializeOwned>(&self, path: impl Into<String>) -> Result<T, Error> {
         read(self.0.request(Method::GET, path.into(), None).await?)
     }
@@ -172,7 +170,7 @@ impl<A: Api> Arena<A> {
     }
 }
 
-impl<A: Api> Backend for Arena<A> {
+impl Backend for Arena {
     const IS_ARENA: bool = true;
 
     async fn new_game(&self, setup: Setup, opponent: String) -> Result<State, Error> {

@@ -13,9 +13,8 @@ mod tools;
 mod transport;
 
 pub use self::{
-    arena::{Api, Arena},
+    arena::{Api, Reply},
     backend::blocking,
     error::Error,
-    local::Local,
     transport::{answer_http, serve_stdio},
 };

@@ -16,7 +16,7 @@ use crate::{
 
 /// Plays with no arena. A new game replaces the one before.
 #[derive(Default)]
-pub struct Local(Arc<Mutex<Option<LocalGame>>>);
+pub(crate) struct Local(Arc<Mutex<Option<LocalGame>>>);
 
 struct LocalGame {
     referee: Referee,

@@ -2,8 +2,6 @@
 
 use std::io::{self, IsTerminal};
 
-use damier_mcp::Local;
-
 use super::{
     output::complain,
     sign_in::{Name, SignIn},
@@ -37,7 +35,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         complain("note", "this waits for an MCP client, which should start it; Ctrl-D ends it");
     }
     let Some(url) = &args.url else {
-        return Ok(damier_mcp::serve_stdio(Local::default(), args.analysis)?);
+        return Ok(damier_mcp::serve_stdio(None, args.analysis)?);
     };
     let name = args.name.as_deref().map_or(Name::Tagged("assistant"), Name::Chosen);
     let bridge = args.sign_in.connect(url, name, "--name")?;

@@ -44,6 +44,12 @@ impl<'a> Tables<'a> {
     }
 }
 
+/// Puts the greatest share first. As a function of its own, it is compiled once for all variants.
+fn order_by_share(moves: &mut [Move], mut shares: Vec<(Option<usize>, Move)>) {
+    shares.sort_by_key(|&(share, _)| Reverse(share));
+    moves.iter_mut().zip(shares).for_each(|(slot, (_, mv))| *slot = mv);
+}
+
 impl<S: Spec> Searcher<'_, S> {
     /// Runs a job on the tables, with a call that counts a node and says when to stop.
     fn with_endings<T>(
@@ -135,9 +141,7 @@ impl<S: Spec> Searcher<'_, S> {
             };
             moves.iter().map(share).collect::<Option<Vec<_>>>()
         });
-        let mut shares = shares.unwrap_or_default();
-        shares.sort_by_key(|&(share, _)| Reverse(share));
-        moves.iter_mut().zip(shares).for_each(|(slot, (_, mv))| *slot = mv);
+        order_by_share(moves, shares.unwrap_or_default());
     }
 
     /// Whether a score of the transposition table, whose keys know no counts, holds at this node.

@@ -59,14 +59,7 @@ pub(crate) fn deepen<S: Spec>(
         if searcher.stopped && scores.len() > 1 {
             break;
         }
-        let mut lines: Vec<_> = scores
-            .iter()
-            .zip(&moves)
-            .map(|(&score, &mv)| (score, searcher.line(&root, mv, depth)))
-            .collect();
-        lines.sort_by_key(|&(score, _)| -score);
-        (analysis.score, analysis.line) = lines.remove(0);
-        analysis.others = lines;
+        rank_lines(&mut analysis, &scores, &moves, &mut |mv| searcher.line(&root, mv, depth));
         if searcher.stopped {
             break;
         }
@@ -92,6 +85,21 @@ pub(crate) fn deepen<S: Spec>(
     }
     shared.nodes.fetch_add(searcher.unreported_nodes, Relaxed);
     analysis
+}
+
+/// Enters the lines of the first moves, best first. It is not generic, so that the sort is compiled
+/// once and not for each variant.
+fn rank_lines(
+    analysis: &mut Analysis,
+    scores: &[i32],
+    moves: &[Move],
+    line: &mut dyn FnMut(Move) -> Vec<Move>,
+) {
+    let mut lines: Vec<_> =
+        scores.iter().zip(moves).map(|(&score, &mv)| (score, line(mv))).collect();
+    lines.sort_by_key(|&(score, _)| -score);
+    (analysis.score, analysis.line) = lines.remove(0);
+    analysis.others = lines;
 }
 
 impl<S: Spec> Searcher<'_, S> {

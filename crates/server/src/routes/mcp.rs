@@ -10,7 +10,7 @@ use axum::{
     response::{IntoResponse, Response},
     routing::any,
 };
-use damier_mcp::{Api, Arena, Error};
+use damier_mcp::{Api, Error, Reply};
 use damier_wire::http::Player;
 use serde_json::Value;
 use tower_service::Service;
@@ -33,7 +33,9 @@ async fn answer(app: App, api: InProcess, request: Request) -> Result<Response> 
     let (head, body) = request.into_parts();
     let body = Bytes::copy_from_slice(&app.uploads.read(body, MAX_BODY).await?);
     let request = Request::from_parts(head, body);
-    Ok(damier_mcp::answer_http(Arena(api), app.config.mcp_analysis, request).await.into_response())
+    Ok(damier_mcp::answer_http(Box::new(api), app.config.mcp_analysis, request)
+        .await
+        .into_response())
 }
 
 /// The API behind the guard, for a client that has passed it.
@@ -52,22 +54,22 @@ impl Api for InProcess {
         self.client.url(path)
     }
 
-    async fn request(
-        &self,
-        method: Method,
-        path: String,
-        body: Option<String>,
-    ) -> std::result::Result<Value, Error> {
-        let request = Request::builder().method(method).uri(path).extension(self.client.clone());
-        let request = request.body(Body::from(body.unwrap_or_default()));
-        let Ok(response) = self.api.clone().call(request.map_err(|_| Error::Internal)?).await;
-        let is_success = response.status().is_success();
-        let bytes =
-            to_bytes(response.into_body(), usize::MAX).await.map_err(|_| Error::Internal)?;
-        let answer: Value = serde_json::from_slice(&bytes).map_err(|_| Error::Internal)?;
-        if is_success {
-            return Ok(answer);
-        }
-        Err(answer["details"].as_str().map_or(Error::Internal, |text| Error::Arena(text.into())))
+    fn request(&self, method: Method, path: String, body: Option<String>) -> Reply<'_> {
+        Box::pin(async move {
+            let request =
+                Request::builder().method(method).uri(path).extension(self.client.clone());
+            let request = request.body(Body::from(body.unwrap_or_default()));
+            let Ok(response) = self.api.clone().call(request.map_err(|_| Error::Internal)?).await;
+            let is_success = response.status().is_success();
+            let bytes =
+                to_bytes(response.into_body(), usize::MAX).await.map_err(|_| Error::Internal)?;
+            let answer: Value = serde_json::from_slice(&bytes).map_err(|_| Error::Internal)?;
+            if is_success {
+                return Ok(answer);
+            }
+            Err(answer["details"]
+                .as_str()
+                .map_or(Error::Internal, |text| Error::Arena(text.into())))
+        })
     }
 }
