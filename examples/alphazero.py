@@ -30,14 +30,16 @@ NETS: dict[str, dict[str, Any]] = {
     "mlp": {"widths": [384, 128]},
     "resnet": {"channels": 64, "blocks": 4},
 }
-PLIES, SELF_PLAY_SIMULATIONS, TEST_SIMULATIONS = 160, 16, 100
-# This share of the moves is random, so that the network also knows the positions after a blunder.
-EXPERIMENTS = 0.05
+PLIES, SELF_PLAY_SIMULATIONS, TEST_SIMULATIONS = 128, 16, 100
+# The first plies, and this share of the others, are drawn with the search's noise. All the rest
+# are its best moves: with noise in every move, the network learns the values of careless play.
+OPENING_PLIES, EXPERIMENTS = 6, 0.15
 TD_LAMBDA, DISCOUNT = 0.8, 0.997
 # The search gets flatter priors than the network learns, or a sacrifice would never be tried.
-TEMPERATURE, EXPLORATION, MINIMAX = 1.5, 1.0, 0.5
+SELF_PLAY_TEMPERATURE, TEMPERATURE = 2.0, 1.5
+EXPLORATION, MINIMAX = 1.0, 0.5
 BUFFER_BYTES, BATCH, REUSE = 400_000_000, 1024, 3
-FIRST_RATE, LAST_RATE = 4e-3, 5e-5
+FIRST_RATE, LAST_RATE = 3e-3, 5e-5
 # How often in a run it is tested and saved.
 TESTS = 6
 
@@ -63,10 +65,10 @@ def self_play(state: dict[str, Any], games: int, seed: int) -> Samples:
     env = VecEnv(state["variant"], games, seed=seed, threads=1, observation=shape, random_plies=2)
     search = GumbelMCTS(
         env,
-        net.snapshot(TEMPERATURE),
+        net.snapshot(SELF_PLAY_TEMPERATURE),
         simulations=SELF_PLAY_SIMULATIONS,
-        considered=8,
-        value_scale=0.3,
+        considered=4,
+        value_scale=0.5,
         exploration=EXPLORATION,
         minimax=MINIMAX,
         seed=seed,
@@ -74,9 +76,11 @@ def self_play(state: dict[str, Any], games: int, seed: int) -> Samples:
     steps, (observations, masks) = [], env.observe()
     for _ in range(PLIES):
         seen, legal, (policies, _) = observations, masks, search.search()
-        best = search.actions()
-        values = search.action_values()[np.arange(games), best]
-        actions = np.where(rng.random(games) < EXPERIMENTS, env.sample(), best)
+        action_values = search.action_values()
+        best = np.where(np.isnan(action_values), -1, policies).argmax(axis=1)
+        values = action_values[np.arange(games), best]
+        explores = (env.plies < OPENING_PLIES) | (rng.random(games) < EXPERIMENTS)
+        actions = np.where(explores, search.actions(), best)
         observations, masks, rewards, dones, _ = env.step(actions)
         # What follows an experiment says nothing about the position before it.
         traces = np.float32(TD_LAMBDA) * (actions == best)
@@ -236,7 +240,7 @@ def main() -> None:
     parser.add_argument("--net", choices=NETS, default="mlp", help="for a new checkpoint")
     parser.add_argument("--minutes", type=float, default=15, help="with those of earlier runs")
     parser.add_argument("--rounds", type=int, default=10**6, help="stop after this round")
-    parser.add_argument("--games", type=int, default=512, help="played at once by each worker")
+    parser.add_argument("--games", type=int, default=256, help="played at once by each worker")
     parser.add_argument("--workers", type=int, default=2, help="threads that play, without Ray")
     parser.add_argument("--rating-games", type=int, default=40, help="for each point of the plot")
     parser.add_argument("--opponent", default="engine:level=6", help="to play at the end")

@@ -138,7 +138,7 @@ def test_self_play_on_ray_survives_the_death_of_a_worker(tmp_path):
             run.terminate()
     state = torch.load(tmp_path / "alphazero/checkpoint.pt")
     # Positions with a single legal move are left out.
-    assert state["round"] == 2 and 0.6 < len(state["buffer"][0]) / (2 * 2 * 16 * 160) <= 1
+    assert state["round"] == 2 and 0.6 < len(state["buffer"][0]) / (2 * 2 * 16 * 128) <= 1
 
 
 # Brings the namespace's loopback up (SIOCSIFFLAGS), and then runs its arguments.
