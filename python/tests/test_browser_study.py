@@ -76,7 +76,7 @@ def test_an_export_outlasts_a_late_review_but_not_a_move(visit):
     ann, held = visit().open("/analysis"), []
     ann.page.route("**/api/reviews", lambda route: held.append(route))
     with ann.page.expect_request("**/api/reviews"):
-        paste(ann, str(pdn.parse(ANNOTATED)[0]))
+        paste(ann, ANNOTATED)
     ann.press("Link to the game")
     link = ann.page.locator("code", has_text="#pdn")
     expect(link).to_be_visible()
