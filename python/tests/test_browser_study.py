@@ -72,6 +72,21 @@ def test_a_tree_comes_in_is_edited_survives_a_reload_and_goes_out(visit, screen)
     assert ElementTree.fromstring(download(ann, "Download diagram")).tag.endswith("svg")
 
 
+def test_an_export_outlasts_a_late_review_but_not_a_move(visit):
+    ann, held = visit().open("/analysis"), []
+    ann.page.route("**/api/reviews", lambda route: held.append(route))
+    with ann.page.expect_request("**/api/reviews"):
+        paste(ann, ANNOTATED)
+    ann.press("Link to the game")
+    link = ann.page.locator("code", has_text="#pdn")
+    expect(link).to_be_visible()
+    held[0].continue_()
+    ann.sees(re.compile(r"White \d+%"))
+    expect(link).to_be_visible()
+    ann.page.get_by_role("group", name="Moves").get_by_role("button", name="17-22").click()
+    expect(link).to_be_hidden()
+
+
 def test_the_engine_deepens_in_five_lines_that_can_be_played(visit):
     ann = visit().open("/analysis")
     ann.pick("Lines", "5")

@@ -26,8 +26,6 @@ export function exporter(shown) {
     const { study } = shown();
     return { gameId: study.heading.gameId, fen: study.draft ?? study.fen };
   };
-  /** What `result` holds for. A redraw that changes none of it, as when a review arrives, keeps it. */
-  let exported = "";
   const link = (/** @type {string} */ rest) =>
     fill(result, copyable(`${location.origin}/analysis${rest}`));
   /** @type {Record<string, () => unknown>} */
@@ -67,10 +65,8 @@ export function exporter(shown) {
     show() {
       play.href = `/?${query({ variant: position().gameId, fen: position().fen })}`;
       fill(fen, copyable(position().fen));
-      const { tree, current, draft } = shown().study.save();
-      const state = JSON.stringify([tree, current, draft]);
-      if (state !== exported) fill(result);
-      exported = state;
     },
+    /** Takes away the link or the text of a study that has changed since. */
+    clear: () => fill(result),
   };
 }

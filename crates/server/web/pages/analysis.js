@@ -290,6 +290,7 @@ class AnalysisPage {
         this.#drawn = "";
         this.#notice.say(error instanceof Error ? error.message : String(error));
       }
+      this.#exporter.clear();
       this.#describe();
       await this.#draw();
     })();
