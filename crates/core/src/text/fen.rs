@@ -132,19 +132,26 @@ pub fn read(variant: Variant, text: &str) -> Result<Setup, FenError> {
 
 /// Reads one side's squares, and marks its kings in `setup`.
 #[inline]
-fn read_list<B: Bitboard>(setup: &mut Setup, list: &[u8]) -> Result<B, FenError> {
+fn read_list<B: Bitboard>(setup: &mut Setup, mut list: &[u8]) -> Result<B, FenError> {
     let (variant, board) = (setup.variant, setup.board());
     let (mut pieces, taken) = (B::EMPTY, B::narrowed(setup.white | setup.black));
-    for item in list.split(|&byte| byte == b',') {
-        let bits = match *item {
-            [tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => plain(setup, tens, ones, item)?,
-            [ones @ b'0'..=b'9'] => plain(setup, b'0', ones, item)?,
+    while !list.is_empty() {
+        let (bits, length) = match *list {
+            [tens @ b'0'..=b'9', ones @ b'0'..=b'9', b',', ..]
+            | [tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => {
+                (plain(setup, tens, ones, &list[..2])?, 2)
+            }
+            [ones @ b'0'..=b'9', b',', ..] | [ones @ b'0'..=b'9'] => {
+                (plain(setup, b'0', ones, &list[..1])?, 1)
+            }
             _ => {
-                let (bits, king) = read_item(variant, item.trim_ascii())?;
+                let length = list.iter().position(|&byte| byte == b',').unwrap_or(list.len());
+                let (bits, king) = read_item(variant, list[..length].trim_ascii())?;
                 setup.kings |= bits.only_if(king);
-                B::narrowed(bits)
+                (B::narrowed(bits), length)
             }
         };
+        list = list.get(length + 1..).unwrap_or_default();
         let twice = bits & (pieces | taken);
         if twice.any() {
             return Err(FenError::NamedTwice(board.square(twice.first())));
