@@ -38,6 +38,7 @@ pub use self::{
     level::Level,
     limits::{Limits, MAX_DEPTH, MAX_THREADS},
     signature::signature,
+    table::table_bytes_within,
 };
 
 /// The usual size of the transposition table.
@@ -111,7 +112,7 @@ impl Engine {
         Engine::with_memory(threads, TABLE_BYTES)
     }
 
-    /// The same with a transposition table of another size.
+    /// The same with the largest transposition table that fits in so many bytes.
     pub fn with_memory(threads: usize, bytes: usize) -> Engine {
         let memory = |_| Memory {
             history: History::new(),

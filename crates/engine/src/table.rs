@@ -36,9 +36,14 @@ pub(crate) struct TranspositionTable {
     first_search: u16,
 }
 
+/// The size of the largest transposition table that fits in so many bytes: a power of two.
+pub fn table_bytes_within(bytes: usize) -> usize {
+    1 << bytes.max(size_of::<Bucket>()).ilog2()
+}
+
 impl TranspositionTable {
     pub(crate) fn new(bytes: usize) -> TranspositionTable {
-        let memory = MmapMut::map_anon(bytes.next_power_of_two().max(size_of::<Bucket>()));
+        let memory = MmapMut::map_anon(table_bytes_within(bytes));
         let memory = memory.expect("memory for the transposition table");
         // Probes fall all over the table, so small pages would cost a page walk for each.
         #[cfg(target_os = "linux")]

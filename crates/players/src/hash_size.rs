@@ -60,7 +60,7 @@ impl HashSize {
         sizes: impl IntoIterator<Item = HashSize>,
         jobs: usize,
     ) -> Result<(), HashError> {
-        let each = sizes.into_iter().map(|size| 1 << size.0.ilog2()).fold(0, u64::saturating_add);
+        let each = sizes.into_iter().map(|size| size.rounded() as u64).fold(0, u64::saturating_add);
         let total = HashSize(each.saturating_mul(jobs as u64));
         if total.0 > HashSize::largest().0 {
             Err(HashError::TooMany { jobs, total })
@@ -81,8 +81,11 @@ impl HashSize {
             std::hint::black_box(trial);
             is_reserved
         };
-        let bytes = usize::try_from(1u64 << self.0.ilog2()).ok();
-        bytes.filter(can_be_had).ok_or(HashError::Refused(self))
+        Some(self.rounded()).filter(can_be_had).ok_or(HashError::Refused(self))
+    }
+
+    fn rounded(self) -> usize {
+        damier_engine::table_bytes_within(self.0.try_into().unwrap_or(usize::MAX))
     }
 }
 

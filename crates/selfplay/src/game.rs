@@ -72,7 +72,7 @@ impl Settings {
 
     /// An engine for them. Short searches gain most from a table that stays in the cache.
     pub fn engine(self, weights: &Arc<Weights>) -> Engine {
-        let bytes = self.nodes.saturating_mul(64).clamp(1 << 17, 1 << 24);
+        let bytes = self.nodes.saturating_mul(64).clamp(1 << 17, 1 << 24).next_power_of_two();
         let mut engine = Engine::with_memory(1, bytes as usize);
         engine.use_weights(weights.clone());
         engine

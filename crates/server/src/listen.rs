@@ -127,9 +127,7 @@ impl Server {
             replays: WorkerPool::new("replay", cores, 15)?,
             analysts: WorkerPool::new("analyst", cores, 15)?,
             live_analysts: WorkerPool::new("live analyst", cores, 19)?,
-            live_table_bytes: config
-                .hash_bytes
-                .map_or(TABLE_BYTES, |bytes| 1 << (bytes / cores).max(1).ilog2()),
+            live_table_bytes: config.hash_bytes.map_or(TABLE_BYTES, |bytes| bytes / cores),
             bulk: WorkerPool::new("bulk", cores, 19)?,
             collections,
             tables,

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use axum::{extract::State, response::Response};
 use damier_core::{Color, Game, Move, Position, raw::RawGame};
 use damier_engine::{
-    Engine, Limits, Observer,
+    Engine, Limits, Observer, TABLE_BYTES,
     review::{Lapse, accuracy, review},
 };
 use damier_tables::{BuiltIn, Endings, Prober, Value};
@@ -50,9 +50,14 @@ impl Observer for &Progress<'_> {
     }
 }
 
-/// A thread's engine, with the host's tables for a game.
-fn engine_for<'a>(kept: &'a mut Option<Engine>, app: &App, game: &Game) -> &'a mut Engine {
-    let engine = kept.get_or_insert_with(|| Engine::new(1));
+/// A thread's engine, with a hash of so many bytes and the host's tables for a game.
+fn engine_for<'a>(
+    kept: &'a mut Option<Engine>,
+    bytes: usize,
+    app: &App,
+    game: &Game,
+) -> &'a mut Engine {
+    let engine = kept.get_or_insert_with(|| Engine::with_memory(1, bytes));
     engine.use_tables(app.tables.get(&game.position().variant()).cloned());
     engine
 }
@@ -93,7 +98,8 @@ async fn analyse(
     let own = app.clone();
     answer(&app.analysts, move |engine, mut progress| {
         let game = question.game()?;
-        let found = engine_for(engine, &own, &game).search(&game, limits, &mut progress);
+        let found =
+            engine_for(engine, TABLE_BYTES, &own, &game).search(&game, limits, &mut progress);
         let (found, position) = (found.ok_or_else(no_move)?, *game.position());
         Ok(Analysis {
             score: for_white(&position, found.score),
@@ -183,8 +189,7 @@ async fn search_live(app: App, id: u32, question: PositionQuery, lines: usize, n
         let limits = Limits { time: Some(MAX_LIVE_ANALYSIS), lines, ..Limits::default() };
         let mut search =
             LiveSearch { id, position: *game.position(), news: told, progress, others_wait };
-        engine.get_or_insert_with(|| Engine::with_memory(1, own.live_table_bytes));
-        engine_for(engine, &own, &game)
+        engine_for(engine, own.live_table_bytes, &own, &game)
             .search(&game, limits, &mut search)
             .ok_or_else(no_move)
             .map(drop)
@@ -348,8 +353,9 @@ async fn review_game(
         // In a heavy position, nodes say nothing of the time.
         let limits =
             Limits { nodes, time: has_heavy_position(&game).then_some(share), ..Limits::default() };
-        let verdicts =
-            review(engine_for(engine, &own, &game), &game, limits, || !progress.is_abandoned());
+        let verdicts = review(engine_for(engine, TABLE_BYTES, &own, &game), &game, limits, || {
+            !progress.is_abandoned()
+        });
         let remarks = game.history().zip(&verdicts).map(|((position, _), verdict)| {
             let shown = verdict.lapse().map_or(0, |_| verdict.line.len().min(SHOWN_PLIES));
             MoveReview {
