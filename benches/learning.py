@@ -15,7 +15,7 @@ from draughts import AlphaBetaEngine, analyse
 from draughts.env import VecEnv
 from draughts.mcts import MCTS
 
-SECONDS, ROUNDS = 1.0, 3
+SECONDS, ROUNDS = 1.0, 7
 LOOP = f"""
 began, count = time.perf_counter(), 0
 while time.perf_counter() - began < {SECONDS}:
@@ -182,7 +182,12 @@ def compare(pairs: dict[str, tuple[Callable[[], float], Callable[[], float]]]) -
     for name, (ours, theirs) in pairs.items():
         runs = [(ours(), theirs()) for _ in range(ROUNDS)]
         own, other = map(statistics.median, zip(*runs, strict=True))
-        print(f"{name}: {own:,.0f} a second to {other:,.0f}, {own / other:.2f} times")
+        # Two runs in a row meet the same load on the machine.
+        ratios = sorted(first / second for first, second in runs)
+        print(
+            f"{name}: {own:,.0f} a second to {other:,.0f},"
+            f" {statistics.median(ratios):.2f} times ({ratios[0]:.2f} to {ratios[-1]:.2f})"
+        )
 
 
 if __name__ == "__main__":

@@ -439,7 +439,7 @@ fn play_out<S: Spec>(tree: &mut Tree, simulations: u32) {
         }
         let (turn, mut value) = (game.position().turn(), 0.0);
         for _ in 0..MAX_PLAYOUT {
-            movegen::generate::<S>(game.position(), &mut moves);
+            movegen::generate_by_call::<S>(game.position(), &mut moves);
             game.advance::<S>(moves[tree.rng.usize(..moves.len())]);
             if let Some(outcome) = game.ending::<S>() {
                 value = value_for(turn, outcome.winner());
