@@ -249,6 +249,6 @@ impl RawGame for Game {
 
     #[inline]
     fn repetitions(&self) -> usize {
-        self.occurrences()
+        self.occurrences(rules::of(self.position.variant()))
     }
 }

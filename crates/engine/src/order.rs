@@ -101,16 +101,24 @@ impl History {
     #[inline(always)]
     fn value<S: Spec>(&mut self, at: Situation, mv: Move) -> i32 {
         let [butterfly, continuation, context] = self.entries::<S>(at, mv);
-        let more = i32::from(*continuation) + 2 * i32::from(*context);
-        i32::from(*butterfly) + if at.has_context { more } else { 0 }
+        match at.has_context {
+            true => i32::from(*butterfly) + i32::from(*continuation) + 2 * i32::from(*context),
+            false => i32::from(*butterfly),
+        }
     }
 
     /// Moves its scores towards one end of the range, the less the nearer they are.
     #[cfg_attr(optimised, inline(always))]
     pub(crate) fn reward<S: Spec>(&mut self, at: Situation, mv: Move, bonus: i32) {
         let bonus = bonus.clamp(-HISTORY_RANGE / 4, HISTORY_RANGE / 4);
-        for entry in self.entries::<S>(at, mv) {
+        let shift = |entry: &mut i16| {
             *entry += (bonus - i32::from(*entry) * bonus.abs() / HISTORY_RANGE) as i16;
+        };
+        let [butterfly, continuation, context] = self.entries::<S>(at, mv);
+        shift(butterfly);
+        if at.has_context {
+            shift(continuation);
+            shift(context);
         }
     }
 }

@@ -27,6 +27,7 @@ pub fn describe(score: i32) -> String {
 
 /// Moves a win or loss `plies` nearer; other scores stay. The table holds distances from a node,
 /// the search from the root.
+#[inline(always)]
 pub(crate) fn nearer(score: i32, plies: i32) -> i32 {
     let has_distance = score.abs() > MAX_EVALUATION || score.abs().abs_diff(TABLE_WIN) < 1_000;
     if has_distance { score + score.signum() * plies } else { score }

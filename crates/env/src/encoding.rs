@@ -278,12 +278,14 @@ impl Encoding {
         with_bits!(board, B => {
             let sets = position.bitboards::<B>();
             let empty = board.all::<B>() & !(sets.own | sets.other);
-            let jumps = directions.filter_map(|direction| {
+            let mut lowest = NONE;
+            for direction in directions {
                 let victim = B::slide(board, from, direction, empty).1 & mv.captured::<B>();
-                let landing = Bits(board.step(victim, direction) & empty).next();
-                landing.map(|to| self.number(position.turn(), from, to))
-            });
-            jumps.min().unwrap_or(0)
+                if let Some(to) = Bits(board.step(victim, direction) & empty).next() {
+                    lowest = lowest.min(self.number(position.turn(), from, to));
+                }
+            }
+            if lowest == NONE { 0 } else { lowest }
         })
     }
 }

@@ -10,7 +10,7 @@ pub use self::outcome::{Outcome, Reason};
 use crate::{
     geometry::{Bitboard, Color},
     position::{Move, MoveList, Position, Sets, movegen},
-    rules::{self, Goal, Spec, Variant},
+    rules::{self, Goal, Rules, Spec, Variant},
 };
 
 /// The plies that a history makes room for once it outgrows its inline space.
@@ -105,7 +105,7 @@ impl Game {
             Some(Outcome::draw_in(S::VARIANT, Reason::InsufficientMaterial))
         } else if let Some(times) = S::RULES.repetition
             && self.history.len() >= TWO_ROUNDS
-            && self.occurrences() >= times.into()
+            && self.occurrences(S::RULES) >= times.into()
         {
             Some(Outcome::draw_in(S::VARIANT, Reason::Repetition))
         } else {
@@ -114,9 +114,8 @@ impl Game {
     }
 
     /// How often the present pieces have stood with the same side to move, this time included.
-    #[inline]
-    pub(crate) fn occurrences(&self) -> usize {
-        let rules = rules::of(self.position.variant());
+    #[inline(always)]
+    pub(crate) fn occurrences(&self, rules: &Rules) -> usize {
         let pieces = |p: &Position| {
             let state = if rules.king_move_limit {
                 p.state.with_king_runs(Default::default())
@@ -125,9 +124,15 @@ impl Game {
             };
             Position { state, ..*p }
         };
-        let earlier = self.history.iter().rev();
-        let reversible = earlier.take_while(|ply| ply.position.is_reversible(rules, ply.mv));
-        1 + reversible.filter(|ply| pieces(&ply.position) == pieces(&self.position)).count()
+        let mut count = 1;
+        for [own, reply] in self.history.as_rchunks().1.iter().rev() {
+            let is_reversible = |ply: &Ply| ply.position.is_reversible(rules, ply.mv);
+            if !(is_reversible(own) & is_reversible(reply)) {
+                break;
+            }
+            count += usize::from(pieces(&own.position) == pieces(&self.position));
+        }
+        count
     }
 }
 

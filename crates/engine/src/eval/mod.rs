@@ -169,9 +169,11 @@ impl<'a, B: Bitboard> Evaluator<'a, B> {
         let terms = &self.weights.terms;
         // A view's patterns are summed for both phases at once. No trained sum is near 16 bits.
         let (mut ours, mut theirs) = (0i32, 0i32);
+        // SAFETY: it reads from a reference. Plain reads would become a gather, which is slower.
+        let term = |at: i16| unsafe { std::ptr::read_volatile(&terms[usize::from(at as u16)]) };
         for (&one, &two) in patterns[mover].iter().zip(&patterns[mover ^ 1]) {
-            ours = ours.wrapping_add(terms[usize::from(one as u16)]);
-            theirs = theirs.wrapping_add(terms[usize::from(two as u16)]);
+            ours = ours.wrapping_add(term(one));
+            theirs = theirs.wrapping_add(term(two));
         }
         let (mut ending, mut opening) = (0, 0);
         let mut add = |word: i32, times: i32| {

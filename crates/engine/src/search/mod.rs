@@ -172,11 +172,14 @@ impl<S: Spec> Searcher<'_, S> {
     /// every variant: where no rule says so, going round in circles still gains nothing.
     #[cfg_attr(optimised, inline(always))]
     fn is_draw(&self, node: &Node) -> bool {
-        let repeats = || {
-            let key = node.position.key();
-            let reversible = self.path.iter().rev().take(node.counters.king_moves.into());
-            reversible.skip(3).step_by(2).any(|&seen| seen == key)
-        };
-        node.is_drawn::<S>() || node.counters.king_moves >= 4 && repeats()
+        let plies = node.counters.king_moves.into();
+        node.is_drawn::<S>() || plies >= 4 && repeats(&self.path, plies, node.position.key())
     }
+}
+
+/// Whether a key is among so many last ones of a path, with the same side to move.
+#[inline(never)]
+fn repeats(path: &[u64], plies: usize, key: u64) -> bool {
+    let reversible = &path[path.len().saturating_sub(plies)..];
+    reversible.rchunks_exact(2).skip(1).any(|pair| pair[0] == key)
 }

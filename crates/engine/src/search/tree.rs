@@ -1,7 +1,6 @@
 //! The principal variation search, and the captures at the end of its lines.
 
-use damier_core::{MoveList, movegen, raw::RawPosition, rules::Spec};
-use multiversion::multiversion;
+use damier_core::{MoveList, movegen, out_of_line, raw::RawPosition, rules::Spec};
 
 use super::{MAX_PLY, Node, Searcher, reduction::Reducer};
 use crate::{
@@ -57,9 +56,20 @@ impl<S: Spec> Searcher<'_, S> {
     }
 }
 
-/// The value of a node within a window.
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-fn search<S: Spec>(
+out_of_line! {
+    /// The value of a node within a window.
+    fn search(
+        searcher: &mut Searcher<'_, S>,
+        node: &Node,
+        depth: i32,
+        alpha: i32,
+        beta: i32,
+        may_prune: bool,
+    ) -> i32 = search_node;
+}
+
+#[inline(always)]
+fn search_node<S: Spec>(
     searcher: &mut Searcher<'_, S>,
     node: &Node,
     depth: i32,
@@ -225,10 +235,19 @@ fn search<S: Spec>(
     best
 }
 
-/// The value of a node past the nominal depth. Only captures are followed, and the side to
-/// move may stand pat only if it has a legal move that is none.
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-fn quiesce<S: Spec>(searcher: &mut Searcher<'_, S>, node: &Node, alpha: i32, beta: i32) -> i32 {
+out_of_line! {
+    /// The value of a node past the nominal depth. Only captures are followed, and the side to
+    /// move may stand pat only if it has a legal move that is none.
+    fn quiesce(searcher: &mut Searcher<'_, S>, node: &Node, alpha: i32, beta: i32) -> i32 = quiesce_node;
+}
+
+#[inline(always)]
+fn quiesce_node<S: Spec>(
+    searcher: &mut Searcher<'_, S>,
+    node: &Node,
+    alpha: i32,
+    beta: i32,
+) -> i32 {
     if searcher.visit() {
         return 0;
     }

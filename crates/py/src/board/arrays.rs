@@ -28,6 +28,7 @@ pub(super) fn position<'py>(board: &Board<'py>) -> PyResult<Object<'py>> {
 }
 
 /// One side's men and kings, then the other's.
+#[inline(always)]
 pub(super) fn piece_sets<B: Bitboard>(position: &Position, side: Color) -> [B; 4] {
     let (own, other) = (position.pieces::<B>(side), position.pieces::<B>(!side));
     let kings = position.bitboards::<B>().kings;

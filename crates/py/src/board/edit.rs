@@ -206,7 +206,7 @@ fn restore(board: Board<'_>, snapshots: Vec<snapshot::Ply>) -> PyResult<()> {
 #[pyfunction]
 fn copy_with_history(board: Board<'_>) -> PyResult<Object<'_>> {
     let game = board.game()?.clone();
-    board.sibling(game)
+    board.sibling(|| game)
 }
 
 pub(super) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {

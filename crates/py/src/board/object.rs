@@ -77,7 +77,8 @@ impl<'py> Board<'py> {
         unsafe { &*ptr::from_ref(object).cast() }
     }
 
-    /// An instance of a class, without running its `__init__`.
+    /// An instance of a class, without running its `__init__`. The game is made in its place, as
+    /// a copy from the stack would stall the processor.
     ///
     /// # Safety
     /// The class must derive from the root type.
@@ -85,7 +86,7 @@ impl<'py> Board<'py> {
     pub(super) unsafe fn allocate(
         py: Python<'py>,
         class: *mut ffi::PyTypeObject,
-        game: Game,
+        game: impl FnOnce() -> Game,
     ) -> PyResult<Object<'py>> {
         threads::park_at_exit();
         // SAFETY: the object has the layout and is zeroed. The collector, which may see it from
@@ -93,14 +94,14 @@ impl<'py> Board<'py> {
         unsafe {
             let object = Bound::from_owned_ptr_or_err(py, ffi::PyType_GenericAlloc(class, 0))?;
             let state = &raw mut (*object.as_ptr().cast::<Layout>()).state;
-            state.write(RefCell::new(State { game, draft: None }));
+            state.write(RefCell::new(State { game: game(), draft: None }));
             Ok(object)
         }
     }
 
     /// A board of the same class with another game, and a shallow copy of any attributes.
     #[inline(always)]
-    pub(crate) fn sibling(&self, game: Game) -> PyResult<Object<'py>> {
+    pub(crate) fn sibling(&self, game: impl FnOnce() -> Game) -> PyResult<Object<'py>> {
         // SAFETY: this board's class derives from the root type.
         let sibling = unsafe { Board::allocate(self.py(), self.0.get_type_ptr(), game)? };
         let own_class = |slot: &PyOnceLock<Class>| {
@@ -221,7 +222,7 @@ unsafe extern "C" fn new(
     unsafe {
         slots::guard(|py| {
             let (start, _) = start_of(&PyType::from_borrowed_type_ptr(py, class))?;
-            Board::allocate(py, class, start.into())
+            Board::allocate(py, class, || start.into())
         })
     }
 }

@@ -80,8 +80,8 @@ pub(super) fn pop<'py>(board: &Board<'py>) -> PyResult<Object<'py>> {
 
 #[inline]
 pub(super) fn copy<'py>(board: &Board<'py>) -> PyResult<Object<'py>> {
-    let game = board.game().map(|game| Game::resume(*game.position(), game.counters()))?;
-    board.sibling(game)
+    let (position, counters) = board.game().map(|game| (*game.position(), game.counters()))?;
+    board.sibling(|| Game::resume(position, counters))
 }
 
 pub(super) fn turn<'py>(board: &Board<'py>) -> PyResult<Object<'py>> {
@@ -124,7 +124,7 @@ pub(super) unsafe fn from_fen<'py>(
     let game = Position::from_fen(start.variant(), text).map_err(fen_error)?.into();
     if own_class {
         // SAFETY: promised by the caller.
-        return unsafe { Board::allocate(class.py(), class.as_type_ptr(), game) };
+        return unsafe { Board::allocate(class.py(), class.as_type_ptr(), || game) };
     }
     threads::park_at_exit();
     let board = class.call0()?;

@@ -218,6 +218,6 @@ impl PyBatch {
             .0
             .game(index)
             .ok_or_else(|| PyIndexError::new_err(format!("there is no game {index}")))?;
-        pattern.sibling(game.clone())
+        pattern.sibling(|| game.clone())
     }
 }

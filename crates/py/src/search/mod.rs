@@ -58,7 +58,7 @@ impl Observer for Caller {
             return 0;
         }
         let men = threads::attach(|py| {
-            let board = pattern.extract::<Board>(py)?.sibling(Game::from(*position))?;
+            let board = pattern.extract::<Board>(py)?.sibling(|| Game::from(*position))?;
             let men: f64 = function.call1(py, (board,))?.extract(py)?;
             if men.is_nan() {
                 Err(value_error(format!("evaluate gave NaN for {position}")))
