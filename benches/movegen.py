@@ -35,7 +35,8 @@ def main() -> None:
         return lambda: leaves_a_second(peers.output(damier, "perft", "--json", *arguments.split()))
 
     def every_move() -> float:
-        return leaves_a_second(peers.output("cargo", "bench", "--quiet", "--bench", "every_move"))
+        command = "cargo bench --quiet -p damier-core --bench every_move"
+        return leaves_a_second(peers.output(*command.split()))
 
     def games() -> float:
         started = time.perf_counter()

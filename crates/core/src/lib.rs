@@ -7,6 +7,8 @@
 //! the part that is stable. Whatever shows the bit layout is a free function or sits in the
 //! traits of [`raw`], so that it does not travel with the re-exported types.
 
+#[macro_use]
+pub mod dispatch;
 mod excerpt;
 #[macro_use]
 pub mod geometry;

@@ -13,21 +13,13 @@ use crate::{
 const FUTILE_GAIN: i32 = 10;
 
 impl<S: Spec> Searcher<'_, S> {
-    /// The score of a move that leaves this depth. A line has one threat extension at most.
-    #[cfg_attr(optimised, inline(always))]
+    /// The score of a move that leaves this depth.
+    #[inline(always)]
     fn descend(&mut self, child: &Node, depth: i32, alpha: i32, beta: i32) -> i32 {
         if depth > 0 {
             -search(self, child, depth, -beta, -alpha, true)
-        } else if self.may_extend
-            && movegen::is_threatened::<S>(&child.position)
-            && !movegen::can_capture::<S>(&child.position)
-        {
-            self.may_extend = false;
-            let score = -search(self, child, 1, -beta, -alpha, true);
-            self.may_extend = true;
-            score
         } else {
-            -quiesce(self, child, -beta, -alpha)
+            -quiesce(self, child, -beta, -alpha, self.may_extend)
         }
     }
 
@@ -237,8 +229,15 @@ fn search_node<S: Spec>(
 
 out_of_line! {
     /// The value of a node past the nominal depth. Only captures are followed, and the side to
-    /// move may stand pat only if it has a legal move that is none.
-    fn quiesce(searcher: &mut Searcher<'_, S>, node: &Node, alpha: i32, beta: i32) -> i32 = quiesce_node;
+    /// move may stand pat only if it has a legal move that is none. If it `may_extend`, a side that
+    /// is threatened gets one more move; a line has one such extension at most.
+    fn quiesce(
+        searcher: &mut Searcher<'_, S>,
+        node: &Node,
+        alpha: i32,
+        beta: i32,
+        may_extend: bool,
+    ) -> i32 = quiesce_node;
 }
 
 #[inline(always)]
@@ -247,11 +246,19 @@ fn quiesce_node<S: Spec>(
     node: &Node,
     alpha: i32,
     beta: i32,
+    may_extend: bool,
 ) -> i32 {
+    let position = &node.position;
+    let can_capture = movegen::can_capture::<S>(position);
+    if may_extend && !can_capture && movegen::is_threatened::<S>(position) {
+        searcher.may_extend = false;
+        let score = search(searcher, node, 1, alpha, beta, true);
+        searcher.may_extend = true;
+        return score;
+    }
     if searcher.visit() {
         return 0;
     }
-    let position = &node.position;
     if !movegen::can_move::<S>(position) {
         return node.final_score::<S>();
     }
@@ -263,7 +270,7 @@ fn quiesce_node<S: Spec>(
     {
         return score;
     }
-    if !movegen::can_capture::<S>(position) || node.ply >= MAX_PLY {
+    if !can_capture || node.ply >= MAX_PLY {
         return searcher.evaluate(node);
     }
 
@@ -276,7 +283,8 @@ fn quiesce_node<S: Spec>(
             break;
         }
         if !may_decline || mv.is_capture() {
-            best = best.max(-quiesce(searcher, &node.child::<S>(mv), -beta, -alpha.max(best)));
+            let child = node.child::<S>(mv);
+            best = best.max(-quiesce(searcher, &child, -beta, -alpha.max(best), false));
         }
     }
     best

@@ -4,32 +4,6 @@
 //! sets. The others go to [`capture`], which follows one piece at a time, and hands
 //! composed positions with very many routes to [`dense`].
 
-/// Defines a function of a [`Spec`] that is compiled once for AVX2 and once for any processor. Its
-/// callers hold only the choice between the two; `multiversion` alone would copy the second into each.
-#[macro_export]
-macro_rules! out_of_line {
-    ($(#[$doc:meta])* $vis:vis fn $name:ident($($arg:ident: $type:ty),* $(,)?) -> $result:ty = $body:ident;) => {
-        $(#[$doc])*
-        #[multiversion::multiversion(
-            targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"),
-            attrs(inline(never))
-        )]
-        #[inline(always)]
-        $vis fn $name<S: Spec>($($arg: $type),*) -> $result {
-            multiversion::target::match_target! {
-                "x86_64+avx2" => $body::<S>($($arg),*),
-                _ => {
-                    #[inline(never)]
-                    fn portable<S: Spec>($($arg: $type),*) -> $result {
-                        $body::<S>($($arg),*)
-                    }
-                    portable::<S>($($arg),*)
-                }
-            }
-        }
-    };
-}
-
 mod capture;
 pub(crate) mod count;
 pub(crate) mod dense;

@@ -2,8 +2,7 @@
 
 use std::time::Instant;
 
-use damier::{Position, Variant};
-use damier_core::perft::perft_making_every_move;
+use damier_core::{Position, Variant, perft::perft_making_every_move};
 
 fn main() {
     let depth = 11;
