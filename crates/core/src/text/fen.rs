@@ -207,22 +207,18 @@ pub fn write(out: &mut String, setup: &Setup) {
 #[inline]
 fn write_lists<B: Bitboard>(out: &mut String, setup: &Setup) {
     let (board, kings) = (setup.board(), B::narrowed(setup.kings));
-    // A piece takes up to four bytes, and no board has a hundred squares.
-    let (mut text, mut end) = ([0; 400], 0);
-    let mut put = |byte: u8, wanted: bool| {
-        text[end] = byte;
-        end += usize::from(wanted);
-    };
-    put(if setup.turn == Color::White { b'W' } else { b'B' }, true);
-    for (title, pieces) in [(b'W', setup.white), (b'B', setup.black)] {
-        put(b':', true);
-        put(title, true);
-        for (place, square) in board.squares_of(B::narrowed(pieces)).enumerate() {
-            put(b',', place > 0);
-            put(b'K', kings.any() && kings.has(board.index(square)));
-            put(b'0' + square.0 / 10, square.0 >= 10);
-            put(b'0' + square.0 % 10, true);
+    out.push(if setup.turn == Color::White { 'W' } else { 'B' });
+    for (title, pieces) in [(":W", setup.white), (":B", setup.black)] {
+        out.push_str(title);
+        for square in board.squares_of(B::narrowed(pieces)) {
+            if kings.any() && kings.has(board.index(square)) {
+                out.push('K');
+            }
+            square::write_number(out, square);
+            out.push(',');
+        }
+        if pieces != 0 {
+            out.pop();
         }
     }
-    out.push_str(str::from_utf8(&text[..end]).expect("only ASCII was written"));
 }
